@@ -1,0 +1,144 @@
+//! The kernel: a rule file with names and types resolved and every short form written out.
+//!
+//! This is plain data. Only `check` builds it, so nothing downstream validates it again.
+
+mod direction;
+mod expr;
+mod input;
+mod notes;
+mod pieces;
+mod stmt;
+mod walk;
+
+pub use direction::{Offset, Ways};
+pub use expr::{Binary, Expr, ExprKind, SetOp, Sort, Text, Type, Unary};
+pub use input::*;
+pub use notes::*;
+pub use pieces::*;
+pub use stmt::{Block, Course, Event, Motion, Place, Rule, Stmt, StmtKind, Target};
+
+use crate::diagnostic::Span;
+
+/// Indexes into the vectors of [`Rules`].
+pub type TileId = usize;
+pub type KindId = usize;
+pub type VariableId = usize;
+pub type ConstantId = usize;
+pub type EnumId = usize;
+pub type MeasureId = usize;
+/// Names a local value. Every binder in a rule file has its own, below [`Rules::locals`].
+pub type LocalId = usize;
+
+#[derive(Clone, Debug)]
+pub struct Rules {
+    pub title: String,
+    pub ways: Ways,
+    pub wrapped: bool,
+    pub input: Input,
+
+    /// At most 64, and at least one. Movers stand on the first unless told otherwise.
+    pub tiles: Vec<Tile>,
+    /// Indexed by [`FaceId`]. The first is a placeholder for [`OFF_BOARD`].
+    pub faces: Vec<Face>,
+    /// At most 64.
+    pub kinds: Vec<Kind>,
+    pub enums: Vec<Enum>,
+    pub variables: Vec<Variable>,
+    /// Top-level `let`s. They never hold movers: see [`Setup::Mark`].
+    pub constants: Vec<Constant>,
+    /// What happens when a level is loaded, each step after those it depends on.
+    pub setup: Vec<Setup>,
+    pub requirements: Vec<Requirement>,
+    pub locals: usize,
+
+    pub moves: Vec<Move>,
+    pub rules: Vec<Rule>,
+    pub collide: Collide,
+    /// Begins with the choices that `facing any` and `at any` stand for.
+    pub at_start: Block,
+    pub after_move: Block,
+    pub wins: Vec<Expr>,
+    pub losses: Vec<Expr>,
+
+    /// [`MOVES`], [`COST`], then the tallies.
+    pub measures: Vec<Measure>,
+    /// One measure, or two where the second breaks ties.
+    pub minimize: Vec<MeasureId>,
+    /// A whole number, from the measures of a solution and its last position.
+    pub answer: Expr,
+    pub unsolvable: String,
+    pub separator: String,
+
+    pub notes: Notes,
+}
+
+#[derive(Clone, Debug)]
+pub struct Constant {
+    pub name: String,
+    pub value: Expr,
+}
+
+#[derive(Clone, Debug)]
+pub enum Setup {
+    Constant(ConstantId),
+    /// Works out a variable's domain and gives it its first value.
+    Variable(VariableId),
+    /// Adds movers on a set of cells, as `spawn` does. It precedes the kind's variables.
+    Place {
+        kind: KindId,
+        cells: Expr,
+    },
+    /// Sets a boolean variable of movers to true on a set of them.
+    ///
+    /// A `let` or `var` that holds movers is such a flag, so a state never names a mover and two
+    /// that are alike stay interchangeable.
+    Mark {
+        variable: VariableId,
+        movers: Expr,
+    },
+}
+
+/// What a valid level satisfies, as drawn.
+#[derive(Clone, Debug)]
+pub struct Requirement {
+    pub condition: Expr,
+    pub message: Option<Text>,
+    pub span: Span,
+}
+
+#[derive(Clone, Debug)]
+pub struct Move {
+    pub name: String,
+    pub parameters: Vec<Parameter>,
+    pub guard: Option<Expr>,
+    pub cost: Expr,
+    pub body: Block,
+    /// The head of the declaration.
+    pub span: Span,
+}
+
+#[derive(Clone, Debug)]
+pub struct Parameter {
+    pub name: String,
+    pub local: LocalId,
+    /// A set, which may depend on earlier parameters.
+    pub choices: Expr,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Collide {
+    LeaderFirst,
+    InOrder,
+}
+
+pub const MOVES: MeasureId = 0;
+pub const COST: MeasureId = 1;
+
+#[derive(Clone, Debug)]
+pub struct Measure {
+    pub name: String,
+    /// For a tally, the condition under which a move counts.
+    pub counts_when: Option<Expr>,
+    /// Inclusive, and worked out when a level is loaded.
+    pub limit: Option<Expr>,
+}

@@ -1,0 +1,117 @@
+//! Visiting the parts of expressions and statements.
+
+use super::{Block, Course, Expr, ExprKind, Place, Rule, Rules, Stmt, StmtKind, Target};
+
+impl Expr {
+    /// Calls `visit` on each direct operand.
+    pub fn each_operand<'a>(&'a self, mut visit: impl FnMut(&'a Expr)) {
+        use ExprKind::*;
+        match &self.kind {
+            Literal(_) | Number(_) | Constant(_) | Local(_) | Heading | Measure(_) => {}
+            Variable(_, None) | Tiles(_) | Faces(_) | Kinds(_) => {}
+            Variable(_, Some(a)) | FaceValue(_, a) | Unary(_, a) | Shows(_, a) => visit(a),
+            Binary(_, a, b) | And(a, b) | Or(a, b) | Let(_, a, b) | Range(a, b) | Combine(_, a, b) => {
+                [a, b].into_iter().for_each(|operand| visit(operand));
+            }
+            Filter(_, set, body) | Gather(_, set, body) | Sum(_, set, body) => {
+                [set, body].into_iter().for_each(|operand| visit(operand));
+            }
+            If(a, b, c) => [a, b, c].into_iter().for_each(|operand| visit(operand)),
+            List(members) => members.iter().for_each(visit),
+        }
+    }
+
+    /// Calls `visit` on this expression and on all within it.
+    pub fn walk<'a>(&'a self, visit: &mut impl FnMut(&'a Expr)) {
+        visit(self);
+        self.each_operand(|operand| operand.walk(visit));
+    }
+}
+
+impl Stmt {
+    /// Calls `visit` on the statement's own expressions, leaving out those of `say`.
+    pub fn each_expr<'a>(&'a self, mut visit: impl FnMut(&'a Expr)) {
+        use StmtKind::*;
+        match &self.kind {
+            Let(_, a) | If(a, ..) | For(_, a, _) | Repeat(a, _) | Choose(_, a) => visit(a),
+            Remove(a) | Push(a) | Pay(a) | Paint { cells: a, .. } => visit(a),
+            Assign(Place::Variable(_, None), a) => visit(a),
+            Assign(Place::Variable(_, Some(a)) | Place::FaceValue(_, a), b) | Put(a, b) | Turn(a, b) => {
+                [a, b].into_iter().for_each(visit);
+            }
+            Motion(motion) => motion.movers.iter().chain(motion.course.operand()).for_each(visit),
+            Spawn { cells, with, .. } => {
+                std::iter::once(cells).chain(with.iter().map(|(_, value)| value)).for_each(visit);
+            }
+            RepeatAny(_) | Settle(_) | May(_) | Stop | Pass | Fail | Win | Lose | Wait | Say(_) => {}
+        }
+    }
+
+    /// Calls `visit` on this statement and on all within it.
+    pub fn walk<'a>(&'a self, visit: &mut impl FnMut(&'a Stmt)) {
+        use StmtKind::*;
+        visit(self);
+        let blocks: [&[Stmt]; 2] = match &self.kind {
+            If(_, then, otherwise) => [then, otherwise],
+            For(_, _, body) | Repeat(_, body) | RepeatAny(body) | Settle(body) | May(body) => [body, &[]],
+            Motion(motion) => [&motion.otherwise, &[]],
+            _ => return,
+        };
+        blocks.into_iter().flatten().for_each(|inner| inner.walk(visit));
+    }
+}
+
+impl Course {
+    pub fn operand(&self) -> Option<&Expr> {
+        match self {
+            Self::Step(direction) | Self::Slide(direction) => direction.as_ref(),
+            Self::JumpBy(operand) | Self::JumpTo(operand) => Some(operand),
+        }
+    }
+}
+
+impl Rule {
+    /// The expressions that decide whether the rule fires.
+    pub fn head(&self) -> impl Iterator<Item = &Expr> {
+        let target = match &self.target {
+            Target::Cells(_, set) | Target::Movers(_, set) => Some(set),
+            Target::Fence => None,
+        };
+        std::iter::once(&self.subjects).chain(target).chain(&self.guard)
+    }
+
+    /// Whether any statement of the body passes `test`.
+    pub fn does(&self, test: impl Fn(&StmtKind) -> bool) -> bool {
+        let mut found = false;
+        self.body.iter().for_each(|stmt| stmt.walk(&mut |inner| found |= test(&inner.kind)));
+        found
+    }
+}
+
+impl Rules {
+    /// Every block that runs after a level is loaded.
+    pub fn blocks(&self) -> impl Iterator<Item = &Block> {
+        (self.moves.iter().map(|each| &each.body))
+            .chain(self.rules.iter().map(|rule| &rule.body))
+            .chain([&self.at_start, &self.after_move])
+    }
+
+    pub fn walk_stmts<'a>(&'a self, visit: &mut impl FnMut(&'a Stmt)) {
+        self.blocks().flatten().for_each(|stmt| stmt.walk(visit));
+    }
+
+    /// Calls `visit` on every expression that play can evaluate, leaving out those of `say`.
+    pub fn walk_exprs<'a>(&'a self, visit: &mut impl FnMut(&'a Expr)) {
+        self.walk_stmts(&mut |stmt| stmt.each_expr(|expr| expr.walk(visit)));
+        let of_moves = self.moves.iter().flat_map(|each| {
+            (each.parameters.iter().map(|parameter| &parameter.choices))
+                .chain(&each.guard)
+                .chain([&each.cost])
+        });
+        of_moves
+            .chain(self.rules.iter().flat_map(Rule::head))
+            .chain(self.wins.iter().chain(&self.losses))
+            .chain(self.measures.iter().filter_map(|measure| measure.counts_when.as_ref()))
+            .for_each(|expr| expr.walk(visit));
+    }
+}
