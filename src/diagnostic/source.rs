@@ -4,6 +4,8 @@ use std::fmt;
 use std::ops::Range;
 use std::sync::Arc;
 
+use encoding_rs::{Encoding, UTF_16BE, UTF_16LE, WINDOWS_1252};
+
 /// The text of a rule file or a level file, and the name that messages call it by.
 pub struct Source {
     pub name: String,
@@ -14,6 +16,36 @@ impl Source {
     pub fn new(name: impl Into<String>, text: impl Into<String>) -> Arc<Self> {
         Arc::new(Self { name: name.into(), text: text.into() })
     }
+
+    /// Reads a file as editors save it: UTF-8 or UTF-16, with or without a byte-order mark, or else Latin-1.
+    pub fn decode(name: impl Into<String>, bytes: Vec<u8>) -> Arc<Self> {
+        let text = match Encoding::for_bom(&bytes).map(|(encoding, _)| encoding).or(unmarked_utf16(&bytes)) {
+            Some(encoding) => encoding.decode_with_bom_removal(&bytes).0.into_owned(),
+            None => String::from_utf8(bytes).unwrap_or_else(|error| mixed_lines(error.as_bytes())),
+        };
+        Self::new(name, text)
+    }
+}
+
+/// Mostly-ASCII text in UTF-16 has a zero in every other byte, and other text has none.
+fn unmarked_utf16(bytes: &[u8]) -> Option<&'static Encoding> {
+    let head = &bytes[..bytes.len().min(256)];
+    let mostly_zero =
+        |first| 4 * head.iter().skip(first).step_by(2).filter(|&&byte| byte == 0).count() > head.len();
+    match (mostly_zero(0), mostly_zero(1)) {
+        (true, false) => Some(UTF_16BE),
+        (false, true) => Some(UTF_16LE),
+        _ => None,
+    }
+}
+
+/// Each line is UTF-8 if it can be, so one Latin-1 title does not garble the glyphs of the rest.
+fn mixed_lines(bytes: &[u8]) -> String {
+    (bytes.split_inclusive(|&byte| byte == b'\n'))
+        .map(|line| {
+            str::from_utf8(line).map_or_else(|_| WINDOWS_1252.decode_without_bom_handling(line).0, Into::into)
+        })
+        .collect()
 }
 
 /// A run of bytes in a [`Source`].
