@@ -1,4 +1,8 @@
 //! Write a grid puzzle's rules in a short file and solve it optimally.
 
+mod budget;
 mod diagnostic;
 mod rules;
+mod sim;
+mod solve;
+mod world;

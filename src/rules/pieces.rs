@@ -163,3 +163,10 @@ pub enum Domain {
     /// Any cell, or the edge. Never the domain of a set.
     Cell,
 }
+
+impl Kind {
+    /// The field, and its value, by which rules know a mover drawn with a glyph.
+    pub fn field_of_glyph(&self, glyph: Option<Glyph>) -> Option<(VariableId, i64)> {
+        self.glyph_field.zip(self.glyphs.iter().find(|each| Some(each.glyph) == glyph).map(|each| each.value))
+    }
+}

@@ -1,0 +1,107 @@
+//! Limits on time, states and memory, and the one check of them.
+
+use std::fmt;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, AtomicU32, Ordering::Relaxed};
+use std::time::Instant;
+
+/// Why work stopped before the answer was known.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Limit {
+    /// The time allowed ran out.
+    Time,
+    /// The search reached more states than allowed.
+    States,
+    /// Going on would take more memory than allowed.
+    Memory,
+    /// The caller asked to stop.
+    Interrupted,
+    /// A set, a single move or the compiled rules grew past what carom can hold.
+    Size,
+    /// A total cost grew past what carom can hold.
+    Cost,
+}
+
+impl fmt::Display for Limit {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.write_str(match self {
+            Self::Time => "the time limit was reached",
+            Self::States => "the limit on states was reached",
+            Self::Memory => "the memory limit was reached",
+            Self::Interrupted => "the search was interrupted",
+            Self::Size => "one move of these rules is too large to work out on this level",
+            Self::Cost => "the total cost is too large to count",
+        })
+    }
+}
+
+#[derive(Debug, Default)]
+pub struct Budget {
+    pub deadline: Option<Instant>,
+    pub max_states: Option<u64>,
+    /// In bytes. Without it, a safe share of what the machine allows.
+    pub max_memory: Option<u64>,
+    pub interrupt: Option<Arc<AtomicBool>>,
+    pub ticks: AtomicU32,
+}
+
+impl Budget {
+    pub fn check(&self) -> Result<(), Limit> {
+        if self.interrupt.as_ref().is_some_and(|flag| flag.load(Relaxed)) {
+            Err(Limit::Interrupted)
+        } else if self.deadline.is_some_and(|deadline| Instant::now() >= deadline) {
+            Err(Limit::Time)
+        } else {
+            Ok(())
+        }
+    }
+
+    /// As [`check`](Self::check), but cheap enough for an inner loop.
+    pub fn tick(&self) -> Result<(), Limit> {
+        // Threads may lose each other's ticks, which only delays a look at the clock.
+        let ticks = self.ticks.load(Relaxed).wrapping_add(1);
+        self.ticks.store(ticks, Relaxed);
+        if ticks.is_multiple_of(256) { self.check() } else { Ok(()) }
+    }
+
+    pub fn allow_states(&self, states: u64) -> Result<(), Limit> {
+        if self.max_states.is_some_and(|most| states > most) { Err(Limit::States) } else { Ok(()) }
+    }
+
+    /// Whether so many bytes may be in use at once.
+    pub fn allow_memory(&self, bytes: u64) -> Result<(), Limit> {
+        // Asking the system costs more than a small search, and any machine has this much.
+        const SURELY_THERE: u64 = 32 << 20;
+        let fits = match self.max_memory {
+            Some(most) => bytes <= most,
+            None => bytes <= SURELY_THERE || bytes <= default_memory(),
+        };
+        if fits { Ok(()) } else { Err(Limit::Memory) }
+    }
+}
+
+/// Three quarters of the least that the machine, the container and the process's own limit allow.
+pub fn default_memory() -> u64 {
+    static BYTES: std::sync::OnceLock<u64> = std::sync::OnceLock::new();
+    *BYTES.get_or_init(|| {
+        let system = sysinfo::System::new().ok().map(|mut system| {
+            system.refresh_memory();
+            system
+        });
+        let machine = system.as_ref().map(sysinfo::System::available_memory).filter(|&bytes| bytes > 0);
+        let container = system.and_then(|system| system.cgroup_limits()).map(|limits| limits.total_memory);
+        [machine, container, address_space()].into_iter().flatten().min().unwrap_or(2 << 30) / 4 * 3
+    })
+}
+
+#[cfg(target_os = "linux")]
+fn address_space() -> Option<u64> {
+    // Threads and the allocator reserve far more address space than they use.
+    rustix::process::getrlimit(rustix::process::Resource::As).current.map(|bytes| bytes / 3 * 2)
+}
+
+#[cfg(not(target_os = "linux"))]
+fn address_space() -> Option<u64> {
+    None
+}

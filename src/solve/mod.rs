@@ -1,0 +1,5 @@
+//! From a level to its answer.
+
+mod report;
+
+pub use report::{Options, Outcome, Progress, Report, Solution, Stats};

@@ -1,0 +1,109 @@
+//! What a caller asks of a search, and what comes back.
+
+use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
+use std::time::{Duration, Instant};
+
+use crate::budget::{Budget, Limit};
+use crate::diagnostic::Diagnostic;
+use crate::sim::Attempt;
+use crate::world::Fault;
+
+#[derive(Clone)]
+pub struct Options {
+    pub timeout: Option<Duration>,
+    pub max_states: Option<u64>,
+    /// In bytes. Without it, a safe share of what the machine allows.
+    pub max_memory: Option<u64>,
+    /// How many threads one search may use, out of rayon's current pool. No result depends on it.
+    pub threads: usize,
+    /// Whether to derive lower bounds and reductions from the rules.
+    pub bounds: bool,
+    /// Whether the moves are wanted as well as the answer. Keeping them takes memory.
+    pub moves: bool,
+    /// Set it to stop the search.
+    pub interrupt: Option<Arc<AtomicBool>>,
+    /// Called now and then during a long search.
+    pub progress: Option<Arc<dyn Fn(Progress) + Send + Sync>>,
+}
+
+impl Default for Options {
+    fn default() -> Self {
+        Self {
+            timeout: None,
+            max_states: None,
+            max_memory: None,
+            threads: 1,
+            bounds: true,
+            moves: true,
+            interrupt: None,
+            progress: None,
+        }
+    }
+}
+
+impl Options {
+    /// A budget whose time starts now.
+    pub fn budget(&self) -> Budget {
+        Budget {
+            deadline: self.timeout.and_then(|timeout| Instant::now().checked_add(timeout)),
+            max_states: self.max_states,
+            max_memory: self.max_memory,
+            interrupt: self.interrupt.clone(),
+            ..Budget::default()
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Progress {
+    pub states: u64,
+    /// No solution has less of the first minimized measure.
+    pub lower_bound: i64,
+}
+
+#[derive(Clone, Debug)]
+pub struct Report<T> {
+    pub outcome: T,
+    pub stats: Stats,
+    /// The places at which a fault discarded a move, each once.
+    pub faults: Vec<Fault>,
+}
+
+#[derive(Clone, Debug)]
+pub enum Outcome {
+    Solved(Solution),
+    /// Proven, within the limits that the rules state.
+    Unsolvable,
+    /// `lower_bound` is on the first minimized measure.
+    Stopped {
+        limit: Limit,
+        lower_bound: i64,
+    },
+    /// The rules' `answer` faulted, or the simulator refused what the search found.
+    Failed(Diagnostic),
+}
+
+#[derive(Clone, Debug)]
+pub struct Solution {
+    pub answer: i64,
+    /// The total of the first minimized measure.
+    pub cost: i64,
+    /// The start, then the moves, as the simulator made them, with their events. All are legal.
+    /// Empty unless [`Options::moves`] was set.
+    pub steps: Vec<Attempt>,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Stats {
+    /// The distinct states reached.
+    pub states: u64,
+    /// Each part of a packed state, and its width in bits.
+    pub layout: Vec<(String, u32)>,
+    /// The optimisations that applied.
+    pub passes: Vec<&'static str>,
+    /// The algorithm and the store, in words.
+    pub algorithm: String,
+    pub compile_time: Duration,
+    pub search_time: Duration,
+}

@@ -1,0 +1,81 @@
+//! What can go wrong while an expression or a statement is worked out.
+
+use crate::budget::Limit;
+use crate::diagnostic::{Diagnostic, Span};
+
+/// A fault discards the move in which it happens.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Fault {
+    pub cause: Cause,
+    pub span: Span,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Cause {
+    Overflow,
+    DivisionByZero,
+    OutOfRange,
+    NegativePay,
+    NoSuchMember,
+    NotExactlyOne,
+    Gone,
+    Edge,
+    NoSuchField,
+    WrongSize,
+    TooMany,
+    LargeSet,
+}
+
+impl Cause {
+    /// What happened, and how an author can avoid it.
+    pub fn words(self) -> (&'static str, &'static str) {
+        match self {
+            Self::Overflow => ("this number is too large to hold", "keep numbers within 64 bits"),
+            Self::DivisionByZero => ("this divides by zero", "test the divisor first"),
+            Self::OutOfRange => (
+                "this stores a value that its variable can't hold",
+                "widen the variable's range, or rule the move out first with `require`",
+            ),
+            Self::NegativePay => ("this cost is negative", "a cost is 0 or more"),
+            Self::NoSuchMember => ("this set has no such member", "test its `count` first"),
+            Self::NotExactlyOne => (
+                "exactly one is needed here, but there is none or there are several",
+                "test `is gone` or `count` first, or pick one with `first`",
+            ),
+            Self::Gone => ("this mover is gone", "test `is gone` first"),
+            Self::Edge => ("this place is off the board", "test for `edge` first"),
+            Self::NoSuchField => ("what is here has no such field", "test its tile or kind first"),
+            Self::WrongSize => ("this gives a mover a size that its kind doesn't allow", "widen its `size`"),
+            Self::TooMany => ("this makes more movers than their `count` allows", "raise the `count`"),
+            Self::LargeSet => ("a stored set can have at most 62 possible members", "narrow the range"),
+        }
+    }
+}
+
+impl Fault {
+    /// The warning that keeps a discarded move from passing unnoticed.
+    pub fn warning(&self) -> Diagnostic {
+        let (what, help) = self.cause.words();
+        Diagnostic::warning("move-discarded", "a move was discarded because it could not be worked out")
+            .with_label(&self.span, what)
+            .with_help(help)
+    }
+}
+
+#[derive(Clone, Debug)]
+pub enum Trouble {
+    Fault(Fault),
+    Limit(Limit),
+}
+
+impl Trouble {
+    pub fn at(span: &Span, cause: Cause) -> Self {
+        Self::Fault(Fault { cause, span: span.clone() })
+    }
+}
+
+impl From<Limit> for Trouble {
+    fn from(limit: Limit) -> Self {
+        Self::Limit(limit)
+    }
+}
