@@ -1,8 +1,10 @@
 //! Write a grid puzzle's rules in a short file and solve it optimally.
 
 mod budget;
+mod check;
 mod diagnostic;
 mod rules;
 mod sim;
 mod solve;
 mod world;
+mod syntax;

@@ -1,0 +1,373 @@
+//! The syntax tree. A name is the span that holds it.
+
+use crate::diagnostic::Span;
+
+#[derive(Default)]
+pub struct File {
+    pub declarations: Vec<Declaration>,
+    /// What did not parse. It may have declared any name in it.
+    pub junk: Vec<Span>,
+}
+
+pub struct Declaration {
+    pub kind: DeclarationKind,
+    pub overrides: bool,
+    /// Leaves out the word `override`.
+    pub span: Span,
+    /// The span up to its block or its board, if it has one.
+    pub head: Span,
+}
+
+pub enum DeclarationKind {
+    Puzzle(String),
+    Import(Quoted, Vec<Setting>),
+    Drop(Span),
+    Param(Setting),
+    Board { ways: Option<(i64, Span)>, wrapped: bool },
+    Input(Vec<InputItem>),
+    Tile(Box<Pieces>),
+    Mover(Box<Pieces>),
+    Enum(Span, Vec<Span>),
+    Variable(Box<Variable>),
+    Let(Setting),
+    Define(Routine<Expr>),
+    Action(Routine<Block>),
+    Move(Box<Move>),
+    Rule(Box<Rule>),
+    Collide { in_order: bool },
+    Phase { at_start: bool, after_move: bool, body: Block },
+    Win(Expr),
+    Lose(Expr),
+    Require(Expr, Option<Expr>),
+    Tally(Setting),
+    Minimize(Vec<(Span, Option<Expr>)>),
+    Limit(Setting),
+    Answer(Expr),
+    Unsolvable(String),
+    Separator(String),
+    Level { title: String, expected: Option<(Option<i64>, Span)>, text: Span },
+    Test { title: String, level: Span, moves: Span, end: TestEnd },
+    Look { piece: Piece, color: Option<Span>, shape: Option<Span> },
+    Generate(Vec<Hint>),
+}
+
+pub struct Quoted {
+    pub text: String,
+    pub span: Span,
+}
+
+/// A name and what it stands for, or ranges over.
+pub struct Setting {
+    pub name: Span,
+    pub value: Expr,
+}
+
+pub struct InputItem {
+    pub kind: InputKind,
+    pub span: Span,
+}
+
+pub enum InputKind {
+    Header(Vec<Span>),
+    Once(Vec<Span>),
+    Board(Drawing),
+    Picture(Span, Drawing),
+    Places { count: Expr, piece: Piece, origin: i64, cols_first: bool },
+    Ignore(String),
+    Until(String),
+    Junk,
+}
+
+pub struct Drawing {
+    pub style: Style,
+    pub size: Option<(Expr, Expr)>,
+    pub marker: Option<(char, Span)>,
+    pub run_length: bool,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Style {
+    Grid,
+    Numbers,
+    Folded,
+    Lattice,
+    Blank,
+}
+
+/// A `tile`, `mover` or `movers` declaration.
+pub struct Pieces {
+    pub name: Span,
+    pub groups: Vec<GlyphGroup>,
+    pub field: Option<(Span, Option<Expr>)>,
+    pub count: Option<Expr>,
+    pub size: Option<Expr>,
+    /// `facing any` has no expression.
+    pub facing: Option<(Span, Option<Expr>)>,
+    pub place: Option<Expr>,
+    pub anywhere: bool,
+    pub ghost: bool,
+    pub plural: bool,
+}
+
+pub struct GlyphGroup {
+    pub runs: Vec<(GlyphRun, Span)>,
+    pub on: Option<Piece>,
+}
+
+#[derive(Clone, Copy)]
+pub enum GlyphRun {
+    Chars(char, char),
+    Numbers(i64, i64),
+}
+
+/// A tile or a mover, by name or by glyph.
+pub struct Piece {
+    pub kind: PieceKind,
+    pub span: Span,
+}
+
+#[derive(Clone, Copy)]
+pub enum PieceKind {
+    Name,
+    Char(char),
+    Number(i64),
+}
+
+pub struct Variable {
+    pub owner: Option<Span>,
+    pub name: Span,
+    pub is_set: bool,
+    pub domain: Expr,
+    pub initial: Expr,
+}
+
+/// A `define` or an `action`.
+pub struct Routine<Body> {
+    pub name: Span,
+    pub parameters: Vec<Span>,
+    pub body: Body,
+}
+
+pub struct Move {
+    pub name: Span,
+    pub parameters: Vec<Setting>,
+    pub cost: Option<Expr>,
+    pub guard: Option<Expr>,
+    pub body: Block,
+}
+
+pub struct Rule {
+    pub subject: Option<Party>,
+    pub target: Party,
+    pub form: RuleForm,
+    pub may: bool,
+    pub cost: Option<Expr>,
+    pub guard: Option<Expr>,
+}
+
+pub enum RuleForm {
+    When(Event, Block),
+    Stop,
+    Rest,
+    Sink,
+    Reflect(Option<Expr>),
+    Pushes,
+}
+
+#[derive(Clone, Copy)]
+pub enum Event {
+    Meets,
+    Enters,
+    Leaves,
+    RestsOn,
+}
+
+/// One side of a rule: `name: a, b`.
+pub struct Party {
+    pub name: Option<Span>,
+    pub sets: Vec<Expr>,
+    pub span: Span,
+}
+
+pub enum TestEnd {
+    Board(Span),
+    Illegal,
+    Win,
+    Lose,
+}
+
+pub enum Hint {
+    Border(Piece),
+    Count(Piece, Expr),
+    Share(Piece, Expr),
+}
+
+pub type Block = Vec<Stmt>;
+
+pub struct Stmt {
+    pub kind: StmtKind,
+    pub span: Span,
+}
+
+pub enum StmtKind {
+    /// With the operator of `+=`, `-=` or `|=`.
+    Assign(Expr, Option<Operator>, Expr),
+    Let(Setting),
+    If(Expr, Block, Block),
+    For(Vec<Setting>, Option<Expr>, Block),
+    /// `repeat any` has no count.
+    Repeat(Option<Expr>, Block),
+    Settle(Block),
+    May(Block),
+    Choose(Setting, Option<Expr>),
+    Do(Span, Vec<Expr>),
+    Motion(Vec<Expr>, Course, Option<Block>),
+    Put(Expr, Expr),
+    Turn(Vec<Expr>, Expr),
+    Push(Expr),
+    Remove(Vec<Expr>),
+    Spawn(Span, Expr, Vec<Setting>),
+    Paint(Expr, Piece),
+    Require(Expr),
+    Pay(Expr),
+    Say(Expr),
+    Stop,
+    Pass,
+    Fail,
+    Win,
+    Lose,
+    Wait,
+}
+
+/// `forward` has no direction.
+pub enum Course {
+    Step(Option<Expr>),
+    Slide(Option<Expr>),
+    JumpTo(Expr),
+    JumpBy(Expr),
+}
+
+pub struct Expr {
+    pub kind: ExprKind,
+    pub span: Span,
+}
+
+pub enum ExprKind {
+    Number(i64),
+    Glyph(char),
+    Name(Span),
+    Template(Vec<TemplatePart>),
+    List(Vec<Expr>),
+    Call(Span, Vec<Expr>),
+    /// `sum(x in A: E)`
+    Aggregate(Span, Box<Selection>, Box<Expr>),
+    Field(Box<Expr>, Span),
+    Index(Box<Expr>, Box<Expr>),
+    Negate(Box<Expr>),
+    Not(Box<Expr>),
+    Binary(Operator, Box<Expr>, Box<Expr>),
+    IsGone(Box<Expr>),
+    HasMoved(Box<Expr>),
+    If(Box<[Expr; 3]>),
+    /// `x in A where C`
+    Filter(Box<Selection>),
+    /// `all x in A: C`
+    Quantified(Quantifier, Box<Selection>, Option<Box<Expr>>),
+    /// `all crate at goal`, `no gem`
+    ShortQuantified(Quantifier, Box<Expr>),
+    /// Stands for what has been reported.
+    Invalid,
+}
+
+pub struct Selection {
+    pub binder: Setting,
+    pub guard: Option<Expr>,
+}
+
+pub enum TemplatePart {
+    Wording(String),
+    Hole(Expr, Option<Span>),
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Quantifier {
+    All,
+    Some,
+    No,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Operator {
+    Or,
+    And,
+    Equal,
+    NotEqual,
+    Less,
+    LessOrEqual,
+    Greater,
+    GreaterOrEqual,
+    In,
+    At,
+    Touches,
+    Range,
+    Union,
+    Without,
+    Intersection,
+    Add,
+    Subtract,
+    Multiply,
+    Divide,
+    Modulo,
+}
+
+impl Operator {
+    /// Higher binds tighter.
+    pub fn rank(self) -> u8 {
+        use Operator::*;
+        match self {
+            Or => 0,
+            And => 1,
+            Equal | NotEqual | Less | LessOrEqual | Greater | GreaterOrEqual | In | At | Touches => 2,
+            Range => 3,
+            Union | Without => 4,
+            Intersection => 5,
+            Add | Subtract => 6,
+            Multiply | Divide | Modulo => 7,
+        }
+    }
+
+    pub fn compares(self) -> bool {
+        self.rank() == Self::Equal.rank()
+    }
+}
+
+impl DeclarationKind {
+    /// The statements that it holds.
+    pub fn block(&self) -> &[Stmt] {
+        match self {
+            Self::Action(Routine { body, .. }) | Self::Phase { body, .. } => body,
+            Self::Move(declared) => &declared.body,
+            Self::Rule(rule) => match &rule.form {
+                RuleForm::When(_, body) => body,
+                _ => &[],
+            },
+            _ => &[],
+        }
+    }
+}
+
+impl Stmt {
+    /// Calls `visit` on this statement and on all within it.
+    pub fn walk<'a>(&'a self, visit: &mut impl FnMut(&'a Stmt)) {
+        use StmtKind::*;
+        visit(self);
+        let blocks: [&[Stmt]; 2] = match &self.kind {
+            If(_, then, otherwise) => [then, otherwise],
+            For(.., body) | Repeat(_, body) | Settle(body) | May(body) | Motion(.., Some(body)) => {
+                [body, &[]]
+            }
+            _ => return,
+        };
+        blocks.into_iter().flatten().for_each(|inner| inner.walk(visit));
+    }
+}
