@@ -3,6 +3,7 @@
 mod budget;
 mod check;
 mod diagnostic;
+mod level;
 mod rules;
 mod sim;
 mod solve;

@@ -1,0 +1,283 @@
+//! From a draft's drawings and lists to a board and its movers.
+
+use std::ops::Range;
+
+use rustc_hash::FxHashMap;
+
+use super::marks::{Mark, Sheet};
+use super::{Draft, Level, Locate, MOST_MOVER_CELLS, Outline, Parts, Placed, Unloaded, counted};
+use crate::budget::Budget;
+use crate::diagnostic::{Diagnostic, Span};
+use crate::rules::{COLS, DrawingStyle, FaceId, Glyph, KindId, OFF_BOARD, Offset, Piece, ROWS, Ways};
+use crate::world::{Board, Cell, Cells, EDGE, Mover, Picture};
+
+/// What [`World::load`](crate::world::World::load) takes.
+pub struct Drawn {
+    pub board: Board,
+    pub numbers: Vec<i64>,
+    pub pictures: Vec<Picture>,
+    pub movers: Vec<Mover>,
+}
+
+/// One cell of a mover.
+type Spot = (Cell, KindId, Option<Glyph>);
+
+impl Draft {
+    pub fn load(&self, budget: &Budget) -> Result<Level, Unloaded> {
+        let (world, drawn) = self.validated(budget)?;
+        Ok(Level { world, drawn, title: self.title.clone(), span: self.span.clone() })
+    }
+
+    fn sheet<'a>(&'a self, outline: &'a Outline) -> Result<Sheet<'a>, Diagnostic> {
+        let sheet = Sheet::new(&self.rules, &self.alphabet, outline, &self.span)?;
+        if outline.style == DrawingStyle::Lattice {
+            sheet.check_alignment(&self.rules)?;
+        }
+        Ok(sheet)
+    }
+
+    fn piece(&self, mark: &Mark) -> Result<Piece, Diagnostic> {
+        let unknown = || self.alphabet.unknown(&self.rules, mark.glyph, &self.span.at(mark.at.clone()));
+        self.alphabet.piece(mark.glyph).ok_or_else(unknown)
+    }
+
+    /// The face that a mover is drawn on.
+    fn under(&self, kind: KindId, glyph: Option<Glyph>) -> FaceId {
+        let drawn = self.rules.kinds[kind].glyphs.iter().find(|each| Some(each.glyph) == glyph);
+        drawn.map_or(*self.rules.tiles[0].faces.start(), |each| each.on)
+    }
+
+    pub(super) fn draw(&self) -> Result<Drawn, Diagnostic> {
+        let parts = self.parts.as_ref().map_err(Clone::clone)?;
+        let sheet = self.sheet(&parts.board[0])?;
+        let mut board = Board::new(&self.rules, sheet.rows, sheet.board_cols());
+        let mut spots = Vec::new();
+        self.draw_sheet(&sheet, &mut board, &mut spots)?;
+        self.draw_places(&sheet, &parts.places, &mut board, &mut spots)?;
+        let mut pictures = vec![Picture::new(); self.rules.input.pictures.len()];
+        for (id, outline) in &parts.pictures {
+            pictures[*id] = self.picture(outline)?;
+        }
+        Ok(Drawn { numbers: self.numbers(parts, &sheet)?, movers: self.join(&board, spots), pictures, board })
+    }
+
+    fn draw_sheet(&self, sheet: &Sheet, board: &mut Board, spots: &mut Vec<Spot>) -> Result<(), Diagnostic> {
+        let mut parity = None;
+        let mut draw = |board: &mut Board, mark: Mark| {
+            if self.rules.ways == Ways::Six
+                && *parity.get_or_insert((mark.row + mark.col) % 2) != (mark.row + mark.col) % 2
+            {
+                return Err(Diagnostic::error(
+                    "uneven-spacing",
+                    "this cell is out of step on a six-way board",
+                )
+                .with_label(&self.span.at(mark.at), "this stands between two places")
+                .with_help("put one space between cells, and shift each row one column from the row above"));
+            }
+            let face = match self.piece(&mark)? {
+                Piece::Face(face) => face,
+                Piece::Mover(..) if spots.len() == MOST_MOVER_CELLS => {
+                    return Err(Diagnostic::error("board-size", "this board has too many movers")
+                        .with_label(&self.span.at(mark.at), "this is one too many")
+                        .with_help(format!("movers may cover at most {MOST_MOVER_CELLS} cells")));
+                }
+                Piece::Mover(kind, glyph) => {
+                    spots.push((board.place(mark.row, mark.col), kind, glyph));
+                    self.under(kind, glyph)
+                }
+            };
+            board.draw(mark.row, mark.col, face);
+            Ok(())
+        };
+        match sheet.outline.style {
+            DrawingStyle::Grid => {
+                for row in 0..sheet.rows {
+                    if !sheet.plain_row(row).is_some_and(|bytes| self.draw_terrain(board, row, bytes)) {
+                        sheet.walk_row(row, &mut |mark| draw(board, mark))?;
+                    }
+                }
+            }
+            DrawingStyle::Blank => {
+                let first = *self.rules.tiles[0].faces.start();
+                let pattern = if sheet.is_staggered_by_row() { [first, OFF_BOARD] } else { [first; 2] };
+                (0..sheet.rows).for_each(|row| {
+                    board.draw_row(row, sheet.board_col(row, 0), (0..).map(|col| pattern[col % 2]))
+                });
+            }
+            _ => sheet.walk(&mut |mark| draw(board, mark))?,
+        }
+        if sheet.outline.style == DrawingStyle::Lattice {
+            sheet.add_fences(board);
+        }
+        Ok(())
+    }
+
+    /// The quick way to draw a row. Says whether it held nothing but tiles.
+    fn draw_terrain(&self, board: &mut Board, row: usize, bytes: &[u8]) -> bool {
+        let faces = &self.alphabet.faces;
+        board.draw_row(row, 0, bytes.iter().map(|&byte| faces[byte as usize]));
+        let start = board.place(row, 0) as usize;
+        match board.terrain() {
+            crate::world::Terrain::Narrow(all) => {
+                memchr::memchr(OFF_BOARD as u8, &all[start..][..bytes.len()]).is_none()
+            }
+            crate::world::Terrain::Wide(all) => !all[start..][..bytes.len()].contains(&OFF_BOARD),
+        }
+    }
+
+    fn placed_cell(sheet: &Sheet, board: &Board, placed: &Placed) -> Option<Cell> {
+        let (row, col) = (usize::try_from(placed.row).ok()?, usize::try_from(placed.col).ok()?);
+        (row < sheet.rows && col < sheet.cols)
+            .then(|| board.place(row, sheet.board_col(row, col)))
+            .filter(|&cell| board.face(cell) != OFF_BOARD)
+    }
+
+    fn draw_places(
+        &self,
+        sheet: &Sheet,
+        places: &[Placed],
+        board: &mut Board,
+        spots: &mut Vec<Spot>,
+    ) -> Result<(), Diagnostic> {
+        let is_solid = |kind: KindId| !self.rules.kinds[kind].ghost;
+        let drawn = spots.iter().filter(|spot| !places.is_empty() && is_solid(spot.1));
+        let mut taken: FxHashMap<Cell, KindId> = drawn.map(|&(cell, kind, _)| (cell, kind)).collect();
+        for placed in places {
+            let place = self.span.at(placed.at.clone());
+            let Some(cell) = Self::placed_cell(sheet, board, placed) else {
+                let last = |count: usize| placed.origin.saturating_add(count as i64 - 1);
+                return Err(Diagnostic::error("bad-place", "this place is off the board")
+                    .with_label(&place, "there is no such cell")
+                    .with_help(format!(
+                        "rows go from {0} to {1}, and columns from {0} to {2}",
+                        placed.origin,
+                        last(sheet.rows),
+                        last(sheet.cols)
+                    )));
+            };
+            let (row, col) = board.row_col(cell);
+            match placed.piece {
+                Piece::Face(face) => board.draw(row as usize, col as usize, face),
+                Piece::Mover(kind, glyph) => {
+                    if let Some(other) = is_solid(kind).then(|| taken.insert(cell, kind)).flatten() {
+                        return Err(Diagnostic::error("bad-place", "two movers can't start on one cell")
+                            .with_label(
+                                &place,
+                                format!("a `{}` is here already", self.rules.kinds[other].name),
+                            )
+                            .with_help("only a `ghost` mover may share its cell"));
+                    }
+                    let under = self.under(kind, glyph);
+                    if self.rules.faces[under as usize].tile != 0 {
+                        board.draw(row as usize, col as usize, under);
+                    }
+                    spots.push((cell, kind, glyph));
+                }
+            }
+        }
+        spots.sort_by_key(|spot| spot.0);
+        Ok(())
+    }
+
+    /// Makes one mover of the connected cells of each glyph, for the kinds that may be larger than a cell.
+    fn join(&self, board: &Board, spots: Vec<Spot>) -> Vec<Mover> {
+        let is_large = |kind: KindId| *self.rules.kinds[kind].size.end() > 1;
+        let mut loose: rustc_hash::FxHashSet<Spot> =
+            spots.iter().copied().filter(|spot| is_large(spot.1)).collect();
+        let mut movers = Vec::new();
+        for (cell, kind, glyph) in spots {
+            let mut cells: Cells = [cell][..].into();
+            if is_large(kind) {
+                if !loose.remove(&(cell, kind, glyph)) {
+                    continue;
+                }
+                let mut done = 0;
+                while let Some(&from) = cells.get(done) {
+                    let open =
+                        self.rules.ways.directions().iter().filter(|&&way| !board.is_fenced(from, way));
+                    let near = open.map(|&way| board.shift(from, way));
+                    cells.extend(near.filter(|&near| near != EDGE && loose.remove(&(near, kind, glyph))));
+                    done += 1;
+                }
+                cells.sort_unstable();
+            }
+            movers.push(Mover::new(kind, glyph, cells));
+        }
+        movers
+    }
+
+    fn picture(&self, outline: &Outline) -> Result<Picture, Diagnostic> {
+        let mut picture = Picture::new();
+        self.sheet(outline)?.walk(&mut |mark| {
+            let (by, piece) = (Offset::new(mark.row as i64, mark.col as i64), self.piece(&mark)?);
+            let under = if let Piece::Mover(kind, glyph) = piece { Some(Piece::Face(self.under(kind, glyph))) } else { None };
+            let matters = |piece: &Piece| !matches!(*piece, Piece::Face(face) if self.rules.faces[face as usize].tile == 0);
+            picture.extend([piece].into_iter().chain(under).filter(matters).map(|piece| (by, piece)));
+            Ok(())
+        })?;
+        Ok(picture)
+    }
+
+    /// The level's numbers, with `rows` and `cols` taken from the board where the text does not give them.
+    fn numbers(&self, parts: &Parts, sheet: &Sheet) -> Result<Vec<i64>, Diagnostic> {
+        let mut numbers = parts.numbers.clone();
+        let is_six_way = self.rules.ways == Ways::Six;
+        for (id, size, noun) in [(ROWS, sheet.rows, "row"), (COLS, sheet.board_cols(), "column")] {
+            let in_header = |at: &Range<usize>| {
+                sheet.outline.header.as_ref().is_some_and(|header| header.contains(&at.start))
+            };
+            match parts.written[id].clone().filter(|_| id == ROWS || !is_six_way) {
+                None => numbers[id] = size as i64,
+                Some(at) if numbers[id] != size as i64 && !in_header(&at) => {
+                    let message =
+                        format!("the board has {}, but should have {}", counted(size, noun), numbers[id]);
+                    return Err(Diagnostic::error(
+                        if id == ROWS { "row-count" } else { "row-length" },
+                        message,
+                    )
+                    .with_label(&self.span.at(at), format!("this is `{}`", self.rules.input.numbers[id]))
+                    .with_help("mend the board or the number, so that they agree"));
+                }
+                Some(_) => {}
+            }
+        }
+        Ok(numbers)
+    }
+
+    /// Where some cells of a board drawn from this draft are in the text.
+    pub(super) fn locate(&self, board: &Board, cells: &[Cell]) -> Vec<Span> {
+        let Ok(parts) = &self.parts else { return Vec::new() };
+        let Ok(sheet) = self.sheet(&parts.board[0]) else { return Vec::new() };
+        let mut found: FxHashMap<Cell, Range<usize>> = FxHashMap::default();
+        let mut note = |cell, at| drop(cells.contains(&cell).then(|| found.insert(cell, at)));
+        let mut visit = |mark: Mark| {
+            note(board.place(mark.row, mark.col), mark.at);
+            Ok(())
+        };
+        let walked = match sheet.outline.style {
+            DrawingStyle::Grid => cells
+                .iter()
+                .filter(|&&cell| cell != EDGE)
+                .try_for_each(|&cell| sheet.walk_row(board.row_col(cell).0 as usize, &mut visit)),
+            _ => sheet.walk(&mut visit),
+        };
+        walked.expect("the sheet was drawn before");
+        for placed in &parts.places {
+            Self::placed_cell(&sheet, board, placed)
+                .into_iter()
+                .for_each(|cell| note(cell, placed.at.clone()));
+        }
+        cells.iter().filter_map(|cell| found.get(cell)).map(|at| self.span.at(at.clone())).collect()
+    }
+
+    /// The glyphs of the board, whether or not they make a valid level.
+    pub(super) fn marks(&self) -> Result<Vec<(Mark, Piece)>, Diagnostic> {
+        let mut marks = Vec::new();
+        self.sheet(&self.parts.as_ref().map_err(Clone::clone)?.board[0])?.walk(&mut |mark| {
+            let piece = self.piece(&mark)?;
+            marks.push((mark, piece));
+            Ok(())
+        })?;
+        Ok(marks)
+    }
+}

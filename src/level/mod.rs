@@ -1,0 +1,152 @@
+//! Levels: from text in a puzzle's own input format to a world and a position, and back.
+//!
+//! Reading has two steps. [`Reader`] finds where each level lies, which is cheap, and
+//! [`Draft::load`] builds and checks one.
+
+mod alphabet;
+mod build;
+mod lattice;
+mod lines;
+mod marks;
+mod notes;
+mod outline;
+mod reader;
+mod validate;
+mod write;
+
+use std::ops::Range;
+use std::sync::Arc;
+
+pub use reader::Reader;
+pub use write::{board_text, differences, glyph_rows, level_text, mover_glyph};
+
+use crate::budget::Limit;
+use crate::diagnostic::{Diagnostic, Span};
+use crate::rules::{DrawingStyle, Piece, Rules};
+use crate::world::{Position, World};
+use alphabet::Alphabet;
+
+/// The most rows, and the most columns.
+const LONGEST_SIDE: usize = 1_000_000;
+const MOST_CELLS: usize = 250_000_000;
+/// The most cells under movers.
+const MOST_MOVER_CELLS: usize = 1_000_000;
+
+#[derive(Clone, Debug)]
+pub struct Level {
+    pub world: World,
+    /// Before `at start`.
+    pub drawn: Position,
+    pub title: Option<String>,
+    pub span: Span,
+}
+
+/// Why a level was not loaded.
+#[derive(Clone, Debug)]
+pub enum Unloaded {
+    Invalid(Diagnostic),
+    Limit(Limit),
+}
+
+impl From<Diagnostic> for Unloaded {
+    fn from(diagnostic: Diagnostic) -> Self {
+        Self::Invalid(diagnostic)
+    }
+}
+
+/// A level that has been found in a text, and not yet looked at closely.
+#[derive(Clone)]
+pub struct Draft {
+    pub title: Option<String>,
+    pub span: Span,
+    rules: Arc<Rules>,
+    alphabet: Arc<Alphabet>,
+    parts: Result<Parts, Diagnostic>,
+}
+
+/// Ranges, here and throughout this module, count bytes from the start of the whole source.
+#[derive(Clone, Default)]
+struct Parts {
+    numbers: Vec<i64>,
+    /// Where each number was read, if it was.
+    written: Vec<Option<Range<usize>>>,
+    /// There is exactly one.
+    board: Vec<Outline>,
+    pictures: Vec<(usize, Outline)>,
+    places: Vec<Placed>,
+}
+
+/// The lines of one drawing.
+#[derive(Clone)]
+struct Outline {
+    style: DrawingStyle,
+    run_length: bool,
+    has_marker: bool,
+    /// Without their trailing spaces.
+    lines: Vec<Range<usize>>,
+    /// Rows and columns, where the rules or the level's numbers state them.
+    size: Option<(usize, usize)>,
+    /// The numbers that the size comes from.
+    header: Option<Range<usize>>,
+}
+
+/// One pair of coordinates, counted from 0.
+#[derive(Clone)]
+struct Placed {
+    piece: Piece,
+    row: i64,
+    col: i64,
+    origin: i64,
+    at: Range<usize>,
+}
+
+impl Draft {
+    /// The one level that a text must hold.
+    pub fn only(rules: &Arc<Rules>, text: &Span) -> Self {
+        let mut reader = Reader::new(rules, text);
+        let mut first = reader.next().expect("a text without levels gives one draft that says so");
+        if let Some(second) = reader.next().filter(|_| first.parts.is_ok()) {
+            first.parts = second.parts.and(Err(Diagnostic::error(
+                "text-left-over",
+                "there is room for one level here, but the text goes on",
+            )
+            .with_label(&second.span, "this is left over")
+            .with_help("give each level a `level` of its own, and leave no blank line inside a board")));
+        }
+        first
+    }
+}
+
+/// Points a diagnostic at part of a level's text.
+trait Locate {
+    fn at(&self, range: Range<usize>) -> Span;
+}
+
+impl Locate for Span {
+    fn at(&self, range: Range<usize>) -> Span {
+        Span::new(&self.source, range)
+    }
+}
+
+/// "1 row", "2 rows".
+pub fn counted(count: impl TryInto<u8> + std::fmt::Display + Copy, noun: &str) -> String {
+    format!("{count} {noun}{}", if count.try_into().is_ok_and(|count| count == 1) { "" } else { "s" })
+}
+
+/// The size of a board that is neither empty nor too large.
+fn allowed_size(rows: i64, cols: i64, place: &Span) -> Result<(usize, usize), Diagnostic> {
+    let label = format!("{} of {}", counted(rows, "row"), counted(cols, "cell"));
+    if rows < 1 || cols < 1 {
+        return Err(Diagnostic::error("board-size", "this board would have no cells")
+            .with_label(place, label)
+            .with_help("a board has at least one row and one column"));
+    }
+    if rows.max(cols) > LONGEST_SIDE as i64 || rows * cols > MOST_CELLS as i64 {
+        return Err(Diagnostic::error("board-size", "this board is too large")
+            .with_label(place, label)
+            .with_help(format!(
+                "a board has at most {MOST_CELLS} cells, and at most {LONGEST_SIDE} along one side"
+            )));
+    }
+    Ok((rows as usize, cols as usize))
+}
