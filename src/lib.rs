@@ -1,11 +1,51 @@
 //! Write a grid puzzle's rules in a short file and solve it optimally.
+//!
+//! A [`Puzzle`] is a checked rule file. It reads [`Level`]s, which can be solved, counted, replayed
+//! and played move by move.
+//!
+//! ```
+//! use carom::{Options, Outcome, Puzzle};
+//!
+//! let puzzle = Puzzle::parse(
+//!     "tile floor '.'
+//!      tile wall '#'
+//!      tile exit 'E'
+//!      mover skater 'S'
+//!      move skate(d: direction) { slide skater toward d }
+//!      stop at wall
+//!      win when skater at exit
+//!      minimize moves",
+//! )?;
+//! let level = puzzle.level("S..#\n....\n..E.")?;
+//!
+//! let Outcome::Solved(solution) = level.solve(&Options::new())? else { panic!("it has a solution") };
+//! assert_eq!(solution.answer(), 2);
+//! assert_eq!(solution.to_string(), "skate(right) skate(down)");
+//! # Ok::<(), carom::Error>(())
+//! ```
+//!
+//! The command line is behind the default feature `cli`. A library user can turn it off.
 
+#![warn(missing_docs)]
+
+mod api;
 mod budget;
 mod check;
+#[cfg(feature = "cli")]
+#[doc(hidden)]
+pub mod cli;
 mod diagnostic;
+mod files;
 mod level;
+mod reference;
+mod render;
+mod replay;
 mod rules;
 mod sim;
 mod solve;
-mod world;
 mod syntax;
+mod world;
+
+pub use api::{Error, Level, Move, Options, Outcome, Puzzle, Solution, State, Status};
+pub use budget::Limit;
+pub use diagnostic::{Diagnostic, Severity};

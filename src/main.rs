@@ -1,1 +1,5 @@
-fn main() {}
+//! The `carom` program.
+
+fn main() -> std::process::ExitCode {
+    carom::cli::main()
+}

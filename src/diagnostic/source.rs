@@ -60,6 +60,10 @@ impl Span {
         Self { source: Arc::clone(source), range }
     }
 
+    pub fn whole(source: &Arc<Source>) -> Self {
+        Self::new(source, 0..source.text.len())
+    }
+
     pub fn text(&self) -> &str {
         &self.source.text[self.range.clone()]
     }

@@ -18,7 +18,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 pub use reader::Reader;
-pub use write::{board_text, differences, glyph_rows, level_text, mover_glyph};
+pub use write::{board_text, differences, level_text, mover_glyph};
 
 use crate::budget::Limit;
 use crate::diagnostic::{Diagnostic, Span};
@@ -101,6 +101,15 @@ struct Placed {
 }
 
 impl Draft {
+    /// The levels in a rule file.
+    pub fn own(rules: &Arc<Rules>) -> impl Iterator<Item = Self> {
+        rules
+            .notes
+            .levels
+            .iter()
+            .map(|own| Self { title: Some(own.title.clone()), ..Self::only(rules, &own.text) })
+    }
+
     /// The one level that a text must hold.
     pub fn only(rules: &Arc<Rules>, text: &Span) -> Self {
         let mut reader = Reader::new(rules, text);

@@ -49,7 +49,7 @@ fn rows_without(world: &World, position: &Position, hidden: impl Fn(&Mover) -> b
 }
 
 /// What each cell shows. Movers without glyphs don't show.
-pub fn glyph_rows(world: &World, position: &Position) -> Rows {
+fn glyph_rows(world: &World, position: &Position) -> Rows {
     rows_without(world, position, |_| false)
 }
 

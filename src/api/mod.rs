@@ -1,0 +1,13 @@
+//! What the library promises. Each type wraps an inner one, which stays free to change.
+
+mod error;
+mod level;
+mod options;
+mod puzzle;
+mod state;
+
+pub use error::Error;
+pub use level::{Level, Outcome, Solution};
+pub use options::Options;
+pub use puzzle::Puzzle;
+pub use state::{Move, State, Status};

@@ -1,0 +1,126 @@
+//! From the PUZZLE and LEVELS arguments to rules and levels.
+
+use std::fs::File;
+use std::io;
+use std::path::Path;
+use std::sync::Arc;
+
+use super::args::{Effort, Levels, Limits, Settings};
+use super::{Session, Stop, output};
+use crate::diagnostic::{Diagnostic, Source, Span};
+use crate::files;
+use crate::level::{Draft, Reader, counted};
+use crate::rules::Rules;
+use crate::solve::Options;
+
+/// A level's number, from 1, and the level.
+pub type Numbered = (usize, Draft);
+
+impl Session {
+    pub fn rule_file(&self, puzzle: &str) -> Result<Arc<Source>, Diagnostic> {
+        if files::is_path(puzzle) {
+            return self.files.read(Path::new(puzzle));
+        }
+        files::shipped(puzzle).or_else(|error| match format!("{puzzle}.carom") {
+            _ if Path::new(puzzle).is_file() => self.files.read(Path::new(puzzle)),
+            file if Path::new(&file).is_file() => {
+                Err(error.with_help(format!("for the file of that name, write `{file}`")))
+            }
+            _ => Err(error),
+        })
+    }
+
+    /// Reports any warnings.
+    pub fn rules(&self, puzzle: &str, settings: &Settings) -> Result<Arc<Rules>, Stop> {
+        let checked = self.files.check(&self.rule_file(puzzle)?, &settings.set);
+        let Some(rules) = checked.rules else { return Err(Stop::Invalid(checked.diagnostics)) };
+        checked.diagnostics.iter().for_each(output::report);
+        Ok(Arc::new(rules))
+    }
+
+    pub fn level_file(&self, path: &Path) -> Result<Arc<Source>, Diagnostic> {
+        if path != Path::new("-") {
+            return self.files.read(path);
+        }
+        if self.is_watched {
+            return Err(Diagnostic::error("bad-call", "standard input can't be watched")
+                .with_help("name a file of levels"));
+        }
+        files::read_all("standard input", io::stdin().lock(), redirected_length().unwrap_or(0))
+    }
+
+    /// The levels that the arguments select. Those after the last are not even looked for.
+    pub fn levels(&self, args: &Levels) -> Result<(Arc<Rules>, Vec<Numbered>), Stop> {
+        check_order(args)?;
+        let rules = self.rules(&args.puzzle, &args.settings)?;
+        let is_redirected = || !self.is_watched && redirected_length().is_some();
+        let file = args.file.as_deref().or_else(|| is_redirected().then_some(Path::new("-")));
+        let wanted = args.level.clone().unwrap_or(1..=usize::MAX);
+        let mut found = 0;
+        let mut select = |drafts: &mut dyn Iterator<Item = Draft>| -> Vec<Numbered> {
+            (1..=*wanted.end()).zip(drafts).inspect(|_| found += 1).skip(wanted.start() - 1).collect()
+        };
+        let selected = match file {
+            Some(file) => select(&mut Reader::new(&rules, &Span::whole(&self.level_file(file)?))),
+            None if rules.notes.levels.is_empty() => {
+                let error =
+                    Diagnostic::error("no-level", format!("`{}` has no levels of its own", args.puzzle));
+                return Err(error
+                    .with_help(
+                        "name a file of levels, or `-` for standard input, or add a `level` to the rule file",
+                    )
+                    .into());
+            }
+            None => {
+                output::remark(
+                    "Using the rule file's own levels. For others, name a file, or `-` for standard input.\n",
+                );
+                select(&mut Draft::own(&rules))
+            }
+        };
+        if selected.is_empty() {
+            let message = format!("there is no level {}", wanted.start());
+            return Err(Diagnostic::error("no-level", message)
+                .with_help(format!("the file holds {}", counted(found, "level")))
+                .into());
+        }
+        Ok((rules, selected))
+    }
+
+    pub fn options(&self, effort: &Effort) -> Options {
+        let threads =
+            effort.threads.or_else(|| std::thread::available_parallelism().ok()).map_or(1, usize::from);
+        Options { threads, bounds: !effort.no_bounds, ..self.limited(&effort.limits) }
+    }
+
+    pub fn limited(&self, &Limits { timeout, max_states, max_memory }: &Limits) -> Options {
+        Options {
+            timeout,
+            max_states,
+            max_memory,
+            interrupt: Some(Arc::clone(&self.interrupt)),
+            ..Options::default()
+        }
+    }
+}
+
+fn check_order(args: &Levels) -> Result<(), Diagnostic> {
+    let is_puzzle =
+        |name: &str| name.ends_with(".carom") || (files::shipped(name).is_ok() && !Path::new(name).is_file());
+    match args.file.as_deref().and_then(Path::to_str) {
+        Some(file) if is_puzzle(file) && !is_puzzle(&args.puzzle) => {
+            Err(Diagnostic::error("bad-call", "the puzzle comes first, and the levels second")
+                .with_help(format!("write `{file} {}`", args.puzzle)))
+        }
+        _ => Ok(()),
+    }
+}
+
+/// The length of standard input, if it is a regular file. A pipe that was merely inherited might never end.
+fn redirected_length() -> Option<u64> {
+    #[cfg(not(windows))]
+    let handle = std::os::fd::AsFd::as_fd(&io::stdin()).try_clone_to_owned();
+    #[cfg(windows)]
+    let handle = std::os::windows::io::AsHandle::as_handle(&io::stdin()).try_clone_to_owned();
+    File::from(handle.ok()?).metadata().ok().filter(|about| about.is_file()).map(|about| about.len())
+}

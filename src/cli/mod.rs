@@ -1,0 +1,133 @@
+//! The command line. It is public only so that the program can call it.
+
+mod args;
+mod batch;
+mod check;
+mod input;
+mod output;
+mod progress;
+mod replay;
+mod shipped;
+mod solve;
+mod stats;
+mod test;
+mod watch;
+
+use std::io;
+use std::process::ExitCode;
+use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
+
+use clap::{CommandFactory, Parser};
+
+use crate::diagnostic::Diagnostic;
+use crate::files::Files;
+use args::{Cli, Command};
+
+/// How a run ends. Of several, the last in this order counts.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+enum Exit {
+    Answered,
+    Limit,
+    Refuted,
+    Invalid,
+}
+
+/// Why a command ends early.
+enum Stop {
+    Invalid(Vec<Diagnostic>),
+    Output(io::Error),
+}
+
+impl From<Diagnostic> for Stop {
+    fn from(diagnostic: Diagnostic) -> Self {
+        Self::Invalid(vec![diagnostic])
+    }
+}
+
+impl From<io::Error> for Stop {
+    fn from(error: io::Error) -> Self {
+        Self::Output(error)
+    }
+}
+
+/// What one run of a command shares.
+#[derive(Default)]
+struct Session {
+    files: Files,
+    /// Ends every search.
+    interrupt: Arc<AtomicBool>,
+    /// Whether a change to a file is what interrupts, and Ctrl-C ends the program.
+    is_watched: bool,
+}
+
+impl Session {
+    /// From now on Ctrl-C ends the searches, so that what they have proven is printed. A second one ends the program.
+    fn catch_ctrl_c(&self) {
+        use signal_hook::{consts::SIGINT, flag};
+        if !self.is_watched {
+            // Where no handler can be set, Ctrl-C keeps its usual meaning.
+            _ = flag::register_conditional_shutdown(SIGINT, 130, Arc::clone(&self.interrupt))
+                .and_then(|_| flag::register(SIGINT, Arc::clone(&self.interrupt)));
+        }
+    }
+}
+
+/// Runs the command that the process's arguments name.
+pub fn main() -> ExitCode {
+    let exit = match run(Cli::parse().command) {
+        Ok(exit) => exit,
+        Err(Stop::Output(error)) if error.kind() == io::ErrorKind::BrokenPipe => Exit::Answered,
+        Err(Stop::Output(error)) => {
+            output::report(&Diagnostic::error(
+                "unwritable-file",
+                format!("the output can't be written: {error}"),
+            ));
+            Exit::Invalid
+        }
+        Err(Stop::Invalid(diagnostics)) => {
+            diagnostics.iter().for_each(output::report);
+            Exit::Invalid
+        }
+    };
+    ExitCode::from(match exit {
+        Exit::Answered => 0,
+        Exit::Refuted => 1,
+        Exit::Invalid => 2,
+        Exit::Limit => 3,
+    })
+}
+
+fn run(command: Command) -> Result<Exit, Stop> {
+    match command {
+        Command::Solve(args) => watch::maybe(args.watch, &|session| solve::solve(session, &args.search)),
+        Command::Count(args) => solve::count(&Session::default(), &args.search),
+        Command::Replay(args) => replay::run(&Session::default(), &args),
+        Command::Check(args) => watch::maybe(args.watch, &|session| check::run(session, &args)),
+        Command::Test(args) => watch::maybe(args.watch, &|session| test::run(session, &args)),
+        Command::List => shipped::list(),
+        Command::Show { name } => shipped::show(&name),
+        Command::New { file, from } => shipped::new(&file, from.as_deref()),
+        Command::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Cli::command(), "carom", &mut script);
+            output::print(&String::from_utf8_lossy(&script))?;
+            Ok(Exit::Answered)
+        }
+        Command::Man { command } => man(command.as_deref()),
+    }
+}
+
+fn man(name: Option<&str>) -> Result<Exit, Stop> {
+    let mut whole = Cli::command().disable_help_subcommand(true);
+    whole.build();
+    let command = match name {
+        None => &whole,
+        Some(name) => whole.find_subcommand(name).ok_or_else(|| {
+            Diagnostic::error("bad-call", format!("there is no command `{name}`"))
+                .with_help("`carom --help` lists them")
+        })?,
+    };
+    clap_mangen::Man::new(command.clone()).render(&mut io::stdout().lock())?;
+    Ok(Exit::Answered)
+}

@@ -1,0 +1,300 @@
+//! `carom solve` and `carom count`.
+
+use std::sync::atomic::Ordering::Relaxed;
+use std::time::{Duration, Instant};
+
+use anstyle::Style;
+use serde_json::{Value, json};
+
+use super::args::{Format, Search};
+use super::input::Numbered;
+use super::output::{self, grouped, heading, styled};
+use super::progress::ProgressLine;
+use super::{Exit, Session, Stop, batch, stats};
+use crate::budget::Limit;
+use crate::diagnostic::{Diagnostic, printable};
+use crate::level::{Draft, Level, Unloaded, counted};
+use crate::render::{Paper, story, wrap};
+use crate::replay::{compact, spell};
+use crate::rules::Rules;
+use crate::solve::{Options, Outcome, Report, Solution, Stats};
+use crate::world::{Fault, Position, World};
+
+/// The most lines of moves that the human format prints.
+const MOST_LINES: usize = 40;
+
+/// What is to be printed for one level.
+struct Done {
+    result: String,
+    remarks: String,
+    error: Option<Diagnostic>,
+    faults: Vec<Fault>,
+    limit: Option<Limit>,
+}
+
+/// One level on its way through a command.
+struct Job<'a> {
+    args: &'a Search,
+    rules: &'a Rules,
+    paper: Paper,
+    number: usize,
+    title: Option<String>,
+    began: Instant,
+}
+
+pub fn solve(session: &Session, args: &Search) -> Result<Exit, Stop> {
+    each_level(session, args, &|job, draft, options| {
+        let options = Options { moves: args.format != Format::Answer, ..options.clone() };
+        let (world, report) = solved(draft, &options);
+        job.solution(world.as_ref(), report)
+    })
+}
+
+pub fn count(session: &Session, args: &Search) -> Result<Exit, Stop> {
+    each_level(session, args, &|job, draft, options| match load(draft, options) {
+        Ok((world, drawn, options)) => {
+            let Report { outcome, stats, faults } = crate::reference::count(&world, &drawn, &options);
+            Done { faults, ..job.count(outcome.map_err(Unloaded::Limit), &stats) }
+        }
+        Err(unloaded) => job.count(Err(unloaded), &Stats::default()),
+    })
+}
+
+/// Loads a level, lets go of its text, and takes the time that this took off the options.
+fn load(draft: Draft, options: &Options) -> Result<(World, Position, Options), Unloaded> {
+    let began = Instant::now();
+    let Level { world, drawn, .. } = draft.load(&options.budget())?;
+    let timeout = options.timeout.map(|timeout| timeout.saturating_sub(began.elapsed()));
+    Ok((world, drawn, Options { timeout, ..options.clone() }))
+}
+
+/// A level that can't be loaded has no world, and an outcome that says why.
+pub fn solved(draft: Draft, options: &Options) -> (Option<World>, Report<Outcome>) {
+    let outcome = match load(draft, options) {
+        Ok((world, drawn, options)) => {
+            let report = crate::reference::solve(&world, &drawn, &options);
+            return (Some(world), report);
+        }
+        Err(Unloaded::Invalid(error)) => Outcome::Failed(error),
+        Err(Unloaded::Limit(limit)) => Outcome::Stopped { limit, lower_bound: 0 },
+    };
+    (None, Report { outcome, stats: Stats::default(), faults: Vec::new() })
+}
+
+/// Warns of each place at which a fault discarded a move, unless it is among those warned of before.
+pub fn warn_once(faults: Vec<Fault>, warned: &mut Vec<Fault>) {
+    for fault in faults {
+        if warned.iter().all(|earlier| earlier.span != fault.span) {
+            output::report(&fault.warning());
+            warned.push(fault);
+        }
+    }
+}
+
+fn each_level(
+    session: &Session,
+    args: &Search,
+    work: &(dyn Fn(&Job, Draft, &Options) -> Done + Sync),
+) -> Result<Exit, Stop> {
+    let (rules, mut levels) = session.levels(&args.levels)?;
+    if let Some((which, all)) = args.shard {
+        levels.retain(|(number, _)| (number - 1) % all == which - 1);
+    }
+    let paper =
+        if args.format == Format::Human { output::paper() } else { Paper { width: 0, colour: false } };
+    let (progress, mut warned, mut exit, mut left) =
+        (ProgressLine::default(), Vec::new(), Exit::Answered, levels.len());
+    let work = |(number, draft): Numbered, options: &Options| {
+        let job =
+            Job { args, rules: &rules, paper, number, title: draft.title.clone(), began: Instant::now() };
+        work(&job, draft, &progress.follow(heading(number, None), options))
+    };
+    session.catch_ctrl_c();
+    batch::run(
+        levels,
+        &session.options(&args.effort),
+        &work,
+        |done| done.limit == Some(Limit::Memory),
+        &mut |done| {
+            left -= 1;
+            exit = exit
+                .max(done.limit.map_or(Exit::Answered, |_| Exit::Limit))
+                .max(done.error.as_ref().map_or(Exit::Answered, |_| Exit::Invalid));
+            progress.aside(|| {
+                warn_once(done.faults, &mut warned);
+                let is_spaced =
+                    left > 0 && args.format == Format::Human && done.result.matches('\n').count() > 1;
+                output::print(&(done.result + if is_spaced { "\n" } else { "" }))?;
+                done.error.iter().for_each(output::report);
+                output::remark(&done.remarks);
+                Ok(())
+            })
+        },
+    )?;
+    if left > 0 && session.interrupt.load(Relaxed) {
+        output::remark(&format!("Interrupted, with {} not begun.\n", counted(left, "level")));
+        exit = exit.max(Exit::Limit);
+    }
+    Ok(exit)
+}
+
+/// The flag that moves a limit, as a hint.
+fn remedy(limit: Limit) -> &'static str {
+    match limit {
+        Limit::Time => " (--timeout)",
+        Limit::States => " (--max-states)",
+        Limit::Memory => " (--max-memory)",
+        _ => "",
+    }
+}
+
+/// What a search had proven when it stopped.
+pub fn stopped(rules: &Rules, limit: Limit, lower_bound: i64, states: u64) -> String {
+    let measure = printable(&rules.measures[rules.minimize[0]].name);
+    format!(
+        "{limit}{} after {} states; `{measure}` is at least {lower_bound}",
+        remedy(limit),
+        grouped(states)
+    )
+}
+
+/// A solution's moves, on as many lines as they need, up to a point.
+pub fn moves_text(rules: &Rules, steps: &[crate::sim::Attempt], paper: Paper) -> String {
+    const LABEL: &str = "Moves:  ";
+    if steps.len() <= 1 && steps.iter().all(|start| start.spelling.is_empty()) {
+        return format!("{LABEL}none\n");
+    }
+    let mut lines = wrap(&compact(steps, &rules.separator), &rules.separator, paper.width - LABEL.len());
+    if lines.len() > MOST_LINES {
+        lines.truncate(MOST_LINES);
+        lines.push(format!("… {} moves in all, which --format json gives", grouped(steps.len() as u64 - 1)));
+    }
+    format!(
+        "{LABEL}{}\n",
+        printable(&lines.join("\n")).replace('\n', &format!("\n{}", " ".repeat(LABEL.len())))
+    )
+}
+
+impl Job<'_> {
+    fn heading(&self) -> String {
+        styled(&heading(self.number, self.title.as_deref()), Style::new().bold(), self.paper)
+    }
+
+    fn json(&self, fields: Value, error: Option<&Diagnostic>, limit: Option<Limit>, stats: &Stats) -> String {
+        let mut object = json!({ "level": self.number, "title": self.title });
+        let seconds = Duration::from_micros(self.began.elapsed().as_micros() as u64).as_secs_f64();
+        for (name, value) in fields.as_object().into_iter().flatten() {
+            object[name] = value.clone();
+        }
+        (object["states"], object["seconds"]) = (stats.states.into(), seconds.into());
+        let extras = [
+            ("error", error.map(output::diagnostic_json)),
+            ("reason", limit.map(|limit| limit.to_string().into())),
+            ("stats", self.args.stats.then(|| stats::json(stats))),
+        ];
+        extras
+            .into_iter()
+            .filter_map(|(name, value)| Some((name, value?)))
+            .for_each(|(name, value)| object[name] = value);
+        format!("{object}\n")
+    }
+
+    fn stats(&self, stats: &Stats) -> String {
+        if self.args.stats && !stats.algorithm.is_empty() { stats::text(stats) } else { String::new() }
+    }
+
+    fn solution(&self, world: Option<&World>, Report { outcome, stats, faults }: Report<Outcome>) -> Done {
+        let (status, answer, lower_bound, error, limit) = match &outcome {
+            Outcome::Solved(solution) => {
+                ("solved", solution.answer.to_string(), Some(solution.cost), None, None)
+            }
+            Outcome::Unsolvable => ("unsolvable", self.rules.unsolvable.clone(), None, None, None),
+            Outcome::Stopped { limit, lower_bound } => {
+                ("limit", "?".into(), Some(*lower_bound), None, Some(*limit))
+            }
+            Outcome::Failed(error) => ("invalid", "?".into(), None, Some(error.clone()), None),
+        };
+        let why_stopped =
+            limit.map(|limit| stopped(self.rules, limit, lower_bound.unwrap_or(0), stats.states));
+        let mut remarks = String::new();
+        let result = match self.args.format {
+            Format::Answer => {
+                remarks.extend(why_stopped.map(|why| format!("Level {}: {why}\n", self.number)));
+                remarks += &self.stats(&stats);
+                printable(&answer) + "\n"
+            }
+            Format::Json => {
+                let solution = if let Outcome::Solved(solution) = &outcome {
+                    Some(spell(&solution.steps, &self.rules.separator))
+                } else {
+                    None
+                };
+                let number = answer.parse::<i64>().ok().filter(|number| number.to_string() == answer);
+                let answer = number.map_or_else(|| answer.into(), Value::from);
+                let fields = json!({ "status": status, "answer": answer, "solution": solution, "lower_bound": lower_bound });
+                self.json(fields, error.as_ref(), limit, &stats)
+            }
+            Format::Human => {
+                let answer = styled(&answer, Style::new().bold(), self.paper);
+                let rest = match (&outcome, world) {
+                    (Outcome::Solved(solution), Some(world)) => self.solved(world, solution, &stats),
+                    (Outcome::Unsolvable, Some(world)) => {
+                        format!(" (unsolvable)\n{}{}", self.unsolvable(world, &stats), self.stats(&stats))
+                    }
+                    (Outcome::Failed(_), _) => " (the level is not valid)\n".into(),
+                    _ => format!(" ({})\n{}", why_stopped.unwrap_or_default(), self.stats(&stats)),
+                };
+                format!("{}\nAnswer: {answer}{rest}", self.heading())
+            }
+        };
+        Done { result, remarks, error, faults, limit }
+    }
+
+    fn solved(&self, world: &World, solution: &Solution, stats: &Stats) -> String {
+        let moves = moves_text(self.rules, &solution.steps, self.paper);
+        format!("\n{moves}{}\n{}", self.stats(stats), story(world, &solution.steps, self.paper))
+    }
+
+    fn unsolvable(&self, world: &World, stats: &Stats) -> String {
+        let limits = self.rules.measures.iter().zip(&world.limits);
+        let limits: Vec<_> = limits
+            .filter_map(|(measure, limit)| Some(format!("`{}` up to {}", measure.name, (*limit)?)))
+            .collect();
+        let within = if limits.is_empty() {
+            String::new()
+        } else {
+            format!(" with {}", printable(&limits.join(" and ")))
+        };
+        let states =
+            if stats.states == 1 { "1 state".into() } else { format!("{} states", grouped(stats.states)) };
+        format!("No win can be reached{within}. The search ended after {states}.\n")
+    }
+
+    fn count(&self, outcome: Result<u64, Unloaded>, stats: &Stats) -> Done {
+        let (status, error, limit) = match &outcome {
+            Ok(_) => ("counted", None, None),
+            Err(Unloaded::Limit(limit)) => ("limit", None, Some(*limit)),
+            Err(Unloaded::Invalid(error)) => ("invalid", Some(error.clone()), None),
+        };
+        let answer = outcome.map_or_else(|_| "?".into(), Value::from);
+        let why_stopped = limit.map(|limit| {
+            format!(
+                "Level {}: {limit}{} after {} states\n",
+                self.number,
+                remedy(limit),
+                grouped(stats.states)
+            )
+        });
+        let (result, remarks) = match self.args.format {
+            Format::Json => (
+                self.json(json!({ "status": status, "answer": answer }), error.as_ref(), limit, stats),
+                String::new(),
+            ),
+            _ => (
+                answer.as_u64().map_or("?\n".into(), |count| format!("{count}\n")),
+                why_stopped.unwrap_or_default() + &self.stats(stats),
+            ),
+        };
+        Done { result, remarks, error, faults: Vec::new(), limit }
+    }
+}
