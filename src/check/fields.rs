@@ -14,7 +14,7 @@ pub(super) struct Field<'a> {
     pub name: &'a Span,
     pub owner_name: &'a str,
     owner: Owner,
-    holder: Holder,
+    pub holder: Holder,
     pub is_read: bool,
 }
 
@@ -88,7 +88,7 @@ impl<'a> Checker<'a> {
             |other: &&Field| other.name.text() == name && !shared(other.owner, field.owner).is_empty();
         match self.fields.iter().find(clashes).map(|first| first.name) {
             Some(first) => {
-                drop(self.report(duplicate(&format!("The field `{name}`"), field.name, first, "")))
+                drop(self.report(duplicate(&format!("the field `{name}`"), field.name, first, "")))
             }
             None => self.fields.push(field),
         }
@@ -106,16 +106,16 @@ impl<'a> Checker<'a> {
                 let mut owners =
                     self.names_where(|meaning| matches!(meaning, Meaning::Tile(_) | Meaning::Kind(_)));
                 owners.extend(["cell", "mover"]);
-                let help = format!("A variable can belong to {}.", listed(&owners, "or"));
+                let help = format!("a variable can belong to {}", listed(&owners, "or"));
                 Err(self.unknown(owner_name, "tile or mover", owners, &help))
             }
         };
         match owner {
             Ok(Owner::Movers(_)) if name.text() == "facing" => {
-                let help = "Add `facing right` or `facing any` to the mover's own declaration.";
+                let help = "add `facing right` or `facing any` to the mover's own declaration";
                 self.report(error(
                     "misplaced",
-                    "`facing` is declared with the mover.",
+                    "`facing` is declared with the mover",
                     name,
                     "not a `var`",
                     help,
@@ -154,8 +154,8 @@ impl<'a> Checker<'a> {
             let slot = self.slot(holder, owners, name)?;
             let first = *first_declared.get_or_insert(declared);
             if let Some(other) = slots.first().filter(|other| other.ty != slot.ty) {
-                let message = format!("`.{}` could be either of two types here.", name.text());
-                let error = error("wrong-type", message, name, "which one?", "Rename one of the fields.")
+                let message = format!("`.{}` could be either of two types here", name.text());
+                let error = error("wrong-type", message, name, "which one?", "rename one of the fields")
                     .with_label(first, format!("this is {}", self.describe(other.ty)))
                     .with_label(declared, format!("this is {}", self.describe(slot.ty)));
                 return self.fail(error);
@@ -271,13 +271,13 @@ impl<'a> Checker<'a> {
             return Err(self.unknown_field(owner, name));
         }
         let message =
-            format!("`.{}` follows from where something is, so it can't be assigned to.", name.text());
+            format!("`.{}` follows from where something is, so it can't be assigned to", name.text());
         self.fail(error(
             "not-assignable",
             message,
             name,
             "can't change",
-            "Move a mover with `put`, `step` or `jump`.",
+            "move a mover with `put`, `step` or `jump`",
         ))
     }
 
@@ -303,26 +303,26 @@ impl<'a> Checker<'a> {
         let near = nearest(name, known.iter().copied());
         let help = match (name, elsewhere.map(|field| (field.owner, field.owner_name)), near) {
             ("name", ..) => {
-                "`.name` is a glyph, which only `say` can use. Rules tell things apart by an `as` field."
+                "`.name` is a glyph, which only `say` can use; rules tell things apart by an `as` field"
                     .into()
             }
             ("facing", ..) if is_mover(owner.ty) => {
-                "Add `facing right` or `facing any` to its declaration.".into()
+                "add `facing right` or `facing any` to its declaration".into()
             }
             (_, Some((Owner::Cells(_), _)), _) if is_mover(owner.ty) => {
-                format!("Cells have it. Write `{text}.cell.{name}`.")
+                format!("cells have it; write `{text}.cell.{name}`")
             }
             (_, Some((Owner::Movers(_), kind)), _) if matches!(sort, Sort::Cell(_)) => {
-                format!("A `{kind}` has it. For the one that stands there, write `{kind}[{text}].{name}`.")
+                format!("a `{kind}` has it; for the one that stands there, write `{kind}[{text}].{name}`")
             }
-            (_, Some((_, other)), _) => format!("It is a field of `{other}`."),
-            (.., Some(near)) => format!("Did you mean `{near}`?"),
-            _ if known.is_empty() => format!("It is {}, which has no fields.", self.describe(owner.ty)),
-            _ => format!("It has {}.", listed(&known, "and")),
+            (_, Some((_, other)), _) => format!("it is a field of `{other}`"),
+            (.., Some(near)) => format!("did you mean `{near}`?"),
+            _ if known.is_empty() => format!("it is {}, which has no fields", self.describe(owner.ty)),
+            _ => format!("it has {}", listed(&known, "and")),
         };
         let mut error = error(
             "unknown-field",
-            format!("`{text}` has no field called `{name}`."),
+            format!("`{text}` has no field called `{name}`"),
             span,
             "not a field",
             help,

@@ -123,11 +123,11 @@ impl<'a> Checker<'a> {
     }
 
     fn picture(&mut self, expr: &'a ast::Expr) -> Checking<usize> {
-        const HELP: &str = "A picture is read with the level: `input { grid; picture target }`.";
+        const HELP: &str = "a picture is read with the level: `input { grid; picture target }`";
         let ast::ExprKind::Name(name) = &expr.kind else {
             return self.fail(error(
                 "wrong-type",
-                "A picture's name is needed here.",
+                "a picture's name is needed here",
                 &expr.span,
                 "expected a name",
                 HELP,
@@ -148,22 +148,22 @@ impl<'a> Checker<'a> {
     fn bad_call(&mut self, name: &'a Span, at: At) -> Reported {
         let text = name.text();
         if let Some(usage) = usage(name) {
-            let message = format!("`{text}` is not called this way.");
+            let message = format!("`{text}` is not called this way");
             return self.report(error(
                 "wrong-arguments",
                 message,
                 at.0,
                 "wrong arguments",
-                format!("Write {usage}."),
+                format!("write {usage}"),
             ));
         }
         let mut functions = self.names_where(|meaning| matches!(meaning, Meaning::Define(_)));
         functions.extend(FUNCTIONS.map(|(name, _)| name));
         let help = match self.symbols.get(text).map(|symbol| symbol.meaning) {
-            _ if self.actions.contains_key(text) => format!("It is an action. Run it with `do {text}(...)`."),
-            Some(Meaning::Kind(_)) => format!("For those that touch some cells, write `{text}[...]`."),
-            Some(meaning) => format!("It is {}.", meaning.noun()),
-            None => format!("Declare it, as in `define {text}(x) = ...`."),
+            _ if self.actions.contains_key(text) => format!("it is an action; run it with `do {text}(...)`"),
+            Some(Meaning::Kind(_)) => format!("for those that touch some cells, write `{text}[...]`"),
+            Some(meaning) => format!("it is {}", meaning.noun()),
+            None => format!("declare it, as in `define {text}(x) = ...`"),
         };
         self.unknown(name, "function", functions, &help)
     }

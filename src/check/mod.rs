@@ -4,7 +4,9 @@
 
 mod build;
 mod convert;
+mod effects;
 mod expressions;
+mod warnings;
 mod fields;
 mod functions;
 mod geometry;
@@ -50,13 +52,14 @@ pub fn check(source: &Arc<Source>, settings: &[(String, String)], imports: &mut 
     let file = imports::load(source, imports, &mut diagnostics);
     let mut checker = Checker::new(source, &file, diagnostics);
     checker.run(settings);
-    let Checker { rules, mut diagnostics, .. } = checker;
+    let is_valid = checker.diagnostics.is_empty();
+    let mut diagnostics = if is_valid { checker.warnings() } else { checker.diagnostics };
     // In reading order, the file's own faults after those of what it builds on.
     diagnostics.sort_by_cached_key(|each| {
         each.place()
             .map(|span| (Arc::ptr_eq(&span.source, source), span.source.name.clone(), span.range.start))
     });
-    Checked { rules: diagnostics.is_empty().then_some(rules), diagnostics }
+    Checked { rules: is_valid.then_some(checker.rules), diagnostics }
 }
 
 /// Proof that a diagnostic explains the failure, so that nothing further need be said about it.

@@ -34,13 +34,13 @@ impl<'a> Checker<'a> {
         }
         let names: Vec<_> = routine.parameters.iter().map(Span::text).collect();
         let call = if names.is_empty() { name.into() } else { format!("{name}({})", names.join(", ")) };
-        let message = format!("`{name}` takes {wanted} argument{}.", if wanted == 1 { "" } else { "s" });
+        let message = format!("`{name}` takes {wanted} argument{}", if wanted == 1 { "" } else { "s" });
         let error = error(
             "wrong-arguments",
             message,
             used,
             format!("given {}", arguments.len()),
-            format!("Write `{call}`."),
+            format!("write `{call}`"),
         );
         self.fail(error.with_label(&routine.name, "declared here"))
     }
@@ -55,9 +55,9 @@ impl<'a> Checker<'a> {
     ) -> Checking<T> {
         if self.expansions.iter().any(|(name, _)| **name == routine.name) {
             let help =
-                "Nothing is recursive. To do something again and again, use `repeat`, `for` or `settle`.";
+                "nothing is recursive; to do something again and again, use `repeat`, `for` or `settle`";
             let error =
-                error("cycle", format!("`{}` uses itself.", routine.name.text()), used, "used here", help);
+                error("cycle", format!("`{}` uses itself", routine.name.text()), used, "used here", help);
             return self.fail(error.with_label(&routine.name, "while writing out this"));
         }
         self.expansions.push((&routine.name, used));
@@ -108,7 +108,7 @@ impl<'a> Checker<'a> {
                 used,
                 "action",
                 actions,
-                &format!("Declare it: `action {name} {{ ... }}`."),
+                &format!("declare it: `action {name} {{ ... }}`"),
             ));
         };
         action.used = true;

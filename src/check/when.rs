@@ -168,8 +168,8 @@ impl<'a> Checker<'a> {
             return Ok((matter, Some(self.convert(value, Type::Set(sort))?)));
         }
         if event != Event::Meets {
-            let message = "A fence lies between two cells, so a mover can only meet it.";
-            let help = "Write `when mover meets fence { ... }`. Fences block unless that rule says `pass`.";
+            let message = "a fence lies between two cells, so a mover can only meet it";
+            let help = "write `when mover meets fence { ... }`; fences block unless that rule says `pass`";
             return self.fail(error(
                 "misplaced",
                 message,
@@ -194,8 +194,8 @@ impl<'a> Checker<'a> {
         let subjects = at.set(subject);
         let effects = match (&rule.form, target) {
             (RuleForm::Sink, Some((set, _))) if rule.may && may_block(set) => {
-                let help = "Write the long form: `when mover meets edge { may { pass } }`.";
-                let message = "`may sink` needs cells that a mover can also stay on.";
+                let help = "write the long form: `when mover meets edge { may { pass } }`";
+                let message = "`may sink` needs cells that a mover can also stay on";
                 return self.fail(error("misplaced", message, &rule.target.span, "would block it", help));
             }
             (RuleForm::Sink, _) if event == Event::Meets => return Ok(vec![at.stmt(StmtKind::Pass)]),
@@ -218,10 +218,10 @@ impl<'a> Checker<'a> {
                 vec![StmtKind::Push(at.set(member))]
             }
             (RuleForm::Pushes, None) => {
-                let help = "To go through fences, write `when mover meets fence { pass }`.";
+                let help = "to go through fences, write `when mover meets fence { pass }`";
                 return self.fail(error(
                     "wrong-type",
-                    "A fence can't be pushed.",
+                    "a fence can't be pushed",
                     &rule.target.span,
                     "expected movers",
                     help,

@@ -2,6 +2,7 @@
 
 use super::Rule;
 use super::ast::{self, *};
+use super::forms::Where;
 use super::node::{Builder, Node, joined};
 use crate::diagnostic::{Diagnostic, Span};
 
@@ -11,7 +12,7 @@ impl Builder<'_> {
         match part.rule() {
             Rule::declaration => {}
             Rule::junk => {
-                self.skip(part, Rule::one_declaration);
+                self.skip(part, Where::TopLevel);
                 return None;
             }
             _ => return None,
@@ -112,7 +113,7 @@ impl Builder<'_> {
                 shape: node.find(Rule::shape).map(|shape| shape.name()),
             },
             Rule::generate => {
-                let lines = self.lines(node, Rule::hint, Rule::one_hint);
+                let lines = self.lines(node, Rule::hint, Where::Generate);
                 DeclarationKind::Generate(lines.iter().map(|line| self.hint(line)).collect())
             }
             other => unreachable!("{other:?} is not a declaration"),
@@ -129,7 +130,7 @@ impl Builder<'_> {
     }
 
     fn input(&mut self, node: &Node) -> Vec<InputItem> {
-        let lines = self.lines(node, Rule::input_item, Rule::one_input_item);
+        let lines = self.lines(node, Rule::input_item, Where::Input);
         let mut items: Vec<_> = lines
             .iter()
             .map(|line| InputItem { kind: self.input_item(&line.first()), span: line.span() })
@@ -200,10 +201,10 @@ impl Builder<'_> {
         let mut all = node.all(part);
         let first = all.next()?;
         if let Some(second) = all.next() {
-            let error = Diagnostic::error("duplicate", "This is said twice in one declaration.")
+            let error = Diagnostic::error("duplicate", "this is said twice in one declaration")
                 .with_label(&second.span(), "said again")
                 .with_label(&first.span(), "first said here");
-            self.report(error.with_help("Keep one of them."));
+            self.report(error.with_help("keep one of them"));
         }
         Some(first)
     }

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use pest::iterators::Pair;
 
 use super::ast::{Piece, PieceKind};
+use super::forms::Where;
 use super::{Rule, mistakes};
 use crate::diagnostic::{Diagnostic, Source, Span};
 
@@ -120,20 +121,22 @@ pub(super) fn joined(first: &Span, last: &Span) -> Span {
 }
 
 pub(super) fn too_deep(span: &Span) -> Diagnostic {
-    Diagnostic::error("too-deep", "This is nested or chained too deeply.")
+    Diagnostic::error("too-deep", "this is nested or chained too deeply")
         .with_label(span, format!("more than {MAX_DEPTH} levels"))
-        .with_help("Split it into several statements, or write a long `a | b | c` as `[a, b, c]`.")
+        .with_help("split it into several statements, or write a long `a | b | c` as `[a, b, c]`")
 }
 
 pub(super) struct Builder<'e> {
     errors: &'e mut Vec<Diagnostic>,
     pub junk: Vec<Span>,
     pub depth: usize,
+    /// Whether the last junk was in a block, and so may have been meant to open another.
+    lacks_brace: bool,
 }
 
 impl<'e> Builder<'e> {
     pub fn new(errors: &'e mut Vec<Diagnostic>) -> Self {
-        Self { errors, junk: Vec::new(), depth: 0 }
+        Self { errors, junk: Vec::new(), depth: 0, lacks_brace: false }
     }
 
     pub fn report(&mut self, error: Diagnostic) {
@@ -144,22 +147,25 @@ impl<'e> Builder<'e> {
         }
     }
 
-    /// Reports why `junk` is not what `expected` parses.
-    pub fn skip(&mut self, junk: &Node, expected: Rule) {
+    /// Reports why `junk` is not a line that can stand in its place.
+    pub fn skip(&mut self, junk: &Node, place: Where) {
         let span = junk.span();
-        if self.errors.len() < MAX_ERRORS {
-            self.report(mistakes::explain(&span, expected));
+        // After a line that lacks its `{`, a block ends early, and the rest of it is no new mistake.
+        let is_remainder = || place == Where::TopLevel && self.lacks_brace && junk.text().matches('}').count() > junk.text().matches('{').count();
+        if self.errors.len() < MAX_ERRORS && !is_remainder() {
+            self.report(mistakes::explain(&span, place));
         }
+        self.lacks_brace = place != Where::TopLevel;
         self.junk.push(span);
     }
 
     /// The lines of a `{ }` that parsed as `line`. The others are reported.
-    pub fn lines<'a>(&mut self, braces: &Node<'a>, line: Rule, alone: Rule) -> Vec<Node<'a>> {
+    pub fn lines<'a>(&mut self, braces: &Node<'a>, line: Rule, place: Where) -> Vec<Node<'a>> {
         let mut lines = Vec::new();
         let errors_before = self.errors.len();
         for part in braces.parts() {
             match part.rule() {
-                Rule::inner_junk => self.skip(&part, alone),
+                Rule::inner_junk => self.skip(&part, place),
                 Rule::unclosed if self.errors.len() == errors_before => {
                     let span = joined(&braces.get(Rule::OPEN_BRACE).span(), &braces.span());
                     self.report(mistakes::unclosed(&span));
@@ -173,9 +179,9 @@ impl<'e> Builder<'e> {
 
     pub fn number(&mut self, node: &Node) -> i64 {
         node.text().parse().unwrap_or_else(|_| {
-            let error = Diagnostic::error("too-large", "This number is too large.");
+            let error = Diagnostic::error("too-large", "this number is too large");
             self.report(
-                error.with_label(&node.span(), "").with_help(format!("The largest is {}.", i64::MAX)),
+                error.with_label(&node.span(), "").with_help(format!("the largest is {}", i64::MAX)),
             );
             1
         })

@@ -3,13 +3,14 @@
 use super::Rule;
 use super::ast::{Block, Course, Stmt, StmtKind};
 use super::expressions::operator;
+use super::forms::Where;
 use super::node::{Builder, MAX_DEPTH, Node, too_deep};
 use crate::diagnostic::Diagnostic;
 
 impl Builder<'_> {
     /// The block that is a part of `node`.
     pub fn block(&mut self, node: &Node) -> Block {
-        let lines = self.lines(&node.get(Rule::block), Rule::statement, Rule::one_statement);
+        let lines = self.lines(&node.get(Rule::block), Rule::statement, Where::Block);
         lines.iter().filter_map(|line| self.statement(line)).collect()
     }
 
@@ -55,9 +56,9 @@ impl Builder<'_> {
             Rule::do_ => {
                 let arguments = node.find(Rule::arguments);
                 if let Some(colon) = arguments.as_ref().and_then(|arguments| arguments.find(Rule::COLON)) {
-                    let error = Diagnostic::error("syntax", "An action's arguments are separated by commas.");
+                    let error = Diagnostic::error("syntax", "an action's arguments are separated by commas");
                     self.report(
-                        error.with_label(&colon.span(), "expected `,`").with_help("Write `do name(a, b)`."),
+                        error.with_label(&colon.span(), "expected `,`").with_help("write `do name(a, b)`"),
                     );
                 }
                 Do(node.name(), arguments.map(|list| self.each(&list, Rule::expression)).unwrap_or_default())
