@@ -75,3 +75,8 @@ fn search(
         }
     }
 }
+
+pub fn solve_from(world: &World, position: &Position, options: &Options) -> Report<Outcome> {
+    let rules = crate::rules::Rules { at_start: Vec::new(), ..crate::rules::Rules::clone(&world.rules) };
+    solve(&World { rules: rules.into(), ..world.clone() }, position, options)
+}

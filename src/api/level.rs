@@ -74,7 +74,7 @@ impl Level {
     /// ```
     /// let level = carom::Puzzle::shipped("sokoban")?.level("######\n#@ $.#\n######")?;
     /// assert_eq!(level.replay("rlrR")?.answer(), 4);
-    /// assert_eq!(level.replay("u").unwrap_err().diagnostics()[0].message(), "move 1 is illegal");
+    /// assert_eq!(level.replay("u").unwrap_err().diagnostics()[0].message(), "Move 1 is illegal.");
     /// # Ok::<(), carom::Error>(())
     /// ```
     pub fn replay(&self, moves: &str) -> Result<Solution, Error> {

@@ -34,6 +34,8 @@ pub enum Command {
     Count(Count),
     /// Check a solution, spelled as `solve` spells it
     Replay(Replay),
+    /// Play levels in the terminal, with undo and hints
+    Play(Play),
     /// Report what is wrong with rule files
     Check(Check),
     /// Run the expected answers and the tests in rule files
@@ -110,6 +112,14 @@ pub struct Replay {
     /// How to print the result
     #[arg(long, value_enum, default_value_t)]
     pub format: Format,
+    #[command(flatten)]
+    pub limits: Limits,
+}
+
+#[derive(Args)]
+pub struct Play {
+    #[command(flatten)]
+    pub levels: Levels,
     #[command(flatten)]
     pub limits: Limits,
 }

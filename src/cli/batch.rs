@@ -9,7 +9,7 @@ use crate::budget::default_memory;
 use crate::solve::Options;
 
 /// As much as the main thread has, since rules are worked out by recursion.
-const STACK: usize = 8 << 20;
+pub const STACK: usize = 8 << 20;
 
 /// Does `work` on each job and passes the results to `deliver`, until the options' interrupt is set.
 ///

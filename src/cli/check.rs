@@ -52,7 +52,7 @@ fn examine(
         Err(Unloaded::Invalid(error)) => diagnostics.push(error),
         Err(Unloaded::Limit(limit)) => {
             diagnostics.push(
-                Diagnostic::error("level-setup", "the rules can't be set up on this level")
+                Diagnostic::error("level-setup", "The rules can't be set up on this level.")
                     .with_label(&draft.span, limit.to_string()),
             );
         }

@@ -2,8 +2,9 @@
 
 use std::fs::File;
 use std::io;
+use std::ops::RangeInclusive;
 use std::path::Path;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use super::args::{Effort, Levels, Limits, Settings};
 use super::{Session, Stop, output};
@@ -24,7 +25,7 @@ impl Session {
         files::shipped(puzzle).or_else(|error| match format!("{puzzle}.carom") {
             _ if Path::new(puzzle).is_file() => self.files.read(Path::new(puzzle)),
             file if Path::new(&file).is_file() => {
-                Err(error.with_help(format!("for the file of that name, write `{file}`")))
+                Err(error.with_help(format!("For the file of that name, write `{file}`.")))
             }
             _ => Err(error),
         })
@@ -42,20 +43,27 @@ impl Session {
         if path != Path::new("-") {
             return self.files.read(path);
         }
-        if self.is_watched {
-            return Err(Diagnostic::error("bad-call", "standard input can't be watched")
-                .with_help("name a file of levels"));
-        }
-        files::read_all("standard input", io::stdin().lock(), redirected_length().unwrap_or(0))
+        // Standard input can be read only once, and a watched command runs again.
+        static KEPT: OnceLock<Result<Arc<Source>, Diagnostic>> = OnceLock::new();
+        let read = || files::read_all("standard input", io::stdin().lock(), redirected_length().unwrap_or(0));
+        if self.is_watched { KEPT.get_or_init(read).clone() } else { read() }
     }
 
     /// The levels that the arguments select. Those after the last are not even looked for.
     pub fn levels(&self, args: &Levels) -> Result<(Arc<Rules>, Vec<Numbered>), Stop> {
+        self.levels_within(args, &args.level.clone().unwrap_or(1..=usize::MAX))
+    }
+
+    pub fn levels_within(
+        &self,
+        args: &Levels,
+        wanted: &RangeInclusive<usize>,
+    ) -> Result<(Arc<Rules>, Vec<Numbered>), Stop> {
         check_order(args)?;
         let rules = self.rules(&args.puzzle, &args.settings)?;
-        let is_redirected = || !self.is_watched && redirected_length().is_some();
-        let file = args.file.as_deref().or_else(|| is_redirected().then_some(Path::new("-")));
-        let wanted = args.level.clone().unwrap_or(1..=usize::MAX);
+
+        let file = args.file.as_deref().or_else(|| redirected_length().map(|_| Path::new("-")));
+
         let mut found = 0;
         let mut select = |drafts: &mut dyn Iterator<Item = Draft>| -> Vec<Numbered> {
             (1..=*wanted.end()).zip(drafts).inspect(|_| found += 1).skip(wanted.start() - 1).collect()
@@ -64,10 +72,10 @@ impl Session {
             Some(file) => select(&mut Reader::new(&rules, &Span::whole(&self.level_file(file)?))),
             None if rules.notes.levels.is_empty() => {
                 let error =
-                    Diagnostic::error("no-level", format!("`{}` has no levels of its own", args.puzzle));
+                    Diagnostic::error("no-level", format!("`{}` has no levels of its own.", args.puzzle));
                 return Err(error
                     .with_help(
-                        "name a file of levels, or `-` for standard input, or add a `level` to the rule file",
+                        "Name a file of levels, or `-` for standard input, or add a `level` to the rule file.",
                     )
                     .into());
             }
@@ -79,10 +87,7 @@ impl Session {
             }
         };
         if selected.is_empty() {
-            let message = format!("there is no level {}", wanted.start());
-            return Err(Diagnostic::error("no-level", message)
-                .with_help(format!("the file holds {}", counted(found, "level")))
-                .into());
+            return Err(no_such_level(*wanted.start(), found).into());
         }
         Ok((rules, selected))
     }
@@ -104,13 +109,18 @@ impl Session {
     }
 }
 
+pub fn no_such_level(number: usize, count: usize) -> Diagnostic {
+    Diagnostic::error("no-level", format!("There is no level {number}."))
+        .with_help(format!("The file holds {}.", counted(count, "level")))
+}
+
 fn check_order(args: &Levels) -> Result<(), Diagnostic> {
     let is_puzzle =
         |name: &str| name.ends_with(".carom") || (files::shipped(name).is_ok() && !Path::new(name).is_file());
     match args.file.as_deref().and_then(Path::to_str) {
         Some(file) if is_puzzle(file) && !is_puzzle(&args.puzzle) => {
-            Err(Diagnostic::error("bad-call", "the puzzle comes first, and the levels second")
-                .with_help(format!("write `{file} {}`", args.puzzle)))
+            Err(Diagnostic::error("bad-call", "The puzzle comes first, and the levels second.")
+                .with_help(format!("Write `{file} {}`.", args.puzzle)))
         }
         _ => Ok(()),
     }

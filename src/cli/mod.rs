@@ -5,6 +5,7 @@ mod batch;
 mod check;
 mod input;
 mod output;
+mod play;
 mod progress;
 mod replay;
 mod shipped;
@@ -81,7 +82,7 @@ pub fn main() -> ExitCode {
         Err(Stop::Output(error)) => {
             output::report(&Diagnostic::error(
                 "unwritable-file",
-                format!("the output can't be written: {error}"),
+                format!("The output can't be written: {error}."),
             ));
             Exit::Invalid
         }
@@ -103,6 +104,7 @@ fn run(command: Command) -> Result<Exit, Stop> {
         Command::Solve(args) => watch::maybe(args.watch, &|session| solve::solve(session, &args.search)),
         Command::Count(args) => solve::count(&Session::default(), &args.search),
         Command::Replay(args) => replay::run(&Session::default(), &args),
+        Command::Play(args) => play::run(&args),
         Command::Check(args) => watch::maybe(args.watch, &|session| check::run(session, &args)),
         Command::Test(args) => watch::maybe(args.watch, &|session| test::run(session, &args)),
         Command::List => shipped::list(),
@@ -124,8 +126,8 @@ fn man(name: Option<&str>) -> Result<Exit, Stop> {
     let command = match name {
         None => &whole,
         Some(name) => whole.find_subcommand(name).ok_or_else(|| {
-            Diagnostic::error("bad-call", format!("there is no command `{name}`"))
-                .with_help("`carom --help` lists them")
+            Diagnostic::error("bad-call", format!("There is no command `{name}`."))
+                .with_help("`carom --help` lists them.")
         })?,
     };
     clap_mangen::Man::new(command.clone()).render(&mut io::stdout().lock())?;

@@ -19,9 +19,9 @@ pub fn run(session: &Session, args: &Args) -> Result<Exit, Stop> {
     let [(number, draft)] = &levels[..] else {
         let error = Diagnostic::error(
             "bad-call",
-            format!("there are {} levels, and the moves are for one", levels.len()),
+            format!("There are {} levels, and the moves are for one.", levels.len()),
         );
-        return Err(error.with_help("say which with `--level N`").into());
+        return Err(error.with_help("Say which with `--level N`.").into());
     };
     let moves = match &args.moves_file {
         Some(file) => session.level_file(file)?,

@@ -31,9 +31,9 @@ pub fn new(path: &Path, from: Option<&str>) -> Result<Exit, Stop> {
     let path = if path.extension().is_none() { path.with_extension("carom") } else { path.into() };
     let name = path.display();
     let failed = |error: std::io::Error| match error.kind() {
-        ErrorKind::AlreadyExists => Diagnostic::error("unwritable-file", format!("`{name}` exists already"))
-            .with_help("carom never overwrites a file: choose another name"),
-        kind => Diagnostic::error("unwritable-file", format!("`{name}` can't be written: {kind}")),
+        ErrorKind::AlreadyExists => Diagnostic::error("unwritable-file", format!("`{name}` exists already."))
+            .with_help("carom never overwrites a file: choose another name."),
+        kind => Diagnostic::error("unwritable-file", format!("`{name}` can't be written: {kind}.")),
     };
     let mut file = File::create_new(&path).map_err(failed)?;
     if let Err(error) = file.write_all(source.as_ref().map_or(TEMPLATE, |source| &source.text).as_bytes()) {

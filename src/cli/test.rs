@@ -126,12 +126,12 @@ fn test_level(rules: &Arc<Rules>, own: &OwnLevel, options: &Options) -> (Verdict
                 moves.splice(MOST_QUOTED.., ["…".into()]);
             }
             let how = if moves.is_empty() {
-                "the level is won at the start".into()
+                "The level is won at the start.".into()
             } else {
-                format!("these moves win: {}", moves.join(&rules.separator))
+                format!("These moves win: {}", moves.join(&rules.separator))
             };
             Verdict::Failed(
-                failed(format!("expected {wanted}, but the answer is {}", solution.answer)).with_help(how),
+                failed(format!("Expected {wanted}, but the answer is {}.", solution.answer)).with_help(how),
                 String::new(),
             )
         }
@@ -139,9 +139,9 @@ fn test_level(rules: &Arc<Rules>, own: &OwnLevel, options: &Options) -> (Verdict
             Verdict::Passed
         }
         Outcome::Unsolvable => {
-            let help = "`carom replay --explain` shows what becomes of the moves that you had in mind";
+            let help = "`carom replay --explain` shows what becomes of the moves that you had in mind.";
             Verdict::Failed(
-                failed(format!("expected {wanted}, but the level is unsolvable")).with_help(help),
+                failed(format!("Expected {wanted}, but the level is unsolvable.")).with_help(help),
                 String::new(),
             )
         }
@@ -176,14 +176,14 @@ fn test_moves(rules: &Arc<Rules>, test: &MoveTest, options: &Options) -> Result<
     let error = match (&test.expected, &last.status) {
         (TestEnd::Board(text), _) => return compare(world, last, text),
         (TestEnd::Win, Status::Won(_)) | (TestEnd::Lose, Status::Lost(_)) => return Ok(Verdict::Passed),
-        (TestEnd::Illegal, _) => failed("expected the last move to be illegal, but it is legal"),
-        (TestEnd::Win, Status::Playing) => failed("expected a win, but the game goes on"),
-        (TestEnd::Lose, Status::Playing) => failed("expected a loss, but the game goes on"),
+        (TestEnd::Illegal, _) => failed("Expected the last move to be illegal, but it is legal."),
+        (TestEnd::Win, Status::Playing) => failed("Expected a win, but the game goes on."),
+        (TestEnd::Lose, Status::Playing) => failed("Expected a loss, but the game goes on."),
         (TestEnd::Win, Status::Lost(span)) => {
-            failed("expected a win, but the game is lost").with_label(span, "by this")
+            failed("Expected a win, but the game is lost.").with_label(span, "by this")
         }
         (TestEnd::Lose, Status::Won(span)) => {
-            failed("expected a loss, but the game is won").with_label(span, "by this")
+            failed("Expected a loss, but the game is won.").with_label(span, "by this")
         }
     };
     Ok(Verdict::Failed(error, reached()))
@@ -200,7 +200,7 @@ fn compare(world: &World, last: &crate::sim::Played, text: &Span) -> Result<Verd
     if wrong.is_empty() {
         return Ok(Verdict::Passed);
     }
-    let error = Diagnostic::error("test-failed", "the moves lead to another board");
+    let error = Diagnostic::error("test-failed", "The moves lead to another board.");
     let error = wrong.iter().take(8).enumerate().fold(error, |error, (index, place)| {
         error.with_label(place, if index == 0 { "not what is found" } else { "" })
     });

@@ -29,9 +29,7 @@ pub fn maybe(is_watched: bool, command: &dyn Fn(&Session) -> Result<Exit, Stop>)
             });
             match command(&session) {
                 Ok(_) => {}
-                Err(Stop::Invalid(diagnostics))
-                    if diagnostics.iter().all(|each| each.code() != "bad-call") =>
-                {
+                Err(Stop::Invalid(diagnostics)) if session.files.are_any() => {
                     diagnostics.iter().for_each(output::report);
                 }
                 Err(stop) => {

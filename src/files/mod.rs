@@ -36,6 +36,11 @@ impl Files {
         read_all(&name, file, stamp.map_or(0, |(_, length)| length))
     }
 
+    #[cfg(feature = "cli")]
+    pub fn are_any(&self) -> bool {
+        !self.seen.lock().expect("no holder panics").is_empty()
+    }
+
     /// Whether a file has changed since it was read.
     #[cfg(feature = "cli")]
     pub fn have_changed(&self) -> bool {
@@ -49,8 +54,8 @@ impl Files {
         check(source, settings, &mut |wanted, importer| {
             if !is_path(wanted) {
                 return shipped(wanted).map_err(|error| match nearest_shipped(wanted) {
-                    Some(_) => format!("{}; {}", error.message(), error.help().unwrap_or_default()),
-                    None => format!("{}; to import a file, write \"./{wanted}.carom\"", error.message()),
+                    Some(_) => format!("{} {}", error.message(), error.help().unwrap_or_default()),
+                    None => format!("{} To import a file, write \"./{wanted}.carom\".", error.message()),
                 });
             }
             let folder = Path::new(&importer.name).parent().unwrap_or(Path::new(""));
@@ -81,15 +86,15 @@ pub fn shipped(name: &str) -> Result<Arc<Source>, Diagnostic> {
     let found = SHIPPED.iter().find(|&&(each, _)| each == name);
     found.map(|&(name, text)| Source::new(name, text)).ok_or_else(|| {
         let help = nearest_shipped(name)
-            .map_or_else(|| "`carom list` names them all".into(), |near| format!("did you mean `{near}`?"));
-        Diagnostic::error("unknown-puzzle", format!("no shipped puzzle is called `{name}`")).with_help(help)
+            .map_or_else(|| "`carom list` names them all.".into(), |near| format!("Did you mean `{near}`?"));
+        Diagnostic::error("unknown-puzzle", format!("No shipped puzzle is called `{name}`.")).with_help(help)
     })
 }
 
 pub fn read_all(name: &str, from: impl Read, expected_length: u64) -> Result<Arc<Source>, Diagnostic> {
     let too_large = || {
-        Diagnostic::error("unreadable-file", format!("`{name}` is too large"))
-            .with_help("a file may have at most 1 GiB: split it")
+        Diagnostic::error("unreadable-file", format!("`{name}` is too large."))
+            .with_help("A file may have at most 1 GiB: split it.")
     };
     if expected_length > LARGEST_FILE {
         return Err(too_large());
@@ -106,5 +111,5 @@ fn unreadable(name: &str, error: &io::Error) -> Diagnostic {
         io::ErrorKind::IsADirectory => "it is a folder".into(),
         kind => kind.to_string(),
     };
-    Diagnostic::error("unreadable-file", format!("`{name}` can't be read: {why}"))
+    Diagnostic::error("unreadable-file", format!("`{name}` can't be read: {why}."))
 }

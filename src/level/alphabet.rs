@@ -48,17 +48,17 @@ impl Alphabet {
     }
 
     pub fn unknown(&self, rules: &Rules, glyph: Glyph, place: &Span) -> Diagnostic {
-        let message = format!("{} is not a glyph of this puzzle", quoted(glyph));
+        let message = format!("{} is not a glyph of this puzzle.", quoted(glyph));
         let error =
             Diagnostic::error("unknown-glyph", message).with_label(place, "no tile or mover looks so");
         let twin = match glyph {
             Glyph::Char('\t') => {
-                return error.with_help("a tab could stand for any number of cells: write spaces instead");
+                return error.with_help("A tab could stand for any number of cells: write spaces instead.");
             }
             Glyph::Char(letter) => look_alikes(letter).find(|&twin| self.has(twin)),
             Glyph::Number(_) => None,
         };
-        let guess = twin.map(|twin| format!("did you mean '{twin}'? ")).unwrap_or_default();
+        let guess = twin.map(|twin| format!("Did you mean '{twin}'? ")).unwrap_or_default();
         let tiles = rules.tiles.iter().map(|tile| {
             (&tile.name, listed(tile.faces.clone().map(|face| rules.faces[face as usize].glyph)))
         });
@@ -67,7 +67,7 @@ impl Alphabet {
         let known: Vec<_> = (tiles.chain(kinds).filter(|(_, glyphs)| !glyphs.is_empty()))
             .map(|(name, glyphs)| format!("{name} {glyphs}"))
             .collect();
-        error.with_help(format!("{guess}the glyphs are: {}", known.join(", ")))
+        error.with_help(format!("{guess}The glyphs are: {}.", known.join(", ")))
     }
 }
 

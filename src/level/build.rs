@@ -69,17 +69,19 @@ impl Draft {
             {
                 return Err(Diagnostic::error(
                     "uneven-spacing",
-                    "this cell is out of step on a six-way board",
+                    "This cell is out of step on a six-way board.",
                 )
                 .with_label(&self.span.at(mark.at), "this stands between two places")
-                .with_help("put one space between cells, and shift each row one column from the row above"));
+                .with_help(
+                    "Put one space between cells, and shift each row one column from the row above.",
+                ));
             }
             let face = match self.piece(&mark)? {
                 Piece::Face(face) => face,
                 Piece::Mover(..) if spots.len() == MOST_MOVER_CELLS => {
-                    return Err(Diagnostic::error("board-size", "this board has too many movers")
+                    return Err(Diagnostic::error("board-size", "This board has too many movers.")
                         .with_label(&self.span.at(mark.at), "this is one too many")
-                        .with_help(format!("movers may cover at most {MOST_MOVER_CELLS} cells")));
+                        .with_help(format!("Movers may cover at most {MOST_MOVER_CELLS} cells.")));
                 }
                 Piece::Mover(kind, glyph) => {
                     spots.push((board.place(mark.row, mark.col), kind, glyph));
@@ -146,10 +148,10 @@ impl Draft {
             let place = self.span.at(placed.at.clone());
             let Some(cell) = Self::placed_cell(sheet, board, placed) else {
                 let last = |count: usize| placed.origin.saturating_add(count as i64 - 1);
-                return Err(Diagnostic::error("bad-place", "this place is off the board")
+                return Err(Diagnostic::error("bad-place", "This place is off the board.")
                     .with_label(&place, "there is no such cell")
                     .with_help(format!(
-                        "rows go from {0} to {1}, and columns from {0} to {2}",
+                        "Rows go from {0} to {1}, and columns from {0} to {2}.",
                         placed.origin,
                         last(sheet.rows),
                         last(sheet.cols)
@@ -160,12 +162,12 @@ impl Draft {
                 Piece::Face(face) => board.draw(row as usize, col as usize, face),
                 Piece::Mover(kind, glyph) => {
                     if let Some(other) = is_solid(kind).then(|| taken.insert(cell, kind)).flatten() {
-                        return Err(Diagnostic::error("bad-place", "two movers can't start on one cell")
+                        return Err(Diagnostic::error("bad-place", "Two movers can't start on one cell.")
                             .with_label(
                                 &place,
                                 format!("a `{}` is here already", self.rules.kinds[other].name),
                             )
-                            .with_help("only a `ghost` mover may share its cell"));
+                            .with_help("Only a `ghost` mover may share its cell."));
                     }
                     let under = self.under(kind, glyph);
                     if self.rules.faces[under as usize].tile != 0 {
@@ -230,13 +232,13 @@ impl Draft {
                 None => numbers[id] = size as i64,
                 Some(at) if numbers[id] != size as i64 && !in_header(&at) => {
                     let message =
-                        format!("the board has {}, but should have {}", counted(size, noun), numbers[id]);
+                        format!("The board has {}, but should have {}.", counted(size, noun), numbers[id]);
                     return Err(Diagnostic::error(
                         if id == ROWS { "row-count" } else { "row-length" },
                         message,
                     )
                     .with_label(&self.span.at(at), format!("this is `{}`", self.rules.input.numbers[id]))
-                    .with_help("mend the board or the number, so that they agree"));
+                    .with_help("Mend the board or the number, so that they agree."));
                 }
                 Some(_) => {}
             }

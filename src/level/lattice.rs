@@ -23,17 +23,17 @@ impl Sheet<'_> {
         let width = (0..height).map(|line| self.letters(line).count()).max().unwrap_or(0);
         if height.is_multiple_of(2) || height == 1 {
             let message = format!(
-                "a lattice has an odd number of lines, at least 3, but this has {}",
+                "A lattice has an odd number of lines, at least 3, but this has {}.",
                 counted(height, "line")
             );
             return Err(Diagnostic::error("row-count", message)
                 .with_label(&self.span.at(self.lines[height - 1].clone()), "the drawing ends here")
-                .with_help("draw a line of corners, such as `+-+ +`, above and below each row of cells"));
+                .with_help("Draw a line of corners, such as `+-+ +`, above and below each row of cells."));
         }
         let size = (height / 2, width / 2);
         if self.outline.size.is_some_and(|stated| stated != size) {
             let message =
-                format!("the lattice has {} of {}", counted(size.0, "row"), counted(size.1, "cell"));
+                format!("The lattice has {} of {}.", counted(size.0, "row"), counted(size.1, "cell"));
             let error = Diagnostic::error("row-count", message).with_label(&self.whole(), "this drawing");
             return Err(self.outline.blame_size(
                 error,
@@ -80,10 +80,10 @@ impl Sheet<'_> {
         let Some((.., at)) = self.fence_marks().find(|&(_, _, letter, _)| is_misplaced(letter)) else {
             return Ok(());
         };
-        Err(Diagnostic::error("uneven-spacing", "this line of the lattice is out of step")
+        Err(Diagnostic::error("uneven-spacing", "This line of the lattice is out of step.")
             .with_label(&self.span.at(at), "only a fence or a space can stand here")
             .with_help(
-                "cells and the places between them take one character each, as in `|. .|.|` below `+-+ +-+`",
+                "Cells and the places between them take one character each, as in `|. .|.|` below `+-+ +-+`.",
             ))
     }
 

@@ -205,7 +205,8 @@ impl<'a> Sheet<'a> {
         // A stray character says more about what went wrong than the length does.
         let stray = runs(self.line(line), self.outline.run_length)
             .find(|&(letter, ..)| !is_space(letter) && !self.alphabet.has(letter));
-        let message = format!("row {} has {}, but should have {cols}", row + 1, counted(widths[row], "cell"));
+        let message =
+            format!("Row {} has {}, but should have {cols}.", row + 1, counted(widths[row], "cell"));
         let mut error = Diagnostic::error("row-length", message);
         error = match stray {
             Some((_, _, at)) => error
@@ -224,10 +225,10 @@ impl<'a> Sheet<'a> {
         let refuse = |at: Range<usize>, label: &str| {
             Err(Diagnostic::error(
                 "uneven-spacing",
-                "the spaces on this board are uneven, and a space is no glyph",
+                "The spaces on this board are uneven, and a space is no glyph.",
             )
             .with_label(&self.span.at(at), label)
-            .with_help("draw every cell with a glyph, and start all rows in the same column"))
+            .with_help("Draw every cell with a glyph, and start all rows in the same column."))
         };
         // A paste often loses the indent of its first line.
         let is_rectangle = widths.iter().all(|&width| width == widths[0]);
@@ -268,7 +269,7 @@ impl<'a> Sheet<'a> {
         let found = total(self.lines.iter().map(|line| self.width(line)));
         let (rows, cols) = self.outline.size.unwrap_or((found.isqrt(), found.isqrt()));
         if found > rows * cols {
-            let message = format!("the board has {found} cells, but should have {}", rows * cols);
+            let message = format!("The board has {found} cells, but should have {}.", rows * cols);
             let error = Diagnostic::error("cell-count", message).with_label(&self.whole(), "this board");
             return Err(self.outline.blame_size(error, self.span, false));
         }
@@ -332,7 +333,7 @@ impl<'a> Sheet<'a> {
                 }
                 words(self.text, line.clone()).try_for_each(|(word, at)| match glyph_of_word(word) {
                     Some(glyph) => next(&mut index, glyph, at),
-                    None => Err(Diagnostic::error("unknown-glyph", "this board is made of whole numbers")
+                    None => Err(Diagnostic::error("unknown-glyph", "This board is made of whole numbers.")
                         .with_label(&self.span.at(at), "this is not one")),
                 })
             }),

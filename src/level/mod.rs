@@ -117,10 +117,10 @@ impl Draft {
         if let Some(second) = reader.next().filter(|_| first.parts.is_ok()) {
             first.parts = second.parts.and(Err(Diagnostic::error(
                 "text-left-over",
-                "there is room for one level here, but the text goes on",
+                "There is room for one level here, but the text goes on.",
             )
             .with_label(&second.span, "this is left over")
-            .with_help("give each level a `level` of its own, and leave no blank line inside a board")));
+            .with_help("Give each level a `level` of its own, and leave no blank line inside a board.")));
         }
         first
     }
@@ -146,15 +146,15 @@ pub fn counted(count: impl TryInto<u8> + std::fmt::Display + Copy, noun: &str) -
 fn allowed_size(rows: i64, cols: i64, place: &Span) -> Result<(usize, usize), Diagnostic> {
     let label = format!("{} of {}", counted(rows, "row"), counted(cols, "cell"));
     if rows < 1 || cols < 1 {
-        return Err(Diagnostic::error("board-size", "this board would have no cells")
+        return Err(Diagnostic::error("board-size", "This board would have no cells.")
             .with_label(place, label)
-            .with_help("a board has at least one row and one column"));
+            .with_help("A board has at least one row and one column."));
     }
     if rows.max(cols) > LONGEST_SIDE as i64 || rows * cols > MOST_CELLS as i64 {
-        return Err(Diagnostic::error("board-size", "this board is too large")
+        return Err(Diagnostic::error("board-size", "This board is too large.")
             .with_label(place, label)
             .with_help(format!(
-                "a board has at most {MOST_CELLS} cells, and at most {LONGEST_SIDE} along one side"
+                "A board has at most {MOST_CELLS} cells, and at most {LONGEST_SIDE} along one side."
             )));
     }
     Ok((rows as usize, cols as usize))

@@ -41,7 +41,7 @@ impl Reader<'_> {
         }
         self.skip_gap(item);
         if self.line().is_none() {
-            return Err(Diagnostic::error("missing-board", "the text ends where a board should start")
+            return Err(Diagnostic::error("missing-board", "The text ends where a board should start.")
                 .with_label(&self.span.at(self.read_to..self.read_to), "the rows should follow this"));
         }
         match (style, outline.size) {
@@ -68,9 +68,9 @@ impl Reader<'_> {
         if rest.is_blank() || self.is_comment(rest) {
             return Ok(());
         }
-        Err(Diagnostic::error("text-left-over", "this line has more than the numbers that the puzzle reads")
+        Err(Diagnostic::error("text-left-over", "This line has more than the numbers that the puzzle reads.")
             .with_label(&self.span.at(rest.content_range()), "this is left over")
-            .with_help("delete it, or if it is a row, move it to the next line"))
+            .with_help("Delete it, or if it is a row, move it to the next line."))
     }
 
     fn take(&mut self, line: Line, outline: &mut Outline) {
@@ -174,7 +174,7 @@ impl Reader<'_> {
     }
 
     fn wrong_height(&self, outline: &Outline, found: usize, (rows, cols): (usize, usize)) -> Diagnostic {
-        let message = format!("the board has {}, but should have {rows}", counted(found, "row"));
+        let message = format!("The board has {}, but should have {rows}.", counted(found, "row"));
         let (line, label) = match outline.lines.get(rows) {
             Some(line) => (line.clone(), format!("this is row {}", rows + 1)),
             None => (outline.lines.last().cloned().unwrap_or(self.at..self.at), "the board ends here".into()),
@@ -245,12 +245,12 @@ impl Reader<'_> {
         }
         let whole = outline.lines.first().map_or(self.at..self.at, |first| first.start..self.read_to);
         let error = if is_swapped {
-            Diagnostic::error("row-count", format!("the board has {cols} rows, but should have {rows}"))
+            Diagnostic::error("row-count", format!("The board has {cols} rows, but should have {rows}."))
         } else {
             let noun = if is_numbers { "number" } else { "cell" };
             Diagnostic::error(
                 "cell-count",
-                format!("the board has {}, but should have {wanted}", counted(found, noun)),
+                format!("The board has {}, but should have {wanted}.", counted(found, noun)),
             )
         };
         Err(outline.blame_size(error.with_label(&self.span.at(whole), "this board"), self.span, is_swapped))
@@ -277,12 +277,12 @@ impl Outline {
         let Some((rows, cols)) = self.size else { return error };
         let size = format!("{} of {}", counted(rows, "row"), counted(cols, "cell"));
         let Some(header) = self.header.clone() else {
-            return error.with_help(format!("a board of this puzzle has {size}"));
+            return error.with_help(format!("A board of this puzzle has {size}."));
         };
         error.with_label(&text.at(header), format!("this says {size}")).with_help(if is_swapped {
-            "the numbers of rows and columns are the wrong way round: swap them"
+            "The numbers of rows and columns are the wrong way round: swap them."
         } else {
-            "mend the board or the numbers, so that they agree"
+            "Mend the board or the numbers, so that they agree."
         })
     }
 }

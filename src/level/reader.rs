@@ -201,7 +201,7 @@ impl<'a> Reader<'a> {
             let (value, at) = self.number(item, &format!("`{}`", names[id])).map_err(|error| {
                 let all: Vec<_> = ids.iter().map(|&id| names[id].as_str()).collect();
                 error.with_help(format!(
-                    "this puzzle's levels have {} here: {}",
+                    "This puzzle's levels have {} here: {}.",
                     counted(all.len(), "number"),
                     all.join(" ")
                 ))
@@ -212,7 +212,7 @@ impl<'a> Reader<'a> {
     }
 
     fn number(&mut self, item: &InputItem, name: &str) -> Result<(i64, Range<usize>), Diagnostic> {
-        let missing = || Diagnostic::error("missing-number", format!("the number {name} is missing"));
+        let missing = || Diagnostic::error("missing-number", format!("The number {name} is missing."));
         loop {
             self.skip_gap(item);
             let Some(line) = self.line() else {
@@ -242,16 +242,16 @@ impl<'a> Reader<'a> {
         let header =
             self.span.at(self.header_of(&[&places.count], parts).unwrap_or(self.read_to..self.read_to));
         if !(0..=MOST_MOVER_CELLS as i64).contains(&count) {
-            return Err(Diagnostic::error("board-size", format!("a list can't have {count} places"))
+            return Err(Diagnostic::error("board-size", format!("A list can't have {count} places."))
                 .with_label(&header, "the length of the list")
-                .with_help(format!("a list has from 0 to {MOST_MOVER_CELLS} places")));
+                .with_help(format!("A list has from 0 to {MOST_MOVER_CELLS} places.")));
         }
         let order = if places.cols_first { ["column", "row"] } else { ["row", "column"] };
         for index in 1..=count {
             let mut read = |part| {
                 self.number(item, &format!("for the {part} of place {index}")).map_err(|error| {
                     error.with_help(format!(
-                        "the list has {}, each a {} and a {}",
+                        "The list has {}, each a {} and a {}.",
                         counted(count, "place"),
                         order[0],
                         order[1]
@@ -280,7 +280,7 @@ impl<'a> Reader<'a> {
                 Trouble::Fault(fault) => fault.cause.words().0.into(),
                 Trouble::Limit(limit) => limit.to_string(),
             };
-            Diagnostic::error("board-size", "a size can't be worked out from these numbers")
+            Diagnostic::error("board-size", "A size can't be worked out from these numbers.")
                 .with_label(&place, "these numbers")
                 .with_label(&size.span, why)
         })
@@ -353,9 +353,9 @@ impl<'a> Reader<'a> {
             } else {
                 "this was read as a title or comment"
             };
-            let error = Diagnostic::error("no-level", "the text holds no level")
+            let error = Diagnostic::error("no-level", "The text holds no level.")
                 .with_label(&self.span.at(last.clone()), label)
-                .with_help(format!("a level of this puzzle is {}", self.describe_input()));
+                .with_help(format!("A level of this puzzle is {}.", self.describe_input()));
             return Some((last, error));
         }
         let is_stray = |line: &&Line| {
@@ -368,9 +368,9 @@ impl<'a> Reader<'a> {
     }
 
     fn left_over(&self, range: Range<usize>) -> Diagnostic {
-        Diagnostic::error("text-left-over", format!("there is text left over after level {}", self.found))
+        Diagnostic::error("text-left-over", format!("There is text left over after level {}.", self.found))
             .with_label(&self.span.at(range), "this is not a level")
-            .with_help("delete it, or start the line with `;` to make it a comment")
+            .with_help("Delete it, or start the line with `;` to make it a comment.")
     }
 
     fn describe_input(&self) -> String {

@@ -63,10 +63,10 @@ impl Draft {
         match trouble {
             Trouble::Limit(limit) => Unloaded::Limit(limit),
             Trouble::Fault(fault) => {
-                Diagnostic::error("level-setup", "the rules can't be set up on this level")
+                Diagnostic::error("level-setup", "The rules can't be set up on this level.")
                     .with_label(&self.head(), "the level starts here")
                     .with_label(&fault.span, fault.cause.words().0)
-                    .with_help(format!("mend the level, or in the rules, {}", fault.cause.words().1))
+                    .with_help(format!("Mend the level, or in the rules, {}.", fault.cause.words().1))
                     .into()
             }
         }
@@ -81,13 +81,13 @@ impl Draft {
         let kind = &self.rules.kinds[mover.kind];
         let allowed = between(*kind.size.start() as i64, *kind.size.end() as i64);
         let message = format!(
-            "this `{}` covers {}, but should cover {allowed}",
+            "This `{}` covers {}, but should cover {allowed}.",
             kind.name,
             counted(mover.cells.len(), "cell")
         );
         Err(self
             .point_at(Diagnostic::error("mover-size", message), board, &mover.cells, "this one")
-            .with_help("cells of one glyph that touch make one mover"))
+            .with_help("Cells of one glyph that touch make one mover."))
     }
 
     /// Checks the counts that need no setting up if `early`, and otherwise the rest.
@@ -150,11 +150,11 @@ impl Draft {
         let has = if found == 0 { format!("no `{name}`") } else { format!("{found} of `{name}`") };
         let error = Diagnostic::error(
             "piece-count",
-            format!("the level has {has}, but should have {}", between(least, most)),
+            format!("The level has {has}, but should have {}.", between(least, most)),
         );
         let error =
             self.point_at(error, board, &cells, if found == 1 { "the only one" } else { "the first" });
-        if glyphs.is_empty() { error } else { error.with_help(format!("`{name}` is drawn as {glyphs}")) }
+        if glyphs.is_empty() { error } else { error.with_help(format!("`{name}` is drawn as {glyphs}.")) }
     }
 
     fn require(
@@ -170,7 +170,7 @@ impl Draft {
             return Ok(());
         }
         let message = requirement.message.as_ref().map_or_else(
-            || "the level lacks something that its rules require".into(),
+            || "The level lacks something that its rules require.".into(),
             |text| eval.text(text),
         );
         let cells = culprits(&mut eval, drawn, &requirement.condition).unwrap_or_default();

@@ -11,7 +11,7 @@ mod trail;
 #[cfg(feature = "cli")]
 pub use board::{Scene, Window};
 #[cfg(feature = "cli")]
-pub use narrate::{cite, narrate};
+pub use narrate::{cite, global, narrate};
 pub use story::story;
 #[cfg(feature = "cli")]
 pub use text::{Block, Stroke, wrap};

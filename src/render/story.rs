@@ -37,7 +37,7 @@ pub fn story(world: &World, steps: &[Attempt], paper: Paper) -> String {
     if !touched().all(|cell| window.contains(world, cell)) {
         return format!("(the board, {} by {}, is too large to draw)\n", world.board.rows, world.board.cols);
     }
-    let mut block = if is_lone_walk(steps) {
+    let mut block = if is_lone_walk(steps) && !is_tangled(steps) {
         lone_walk(world, steps, &trails, &window)
     } else {
         frames(world, steps, &window, paper)
@@ -78,6 +78,17 @@ fn is_lone_walk(steps: &[Attempt]) -> bool {
             .all(|step| played(step).position.movers.get(id).is_some_and(|mover| mover.cells.len() <= 1))
     };
     all.len() <= 1 && all.iter().all(|actor| actor.is_some_and(is_small))
+}
+
+/// Whether long moves run over each other or skip, so that one line would not show where each ends.
+fn is_tangled(steps: &[Attempt]) -> bool {
+    let events = || steps[1..].iter().flat_map(|step| &step.events);
+    let strides =
+        |step: &Attempt| step.events.iter().filter(|event| matches!(event, Event::Moved { .. })).count();
+    let mut seen = BTreeSet::new();
+    events().any(|event| matches!(event, Event::Put { .. }))
+        || (steps[1..].iter().any(|step| strides(step) > 1)
+            && events().any(|event| matches!(event, Event::Moved { to, .. } if !seen.insert(to[0]))))
 }
 
 fn lone_walk(world: &World, steps: &[Attempt], trails: &Trails, window: &Window) -> Block {

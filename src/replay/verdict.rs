@@ -47,7 +47,7 @@ impl Replay {
         }
         sim.answer(&self.last().expect("a solution has a start").position, &self.totals).map_err(|trouble| {
             let error =
-                Diagnostic::error("answer-fault", "the moves win, but the answer can't be worked out");
+                Diagnostic::error("answer-fault", "The moves win, but the answer can't be worked out.");
             match trouble {
                 Trouble::Fault(fault) => error.with_label(&fault.span, fault.cause.words().0),
                 Trouble::Limit(limit) => error.with_help(limit.to_string()),
@@ -58,8 +58,8 @@ impl Replay {
     /// What keeps the moves from being a solution. `None` if they are one.
     pub fn fault(&self, world: &World) -> Option<Diagnostic> {
         let made = self.steps.len().saturating_sub(1);
-        let next = if self.steps.is_empty() { "the start".into() } else { format!("move {}", made + 1) };
-        let last = if made == 0 { "the start".into() } else { format!("move {made}") };
+        let next = if self.steps.is_empty() { "The start".into() } else { format!("Move {}", made + 1) };
+        let last = if made == 0 { "The start".into() } else { format!("Move {made}") };
         let error = |code, message: String, label: &str| {
             Diagnostic::error(code, message).with_label(&self.place, label)
         };
@@ -71,12 +71,12 @@ impl Replay {
                 } else {
                     "the game is lost before this"
                 };
-                error("game-lost", format!("{last} loses the game"), label).with_label(span, "by this")
+                error("game-lost", format!("{last} loses the game."), label).with_label(span, "by this")
             }
             (End::Complete, _) => {
                 let error = error(
                     "not-won",
-                    "the moves are legal, but don't win".into(),
+                    "The moves are legal, but don't win.".into(),
                     "the game goes on after this",
                 );
                 world
@@ -85,12 +85,14 @@ impl Replay {
                     .iter()
                     .fold(error, |error, win| error.with_label(&win.span, "this does not hold yet"))
             }
-            (End::AfterTheEnd, _) => {
-                error("illegal-move", format!("{last} wins, but the moves go on"), "this comes after the win")
-                    .with_help("no move can follow a win: delete the rest")
-            }
+            (End::AfterTheEnd, _) => error(
+                "illegal-move",
+                format!("{last} wins, but the moves go on."),
+                "this comes after the win",
+            )
+            .with_help("No move can follow a win: delete the rest."),
             (End::Refused(attempt), _) => {
-                let error = error("illegal-move", format!("{next} is illegal"), why_refused(attempt));
+                let error = error("illegal-move", format!("{next} is illegal."), why_refused(attempt));
                 refusal_place(attempt)
                     .into_iter()
                     .fold(error, |error, (span, what)| error.with_label(span, what))
@@ -101,20 +103,20 @@ impl Replay {
                 } else {
                     "no legal move is spelled so here"
                 };
-                error("illegal-move", format!("{next} is illegal"), label)
+                error("illegal-move", format!("{next} is illegal."), label)
                     .with_help(offer(self.place.text(), legal))
             }
             (End::Tie, _) => error(
                 "ambiguous-move",
-                format!("{next} could mean several things"),
+                format!("{next} could mean several things."),
                 "moves with different results are spelled so",
             )
-            .with_help("make the rules' `say` tell them apart"),
+            .with_help("Make the rules' `say` tell them apart."),
             (End::OverLimit(id), _) => {
                 let (measure, limit) = (&world.rules.measures[*id], world.limits[*id].unwrap_or_default());
                 let error = error(
                     "over-limit",
-                    format!("{next} takes `{}` past its limit of {limit}", measure.name),
+                    format!("{next} takes `{}` past its limit of {limit}.", measure.name),
                     "this is too much",
                 );
                 measure.limit.iter().fold(error, |error, limit| error.with_label(&limit.span, "the limit"))
@@ -125,12 +127,12 @@ impl Replay {
 
 fn offer(written: &str, legal: &[String]) -> String {
     if legal.is_empty() {
-        return "nothing is legal here".into();
+        return "Nothing is legal here.".into();
     }
     let guess =
-        nearest(written, legal.iter().map(String::as_str)).map(|near| format!("did you mean `{near}`? "));
+        nearest(written, legal.iter().map(String::as_str)).map(|near| format!("Did you mean `{near}`? "));
     let listed: Vec<_> = legal.iter().take(MOST_LISTED).map(|each| format!("`{each}`")).collect();
     let more =
         legal.len().checked_sub(MOST_LISTED).filter(|&more| more > 0).map(|more| format!(" and {more} more"));
-    format!("{}legal here: {}{}", guess.unwrap_or_default(), listed.join(", "), more.unwrap_or_default())
+    format!("{}Legal here: {}{}.", guess.unwrap_or_default(), listed.join(", "), more.unwrap_or_default())
 }

@@ -1,0 +1,100 @@
+//! A search in the background, for hints and to tell when the game can no longer be won.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::mpsc::{self, Receiver};
+use std::time::Duration;
+
+use super::game::Game;
+use crate::budget::Limit;
+use crate::cli::batch::STACK;
+use crate::sim::{Attempt, Status};
+use crate::solve::{Options, Outcome};
+use crate::world::World;
+
+/// The search runs unasked, so unless told otherwise it stays modest.
+const TIME: Duration = Duration::from_secs(30);
+const MEMORY: u64 = 1 << 30;
+
+#[derive(Clone, Copy, Default)]
+pub enum Advice {
+    /// The game is over, or the search has failed.
+    #[default]
+    None,
+    Searching,
+    /// `attempt` indexes the game's, and a win takes `cost` more of the first minimized measure.
+    Play {
+        attempt: usize,
+        cost: i64,
+    },
+    Hopeless,
+    Unknown(Limit),
+}
+
+/// Dropping it ends the search.
+#[derive(Default)]
+pub struct Adviser {
+    pub advice: Advice,
+    answers: Option<Receiver<Advice>>,
+    interrupt: Arc<AtomicBool>,
+}
+
+impl Adviser {
+    pub fn consult(game: &Game, options: &Options) -> Self {
+        if *game.status() != Status::Playing {
+            return Self::default();
+        }
+        let (interrupt, (sender, answers)) = (Arc::<AtomicBool>::default(), mpsc::channel());
+        let options = Options {
+            timeout: options.timeout.or(Some(TIME)),
+            interrupt: Some(Arc::clone(&interrupt)),
+            ..options.clone()
+        };
+        let (level, position, totals) = (Arc::clone(&game.level), game.position().clone(), game.totals());
+        let has_started = !game.steps.is_empty();
+        let name = |step: &Attempt| (step.move_id, step.arguments.clone(), step.choices.clone());
+        let legal: Vec<_> = game.legal().map(|index| (index, name(&game.attempts[index]))).collect();
+        let search = move || {
+            let max_memory = options.max_memory.or_else(|| Some(MEMORY.min(crate::budget::default_memory())));
+            let options = Options { max_memory, ..options };
+            let limits = level
+                .world
+                .limits
+                .iter()
+                .zip(totals)
+                .map(|(limit, used)| limit.map(|limit| limit - used))
+                .collect();
+            let world = World { limits, ..level.world.clone() };
+            let solve = if has_started { crate::reference::solve_from } else { crate::reference::solve };
+            let advice = match solve(&world, &position, &options).outcome {
+                Outcome::Solved(solution) => {
+                    let next =
+                        solution.steps.iter().find(|step| step.move_id.is_some() == has_started).map(name);
+                    let found = legal.iter().find(|(_, name)| Some(name) == next.as_ref());
+                    found.map_or(Advice::None, |&(attempt, _)| Advice::Play { attempt, cost: solution.cost })
+                }
+                Outcome::Unsolvable => Advice::Hopeless,
+                Outcome::Stopped { limit, .. } => Advice::Unknown(limit),
+                Outcome::Failed(_) => Advice::None,
+            };
+            // Nobody listens once the position has changed.
+            _ = sender.send(advice);
+        };
+        let advice = std::thread::Builder::new()
+            .stack_size(STACK)
+            .spawn(search)
+            .map_or(Advice::None, |_| Advice::Searching);
+        Self { advice, answers: Some(answers), interrupt }
+    }
+
+    pub fn listen(&mut self) {
+        self.advice =
+            self.answers.as_ref().and_then(|answers| answers.try_recv().ok()).unwrap_or(self.advice);
+    }
+}
+
+impl Drop for Adviser {
+    fn drop(&mut self) {
+        self.interrupt.store(true, Relaxed);
+    }
+}

@@ -1,0 +1,205 @@
+//! `carom play`: a level in the terminal.
+
+mod adviser;
+mod controls;
+mod game;
+mod screen;
+mod terminal;
+
+use std::sync::Arc;
+
+use crossterm::event::{Event, KeyCode, KeyEvent, KeyEventKind, KeyModifiers};
+
+use super::args::Play as Args;
+use super::input::Numbered;
+use super::watch::POLL;
+use super::{Exit, Session, Stop};
+use crate::diagnostic::Diagnostic;
+use crate::level::Unloaded;
+use crate::rules::Offset;
+use crate::solve::Options;
+use adviser::{Advice, Adviser};
+use controls::{Controls, Response};
+use game::Game;
+use terminal::Terminal;
+
+struct Player {
+    levels: Vec<Numbered>,
+    /// Indexes `levels`.
+    at: usize,
+    /// Or why the level can't be played.
+    game: Result<Game, Diagnostic>,
+    controls: Controls,
+    adviser: Adviser,
+    options: Options,
+    wants_hint: bool,
+    notice: String,
+    /// What is wrong with the files as they were last saved.
+    errors: Vec<Diagnostic>,
+}
+
+pub fn run(args: &Args) -> Result<Exit, Stop> {
+    let watched = || Session { is_watched: true, ..Session::default() };
+    let mut session = watched();
+    let (_, levels) = session.levels_within(&args.levels, &(1..=usize::MAX))?;
+    let first = args.levels.level.as_ref().map_or(1, |wanted| *wanted.start());
+    if first > levels.len() {
+        return Err(super::input::no_such_level(first, levels.len()).into());
+    }
+    let mut terminal = Terminal::open()?;
+    let mut player = Player::new(levels, first - 1, session.limited(&args.limits));
+    while !terminal.is_told_to_end() {
+        terminal.show(&screen::draw(&player, terminal.paper(), terminal.height()))?;
+        match terminal.event(POLL / 2)? {
+            Some(Event::Key(key)) if key.kind != KeyEventKind::Release && !player.press(key) => break,
+            Some(_) => {}
+            None if session.files.have_changed() => {
+                std::thread::sleep(POLL / 2);
+                session = watched();
+                match session.levels_within(&args.levels, &(1..=usize::MAX)) {
+                    Ok((_, levels)) => player.reload(levels),
+                    Err(Stop::Invalid(errors)) => player.errors = errors,
+                    Err(stop) => return Err(stop),
+                }
+                terminal.forget();
+            }
+            None => {}
+        }
+        player.adviser.listen();
+    }
+    Ok(Exit::Answered)
+}
+
+fn open(levels: &[Numbered], at: usize, options: &Options) -> Result<Game, Diagnostic> {
+    match levels[at].1.load(&options.budget()) {
+        Ok(level) => Ok(Game::new(Arc::new(level))),
+        Err(Unloaded::Invalid(error)) => Err(error),
+        Err(Unloaded::Limit(limit)) => {
+            Err(Diagnostic::error("level-setup", format!("The level can't be set up: {limit}.")))
+        }
+    }
+}
+
+fn direction(code: KeyCode) -> Option<Offset> {
+    let (rows, cols) = match code {
+        KeyCode::Up | KeyCode::Char('8') => (-1, 0),
+        KeyCode::Down | KeyCode::Char('2') => (1, 0),
+        KeyCode::Left | KeyCode::Char('4') => (0, -1),
+        KeyCode::Right | KeyCode::Char('6') => (0, 1),
+        KeyCode::Home | KeyCode::Char('7') => (-1, -1),
+        KeyCode::PageUp | KeyCode::Char('9') => (-1, 1),
+        KeyCode::End | KeyCode::Char('1') => (1, -1),
+        KeyCode::PageDown | KeyCode::Char('3') => (1, 1),
+        _ => return None,
+    };
+    Some(Offset::new(rows, cols))
+}
+
+impl Player {
+    fn new(levels: Vec<Numbered>, at: usize, options: Options) -> Self {
+        let (game, controls, adviser) =
+            (open(&levels, at, &options), Controls::default(), Adviser::default());
+        let mut player = Self {
+            levels,
+            at,
+            game,
+            controls,
+            adviser,
+            options,
+            wants_hint: false,
+            notice: String::new(),
+            errors: Vec::new(),
+        };
+        player.arrive();
+        player
+    }
+
+    /// Follows every change of position.
+    fn arrive(&mut self) {
+        self.wants_hint = false;
+        self.adviser =
+            self.game.as_ref().map(|game| Adviser::consult(game, &self.options)).unwrap_or_default();
+        if let Ok(game) = &self.game {
+            self.controls.refresh(game);
+        }
+    }
+
+    fn go_to(&mut self, at: usize) {
+        (self.at, self.game, self.controls) =
+            (at, open(&self.levels, at, &self.options), Controls::default());
+    }
+
+    /// Takes new rules and levels, and makes the same moves again as far as they are still legal.
+    fn reload(&mut self, levels: Vec<Numbered>) {
+        let made = self.game.as_ref().map(Game::spellings).unwrap_or_default();
+        (self.levels, self.errors) = (levels, Vec::new());
+        self.go_to(self.at.min(self.levels.len() - 1));
+        let is_whole = self.game.as_mut().is_ok_and(|game| game.follow(&made));
+        self.notice =
+            if is_whole { "Reloaded." } else { "Reloaded. Some of the moves are no longer legal." }.into();
+        self.arrive();
+    }
+
+    /// Says whether to go on.
+    fn press(&mut self, key: KeyEvent) -> bool {
+        let has_control = key.modifiers.contains(KeyModifiers::CONTROL);
+        self.notice.clear();
+        let has_changed = match key.code {
+            KeyCode::Char('q') => return false,
+            KeyCode::Char('c' | 'd') if has_control => return false,
+            KeyCode::Char('n') => self.turn_page(self.at.checked_add(1), "This is the last level."),
+            KeyCode::Char('p') => self.turn_page(self.at.checked_sub(1), "This is the first level."),
+            _ => self.act(key),
+        };
+        if has_changed {
+            self.arrive();
+        }
+        true
+    }
+
+    fn turn_page(&mut self, to: Option<usize>, otherwise: &str) -> bool {
+        let to = to.filter(|&to| to < self.levels.len());
+        match to {
+            Some(to) => self.go_to(to),
+            None => self.notice = otherwise.into(),
+        }
+        to.is_some()
+    }
+
+    /// Says whether the position changed.
+    fn act(&mut self, key: KeyEvent) -> bool {
+        let Ok(game) = &mut self.game else { return false };
+        let controls = &mut self.controls;
+        let response = match (key.code, direction(key.code)) {
+            (KeyCode::Char('u' | 'z') | KeyCode::Backspace, _) => return game.undo(),
+            (KeyCode::Char('y'), _) => return game.redo(),
+            (KeyCode::Char('r'), _) => return game.restart(),
+            (KeyCode::Char('h'), _) => match self.adviser.advice {
+                Advice::Play { attempt, .. } if self.wants_hint => Response::Play(attempt),
+                _ => {
+                    self.wants_hint = true;
+                    Response::Nothing
+                }
+            },
+            (KeyCode::Char('m'), _) => controls.list_all(game),
+            (KeyCode::Enter | KeyCode::Char(' ' | '5'), _) => controls.confirm(game),
+            (KeyCode::Esc, _) => controls.cancel(),
+            (KeyCode::Tab, _) => controls.cycle(true),
+            (KeyCode::BackTab, _) => controls.cycle(false),
+            (_, Some(toward)) if key.modifiers.contains(KeyModifiers::SHIFT) => {
+                controls.select_toward(game, toward)
+            }
+            (_, Some(toward)) => controls.arrow(game, toward),
+            (KeyCode::Char(letter), _) => controls.select_glyph(game, letter),
+            _ => Response::Nothing,
+        };
+        match response {
+            Response::Play(attempt) => game.play(attempt),
+            Response::Refused(why) => {
+                self.notice = why;
+                false
+            }
+            Response::Nothing => false,
+        }
+    }
+}
