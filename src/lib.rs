@@ -34,13 +34,16 @@ mod check;
 #[cfg(feature = "cli")]
 #[doc(hidden)]
 pub mod cli;
+mod compile;
 mod diagnostic;
 mod files;
+mod graph;
+mod ir;
 mod level;
-mod reference;
 mod render;
 mod replay;
 mod rules;
+mod search;
 mod sim;
 mod solve;
 mod syntax;

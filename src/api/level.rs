@@ -54,7 +54,7 @@ impl Level {
 
     /// Finds an optimal solution. It fails only if the rules' `answer` can't be worked out.
     pub fn solve(&self, options: &Options) -> Result<Outcome, Error> {
-        match crate::reference::solve(&self.0.world, &self.0.drawn, &options.0).outcome {
+        match crate::solve::solve(&self.0.world, &self.0.drawn, &options.0).outcome {
             solve::Outcome::Solved(solve::Solution { answer, steps, .. }) => {
                 Ok(Outcome::Solved(Solution { level: self.clone(), answer, steps }))
             }
@@ -66,7 +66,7 @@ impl Level {
 
     /// How many states can be reached, as `carom count` gives it.
     pub fn count(&self, options: &Options) -> Result<u64, Error> {
-        Ok(crate::reference::count(&self.0.world, &self.0.drawn, &options.0).outcome?)
+        Ok(crate::solve::count(&self.0.world, &self.0.drawn, &options.0).outcome?)
     }
 
     /// Checks that some moves win. They need not be optimal.

@@ -38,7 +38,9 @@ impl Effects {
 
     fn note(&mut self, statement: &StmtKind, rules: &Rules) {
         match statement {
-            StmtKind::Motion(motion) => motion.movers.iter().for_each(|movers| self.stepping |= movers.ty.kinds()),
+            StmtKind::Motion(motion) => {
+                motion.movers.iter().for_each(|movers| self.stepping |= movers.ty.kinds())
+            }
             StmtKind::Push(movers) => self.stepping |= movers.ty.kinds(),
             StmtKind::Remove(movers) => self.removed |= movers.ty.kinds(),
             StmtKind::Spawn { kind, .. } => self.spawned |= IdSet::only(*kind),

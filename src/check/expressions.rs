@@ -22,9 +22,8 @@ impl<'a> Checker<'a> {
         }
         if before <= MAX_WORK {
             let span = self.expansions.first().map_or(span, |(_, used)| used);
-            let message = format!(
-                "with every `define` and `action` written out, the rules have over {MAX_WORK} parts"
-            );
+            let message =
+                format!("with every `define` and `action` written out, the rules have over {MAX_WORK} parts");
             let help = "work a repeated value out once, with `let` or by passing it as an argument";
             self.report(error("too-large", message, span, "the limit is passed here", help));
         }

@@ -212,8 +212,7 @@ impl<'a> Checker<'a> {
             }
         }
         if !has(|kind| matches!(kind, Kind::Move(_))) {
-            let help =
-                "say what the player can do, as in `move walk(d: direction) { step player toward d }`";
+            let help = "say what the player can do, as in `move walk(d: direction) { step player toward d }`";
             self.report(gap("no-move", "this puzzle has no moves", help));
         }
         if !can_win {

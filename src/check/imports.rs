@@ -145,9 +145,8 @@ impl Loader<'_, '_> {
         if !self.junk.is_empty() {
             return;
         }
-        let mut error =
-            Diagnostic::error("nothing-matches", format!("there is nothing like this to {verb}"))
-                .with_label(span, "matches no declaration above it");
+        let mut error = Diagnostic::error("nothing-matches", format!("there is nothing like this to {verb}"))
+            .with_label(span, "matches no declaration above it");
         let like = nearest(span.text(), all.iter().map(|each| each.head.text()));
         if let Some(near) = all.iter().find(|each| Some(each.head.text()) == like) {
             error = error.with_label(&near.head, "this one is close");

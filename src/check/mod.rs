@@ -6,7 +6,6 @@ mod build;
 mod convert;
 mod effects;
 mod expressions;
-mod warnings;
 mod fields;
 mod functions;
 mod geometry;
@@ -23,6 +22,7 @@ mod setup;
 mod statements;
 mod text;
 mod variables;
+mod warnings;
 mod when;
 
 use std::sync::Arc;

@@ -228,8 +228,7 @@ impl<'a> Checker<'a> {
             }
             Binding::Fence(party) => {
                 let message = format!("`{name}` may be a fence, and a fence is not a value");
-                let error =
-                    error("wrong-type", message, span, "used here", "give `fence` a rule of its own");
+                let error = error("wrong-type", message, span, "used here", "give `fence` a rule of its own");
                 self.fail(error.with_label(&party, "named here"))
             }
         }
@@ -339,9 +338,7 @@ impl<'a> Checker<'a> {
             "north" | "south" | "east" | "west" => {
                 Some("the directions are `up`, `right`, `down` and `left`".into())
             }
-            _ if self.actions.contains_key(name) => {
-                Some(format!("it is an action; run it with `do {name}`"))
-            }
+            _ if self.actions.contains_key(name) => Some(format!("it is an action; run it with `do {name}`")),
             _ if FUNCTIONS.iter().any(|(function, _)| *function == name) => {
                 Some(format!("it is a function; write `{name}(...)`"))
             }

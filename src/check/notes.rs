@@ -96,13 +96,7 @@ impl<'a> Checker<'a> {
             .filter(|digits| digits.len() == 6 && digits.bytes().all(|digit| digit.is_ascii_hexdigit()));
         let Some(code) = digits.and_then(|digits| u32::from_str_radix(digits, 16).ok()) else {
             let help = "write `\"#\"` and six hexadecimal digits, as in `\"#ff8800\"`, or a name without quotes, as in `red`";
-            return self.fail(error(
-                "bad-color",
-                "this is not a colour",
-                span,
-                "expected \"#rrggbb\"",
-                help,
-            ));
+            return self.fail(error("bad-color", "this is not a colour", span, "expected \"#rrggbb\"", help));
         };
         let [_, red, green, blue] = code.to_be_bytes();
         Ok([red, green, blue])

@@ -307,7 +307,8 @@ impl<'a> Checker<'a> {
             if let Some(place) = declared.place.as_ref().filter(|_| declared.anywhere)
                 && (declared.plural || *self.rules.kinds[kind].size.start() > 1)
             {
-                let help = "declare it with `mover`, or place each in `at start` with `choose` and `put` or `spawn`";
+                let help =
+                    "declare it with `mover`, or place each in `at start` with `choose` and `put` or `spawn`";
                 let message = "`at any` places one mover on one cell";
                 self.report(error("misplaced", message, &place.span, "can't place these", help));
             }
@@ -348,8 +349,7 @@ impl<'a> Checker<'a> {
             .flat_map(|each| &each.groups)
             .flat_map(|group| &group.runs);
         let known = listed(runs.map(|(_, span)| span.text()), "and");
-        let help =
-            format!("declare it, as in `tile name {}`; the glyphs so far are {known}", spelled(glyph));
+        let help = format!("declare it, as in `tile name {}`; the glyphs so far are {known}", spelled(glyph));
         let message = format!("no tile or mover has the glyph {}", spelled(glyph));
         self.fail(error("unknown-glyph", message, span, "not declared", help))
     }

@@ -166,10 +166,8 @@ impl<'a> Checker<'a> {
     fn setting(&mut self, name: &str, text: &str) -> Checking<(usize, Expr)> {
         let Some(&super::Symbol { meaning: Meaning::Param(id), span, .. }) = self.symbols.get(name) else {
             let help = param_help(name, self.names_where(|meaning| matches!(meaning, Meaning::Param(_))));
-            let error = Diagnostic::error(
-                "unknown-param",
-                format!("the puzzle has no param called `{name}` to set"),
-            );
+            let error =
+                Diagnostic::error("unknown-param", format!("the puzzle has no param called `{name}` to set"));
             return if self.is_in_junk(name) { Err(Reported) } else { self.fail(error.with_help(help)) };
         };
         let default = self.read_deferred(id, span)?;

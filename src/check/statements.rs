@@ -48,13 +48,7 @@ impl<'a> Checker<'a> {
         let price = self.number(expr)?;
         if literal(&price).is_some_and(|price| price < 0) {
             let help = "to reward something, charge more for everything else";
-            return self.fail(error(
-                "out-of-range",
-                "a cost can't be negative",
-                &expr.span,
-                "below 0",
-                help,
-            ));
+            return self.fail(error("out-of-range", "a cost can't be negative", &expr.span, "below 0", help));
         }
         Ok(price)
     }
@@ -230,8 +224,7 @@ impl<'a> Checker<'a> {
         let declared = self.kind_declaration(kind);
         if declared.plural && declared.count.is_none() {
             let message = format!("`{}` is spawned, so it must say how many there can be", name.text());
-            let help =
-                "add a count to its declaration, such as `count 0..3`; a state has room for that many";
+            let help = "add a count to its declaration, such as `count 0..3`; a state has room for that many";
             self.report(
                 error("needs-count", message, &declared.name, "has no `count`", help)
                     .with_label(name, "spawned here"),

@@ -47,7 +47,8 @@ impl<'a> Checker<'a> {
         };
         if *is_set && self.domain_size(&domain).is_some_and(|size| size > MAX_SET_DOMAIN) {
             let message = format!("a set can range over at most {MAX_SET_DOMAIN} values");
-            let help = "use a shorter range, or a `bool` of each cell or mover, as in `var key.taken: bool = false`";
+            let help =
+                "use a shorter range, or a `bool` of each cell or mover, as in `var key.taken: bool = false`";
             self.report(error("too-large", message, &declared.domain.span, "too many", help));
         }
         let ty = if *is_set { Type::Set(sort_of(&domain)) } else { Type::One(sort_of(&domain)) };

@@ -11,7 +11,13 @@ use crate::diagnostic::{Diagnostic, Span};
 use crate::rules::*;
 use crate::syntax::ast::DeclarationKind;
 
-fn warning(code: &'static str, message: impl Into<String>, span: &Span, label: &str, help: impl Into<String>) -> Diagnostic {
+fn warning(
+    code: &'static str,
+    message: impl Into<String>,
+    span: &Span,
+    label: &str,
+    help: impl Into<String>,
+) -> Diagnostic {
     Diagnostic::warning(code, message).with_label(span, label).with_help(help)
 }
 
@@ -45,21 +51,34 @@ impl Checker<'_> {
         let symbols = self.symbols.values().chain(self.actions.values()).filter(|symbol| !symbol.used);
         let names = symbols.filter_map(|symbol| match symbol.meaning {
             Meaning::Variable(_) => Some(unused(symbol.span, "a variable", "reads")),
-            Meaning::Param(_) | Meaning::Let(_) | Meaning::Define(_) | Meaning::Action(_) | Meaning::Picture(_) => {
-                Some(unused(symbol.span, symbol.meaning.noun(), "uses"))
-            }
+            Meaning::Param(_)
+            | Meaning::Let(_)
+            | Meaning::Define(_)
+            | Meaning::Action(_)
+            | Meaning::Picture(_) => Some(unused(symbol.span, symbol.meaning.noun(), "uses")),
             _ => None,
         });
-        let fields = self.fields.iter().filter(|field| !field.is_read && matches!(field.holder, Holder::Deferred(_)));
+        let fields =
+            self.fields.iter().filter(|field| !field.is_read && matches!(field.holder, Holder::Deferred(_)));
         names.chain(fields.map(|field| unused(field.name, "a variable", "reads"))).collect()
     }
 
     fn idle_movers(&self, effects: &Effects) -> Vec<Diagnostic> {
-        let is_idle = |&(id, _): &(usize, &Kind)| !effects.changing.has(id) && self.kind_declaration(id).place.is_none();
+        let is_idle = |&(id, _): &(usize, &Kind)| {
+            !effects.changing.has(id) && self.kind_declaration(id).place.is_none()
+        };
         let idle = |(_, kind): (usize, &Kind)| {
             let name = &kind.name;
-            let help = format!("move it, as in `step {name} toward d` or `player pushes {name}`; what stays put can be a `tile`");
-            warning("never-moves", format!("nothing moves `{name}`"), &kind.span, "stays where it is drawn", help)
+            let help = format!(
+                "move it, as in `step {name} toward d` or `player pushes {name}`; what stays put can be a `tile`"
+            );
+            warning(
+                "never-moves",
+                format!("nothing moves `{name}`"),
+                &kind.span,
+                "stays where it is drawn",
+                help,
+            )
         };
         self.rules.kinds.iter().enumerate().filter(is_idle).map(idle).collect()
     }
@@ -69,7 +88,9 @@ impl Checker<'_> {
         let rules = &self.rules;
         let mut distinct = IdSet::only(0);
         let mut note = |expr: &Expr| match expr.kind {
-            ExprKind::Tiles(tiles) | ExprKind::FaceValue(tiles, _) => distinct |= if tiles.has(0) { IdSet(!tiles.0) } else { tiles },
+            ExprKind::Tiles(tiles) | ExprKind::FaceValue(tiles, _) => {
+                distinct |= if tiles.has(0) { IdSet(!tiles.0) } else { tiles }
+            }
             ExprKind::Faces(ref faces) => distinct |= IdSet::only(rules.faces[*faces.start() as usize].tile),
             ExprKind::Shows(..) => distinct = IdSet::ALL,
             _ => {}
@@ -82,17 +103,27 @@ impl Checker<'_> {
         });
         placed.chain([&rules.answer]).for_each(|expr| expr.walk(&mut note));
         let ground = &rules.tiles[0].name;
-        let idle = rules.tiles.iter().enumerate().filter(|&(id, _)| !distinct.has(id)).filter_map(|(id, tile)| {
-            let name = &tile.name;
-            let looks_solid = name.contains("wall") || rules.faces[*tile.faces.start() as usize].glyph == Glyph::Char('#');
-            if looks_solid && !effects.stepping.is_empty() {
-                let message = format!("nothing stops at `{name}`, so movers cross it like `{ground}`");
-                return Some(warning("nothing-stops", message, &tile.span, "does not block", format!("add `stop at {name}`")));
-            }
-            let help = format!("write a rule for it, such as `stop at {name}`, or add its glyphs to `{ground}`");
-            let message = format!("no rule tells `{name}` from `{ground}`");
-            (!effects.painted.has(id)).then(|| warning("unused", message, &tile.span, "has no effect", help))
-        });
+        let idle =
+            rules.tiles.iter().enumerate().filter(|&(id, _)| !distinct.has(id)).filter_map(|(id, tile)| {
+                let name = &tile.name;
+                let looks_solid = name.contains("wall")
+                    || rules.faces[*tile.faces.start() as usize].glyph == Glyph::Char('#');
+                if looks_solid && !effects.stepping.is_empty() {
+                    let message = format!("nothing stops at `{name}`, so movers cross it like `{ground}`");
+                    return Some(warning(
+                        "nothing-stops",
+                        message,
+                        &tile.span,
+                        "does not block",
+                        format!("add `stop at {name}`"),
+                    ));
+                }
+                let help =
+                    format!("write a rule for it, such as `stop at {name}`, or add its glyphs to `{ground}`");
+                let message = format!("no rule tells `{name}` from `{ground}`");
+                (!effects.painted.has(id))
+                    .then(|| warning("unused", message, &tile.span, "has no effect", help))
+            });
         idle.collect()
     }
 
@@ -109,32 +140,61 @@ impl Checker<'_> {
 
     fn dead_rule(&self, index: usize, effects: &Effects) -> Option<Diagnostic> {
         let (all, rule) = (&self.rules.rules, &self.rules.rules[index]);
-        let dead = |label, help: &str| Some(warning("never-fires", "this rule can never fire", &rule.span, label, help));
+        let dead = |label, help: &str| {
+            Some(warning("never-fires", "this rule can never fire", &rule.span, label, help))
+        };
         let kinds = rule.subjects.ty.kinds() & effects.stepping;
         if kinds.is_empty() {
-            let help = "rules fire during `step`, `slide` and `jump`, for the mover that moves; `put` fires none";
+            let help =
+                "rules fire during `step`, `slide` and `jump`, for the mover that moves; `put` fires none";
             return dead("its subject never takes a step", help);
         }
-        let has_ghost = |kinds: KindSet| kinds.ids(self.rules.kinds.len()).any(|kind| self.rules.kinds[kind].ghost);
+        let has_ghost =
+            |kinds: KindSet| kinds.ids(self.rules.kinds.len()).any(|kind| self.rules.kinds[kind].ghost);
         let is_lattice = |(item, _): &(InputItem, Span)| matches!(item, InputItem::Board(board) if board.style == DrawingStyle::Lattice);
         match (&rule.target, rule.event) {
             (Target::Fence, _) if !self.rules.input.items.iter().any(is_lattice) => {
                 dead("no level has a fence", "fences are drawn between the cells of `input { lattice }`")
             }
-            (Target::Movers(_, others), Event::Enters) if !effects.passes_movers && !has_ghost(kinds | others.ty.kinds()) => {
-                dead("movers block each other, so neither enters the other", "write `meets`, or declare one of them a `ghost`")
+            (Target::Movers(_, others), Event::Enters)
+                if !effects.passes_movers && !has_ghost(kinds | others.ty.kinds()) =>
+            {
+                dead(
+                    "movers block each other, so neither enters the other",
+                    "write `meets`, or declare one of them a `ghost`",
+                )
             }
-            (Target::Cells(_, set), Event::Enters) if !effects.passes_edge && set.ty.sort() == Sort::Cell(IdSet::NONE) => {
-                dead("the edge blocks, so nothing enters it", "write `meets`, or open the edge with `sink at edge`")
+            (Target::Cells(_, set), Event::Enters)
+                if !effects.passes_edge && set.ty.sort() == Sort::Cell(IdSet::NONE) =>
+            {
+                dead(
+                    "the edge blocks, so nothing enters it",
+                    "write `meets`, or open the edge with `sink at edge`",
+                )
             }
             (Target::Cells(_, set), Event::Meets | Event::Enters) => {
-                let (ExprKind::Tiles(_) | ExprKind::Faces(_), Sort::Cell(tiles)) = (&set.kind, set.ty.sort()) else { return None };
-                let (rivals, help) = match rule.event {
-                    Event::Meets => (&all[..index], "no `meets` rule fires after a `stop`, so put this rule first"),
-                    _ => (&all[..], "a mover that is stopped never enters; write `meets`, or limit the `stop` with `where`"),
+                let (ExprKind::Tiles(_) | ExprKind::Faces(_), Sort::Cell(tiles)) = (&set.kind, set.ty.sort())
+                else {
+                    return None;
                 };
-                let barrier = Self::barrier(rivals, kinds, tiles).filter(|_| (effects.painted & tiles).is_empty())?;
-                let warning = warning("shadowed", "another rule always stops the mover first", &rule.span, "never fires", help);
+                let (rivals, help) = match rule.event {
+                    Event::Meets => {
+                        (&all[..index], "no `meets` rule fires after a `stop`, so put this rule first")
+                    }
+                    _ => (
+                        &all[..],
+                        "a mover that is stopped never enters; write `meets`, or limit the `stop` with `where`",
+                    ),
+                };
+                let barrier =
+                    Self::barrier(rivals, kinds, tiles).filter(|_| (effects.painted & tiles).is_empty())?;
+                let warning = warning(
+                    "shadowed",
+                    "another rule always stops the mover first",
+                    &rule.span,
+                    "never fires",
+                    help,
+                );
                 Some(warning.with_label(&barrier.span, "this stops it"))
             }
             _ => None,
@@ -142,24 +202,37 @@ impl Checker<'_> {
     }
 
     fn hopeless(&self, win: &Expr, effects: &Effects) -> Option<Diagnostic> {
-        let hopeless = |label, help| warning("never-wins", "no move can bring this about", &win.span, label, help);
+        let hopeless =
+            |label, help| warning("never-wins", "no move can bring this about", &win.span, label, help);
         match &win.kind {
             // A param may switch an ending off.
             ExprKind::Literal(_) => None,
-            ExprKind::Unary(Unary::Not, any) if matches!(any.kind, ExprKind::Unary(Unary::Any, ref set) if matches!(set.kind, ExprKind::Kinds(_))) => {
+            ExprKind::Unary(Unary::Not, any) if matches!(any.kind, ExprKind::Unary(Unary::Any, ref set) if matches!(set.kind, ExprKind::Kinds(_))) =>
+            {
                 let help = "add a rule that takes it off the board, such as `sink at hole`, or a `remove`";
                 (!effects.can_change(win)).then(|| hopeless("nothing removes it", help))
             }
-            _ if !effects.can_change(win) => {
-                Some(hopeless("nothing that it reads ever changes", "a top-level `let` is fixed when the level is read; a `define` is not"))
-            }
-            ExprKind::Binary(Binary::Within | Binary::Overlaps, cells, place) if effects.painted.is_empty() => {
-                let (ExprKind::Unary(Unary::Cover, movers), ExprKind::Tiles(tiles)) = (&cells.kind, &place.kind) else { return None };
+            _ if !effects.can_change(win) => Some(hopeless(
+                "nothing that it reads ever changes",
+                "a top-level `let` is fixed when the level is read; a `define` is not",
+            )),
+            ExprKind::Binary(Binary::Within | Binary::Overlaps, cells, place)
+                if effects.painted.is_empty() =>
+            {
+                let (ExprKind::Unary(Unary::Cover, movers), ExprKind::Tiles(tiles)) =
+                    (&cells.kind, &place.kind)
+                else {
+                    return None;
+                };
                 let barrier = Self::barrier(&self.rules.rules, movers.ty.kinds(), *tiles)?;
                 let mut is_put = false;
-                self.rules.walk_stmts(&mut |stmt| is_put |= matches!(stmt.kind, StmtKind::Put(..) | StmtKind::Spawn { .. }));
+                self.rules.walk_stmts(&mut |stmt| {
+                    is_put |= matches!(stmt.kind, StmtKind::Put(..) | StmtKind::Spawn { .. })
+                });
                 let help = "to end a slide on a cell and not before it, write `rest on`";
-                (!is_put).then(|| hopeless("it can't get there", help).with_label(&barrier.span, "this stops it short"))
+                (!is_put).then(|| {
+                    hopeless("it can't get there", help).with_label(&barrier.span, "this stops it short")
+                })
             }
             _ => None,
         }
@@ -167,24 +240,47 @@ impl Checker<'_> {
 
     fn idle_cost(&self, effects: &Effects) -> Option<Diagnostic> {
         let rules = &self.rules;
-        let minimize = self.file.declarations.iter().find(|each| matches!(each.kind, DeclarationKind::Minimize(_)));
-        let all_cost = |price| !effects.pays && rules.moves.iter().all(|each| literal(&each.cost) == Some(price));
-        let states_cost = self.file.declarations.iter().any(|each| matches!(&each.kind, DeclarationKind::Move(declared) if declared.cost.is_some()));
-        let help = "give a move or a rule a `cost`, or `pay` in a block; to count moves, write `minimize moves`";
+        let minimize =
+            self.file.declarations.iter().find(|each| matches!(each.kind, DeclarationKind::Minimize(_)));
+        let all_cost =
+            |price| !effects.pays && rules.moves.iter().all(|each| literal(&each.cost) == Some(price));
+        let states_cost = self
+            .file
+            .declarations
+            .iter()
+            .any(|each| matches!(&each.kind, DeclarationKind::Move(declared) if declared.cost.is_some()));
+        let help =
+            "give a move or a rule a `cost`, or `pay` in a block; to count moves, write `minimize moves`";
         if rules.minimize.contains(&COST) {
             let label = if all_cost(0) { "every move is free" } else { "each move costs 1, the default" };
             let is_idle = all_cost(0) || (all_cost(1) && !states_cost);
-            return is_idle.then_some(warning("nothing-costs", "nothing here has a cost to minimize", &minimize?.span, label, help));
+            return is_idle.then_some(warning(
+                "nothing-costs",
+                "nothing here has a cost to minimize",
+                &minimize?.span,
+                label,
+                help,
+            ));
         }
         let mut is_read = rules.measures[COST].limit.is_some();
         rules.answer.walk(&mut |part| is_read |= matches!(part.kind, ExprKind::Measure(COST)));
-        let mut price = rules.moves.iter().map(|each| &each.cost).find(|cost| literal(cost) != Some(1)).map(|cost| &cost.span);
+        let mut price = rules
+            .moves
+            .iter()
+            .map(|each| &each.cost)
+            .find(|cost| literal(cost) != Some(1))
+            .map(|cost| &cost.span);
         rules.walk_stmts(&mut |stmt| {
             if let StmtKind::Pay(amount) = &stmt.kind {
                 price.get_or_insert(&amount.span);
             }
         });
-        let message = format!("costs have no effect, since the puzzle minimizes `{}`", rules.measures[rules.minimize[0]].name);
-        price.filter(|_| !is_read).map(|price| warning("unused", message, price, "nothing counts this", "write `minimize cost`"))
+        let message = format!(
+            "costs have no effect, since the puzzle minimizes `{}`",
+            rules.measures[rules.minimize[0]].name
+        );
+        price
+            .filter(|_| !is_read)
+            .map(|price| warning("unused", message, price, "nothing counts this", "write `minimize cost`"))
     }
 }

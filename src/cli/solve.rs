@@ -53,7 +53,7 @@ pub fn solve(session: &Session, args: &Search) -> Result<Exit, Stop> {
 pub fn count(session: &Session, args: &Search) -> Result<Exit, Stop> {
     each_level(session, args, &|job, draft, options| match load(draft, options) {
         Ok((world, drawn, options)) => {
-            let Report { outcome, stats, faults } = crate::reference::count(&world, &drawn, &options);
+            let Report { outcome, stats, faults } = crate::solve::count(&world, &drawn, &options);
             Done { faults, ..job.count(outcome.map_err(Unloaded::Limit), &stats) }
         }
         Err(unloaded) => job.count(Err(unloaded), &Stats::default()),
@@ -72,7 +72,7 @@ fn load(draft: Draft, options: &Options) -> Result<(World, Position, Options), U
 pub fn solved(draft: Draft, options: &Options) -> (Option<World>, Report<Outcome>) {
     let outcome = match load(draft, options) {
         Ok((world, drawn, options)) => {
-            let report = crate::reference::solve(&world, &drawn, &options);
+            let report = crate::solve::solve(&world, &drawn, &options);
             return (Some(world), report);
         }
         Err(Unloaded::Invalid(error)) => Outcome::Failed(error),

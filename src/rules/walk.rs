@@ -115,3 +115,10 @@ impl Rules {
             .for_each(|expr| expr.walk(visit));
     }
 }
+
+impl super::Motion {
+    /// The kinds that it may list.
+    pub fn kinds(&self) -> super::KindSet {
+        self.movers.iter().fold(super::KindSet::NONE, |kinds, movers| kinds | movers.ty.kinds())
+    }
+}

@@ -10,7 +10,7 @@ pub use event::{Detail, Event, Obstacle};
 
 use crate::budget::{Budget, Limit};
 use crate::diagnostic::Span;
-use crate::rules::{COST, Expr, MOVES, Move};
+use crate::rules::{COST, Expr, MOVES, Move, Stmt};
 use crate::world::{Fault, Locals, Position, Value, World};
 use run::{Halt, Run, Situation};
 
@@ -35,6 +35,14 @@ pub struct Attempt {
     pub spelling: String,
     pub events: Vec<Event>,
     pub result: Result<Played, Refusal>,
+}
+
+impl Attempt {
+    /// A start that takes up a game part of the way through.
+    pub fn resuming(now: Played) -> Self {
+        let (arguments, choices, spelling, events) = Default::default();
+        Self { move_id: None, arguments, choices, spelling, events, result: Ok(now) }
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -110,6 +118,16 @@ impl<'a> Sim<'a> {
             }
         }
         Ok(attempts)
+    }
+
+    /// The position after some statements that make no choice, or `None` if they don't reach their end.
+    pub fn run(&self, position: Position, block: &[Stmt]) -> Result<Option<Position>, Limit> {
+        let now = Situation { position, ..Situation::new(self.world, &Position::default()) };
+        let mut run = Run { sim: *self, now, tape: branch::Tape::default() };
+        match run.block(block) {
+            Err(Halt::Limit(limit)) => Err(limit),
+            ending => Ok(ending.ok().map(|()| run.now.position)),
+        }
     }
 
     /// The rules' answer for a solution with these totals that ends in a position.

@@ -1,5 +1,215 @@
-//! From a level to its answer.
+//! From a level to its answer: compiles it, searches its state graph, and replays what was found.
 
 mod report;
+mod retrace;
+
+use std::time::Instant;
 
 pub use report::{Options, Outcome, Progress, Report, Solution, Stats};
+
+use crate::budget::{Budget, Limit};
+use crate::compile::{Machine, Purpose, TIE_BITS};
+use crate::diagnostic::Diagnostic;
+use crate::graph::StateGraph;
+use crate::rules::{ExprKind, Rules};
+use crate::search::{Goal, Request, Searched, Verdict, search};
+use crate::sim::{Attempt, Detail, Played, Refusal, Sim, Status};
+use crate::world::{Fault, Position, Trouble, World};
+
+pub fn solve(world: &World, drawn: &Position, options: &Options) -> Report<Outcome> {
+    solve_with(world, drawn, options, |sim| sim.starts(drawn))
+}
+
+/// Solves the rest of a game that began as `drawn`. The first step of a solution is `now`, whose
+/// measures are the totals so far; the answer includes them.
+pub fn solve_from(world: &World, drawn: &Position, now: &Played, options: &Options) -> Report<Outcome> {
+    solve_with(world, drawn, options, |_| Ok(vec![Attempt::resuming(now.clone())]))
+}
+
+fn solve_with(
+    world: &World,
+    drawn: &Position,
+    options: &Options,
+    starts: impl FnOnce(&Sim) -> Result<Vec<Attempt>, Limit>,
+) -> Report<Outcome> {
+    let budget = options.budget();
+    let mut job = Job { world, drawn, options, budget: &budget, stats: Stats::default(), faults: Vec::new() };
+    let sim = Sim { detail: Detail::Events, ..Sim::new(world, &budget) };
+    let outcome = starts(&sim)
+        .and_then(|starts| job.solve(sim, starts))
+        .unwrap_or_else(|limit| Outcome::Stopped { limit, lower_bound: 0 });
+    Report { outcome, stats: job.stats, faults: job.faults }
+}
+
+/// How many states can be reached, with `win when` and the limits on measures left out.
+pub fn count(world: &World, drawn: &Position, options: &Options) -> Report<Result<u64, Limit>> {
+    let budget = options.budget();
+    let mut job = Job { world, drawn, options, budget: &budget, stats: Stats::default(), faults: Vec::new() };
+    let outcome = job.count();
+    Report { outcome, stats: job.stats, faults: job.faults }
+}
+
+struct Job<'a> {
+    world: &'a World,
+    drawn: &'a Position,
+    options: &'a Options,
+    budget: &'a Budget,
+    stats: Stats,
+    faults: Vec<Fault>,
+}
+
+impl<'a> Job<'a> {
+    fn note_fault(&mut self, fault: &Fault) {
+        if !self.faults.contains(fault) {
+            self.faults.push(fault.clone());
+        }
+    }
+
+    /// The starts that are legal and not lost.
+    fn playable<'s>(&mut self, starts: &'s [Attempt]) -> Vec<(&'s Attempt, &'s Played)> {
+        for start in starts {
+            if let Err(Refusal::Fault(fault)) = &start.result {
+                self.note_fault(fault);
+            }
+        }
+        let legal = starts.iter().filter_map(|start| Some((start, start.result.as_ref().ok()?)));
+        legal.filter(|(_, played)| !matches!(played.status, Status::Lost(_))).collect()
+    }
+
+    fn compile(&mut self, purpose: Purpose) -> Result<StateGraph<'a>, Limit> {
+        let began = Instant::now();
+        let machine = Machine::compile(self.world, self.drawn, purpose, self.budget)?;
+        self.stats.layout = machine.describe_layout();
+        self.stats.passes = machine.passes.iter().map(|pass| pass.name()).collect();
+        self.stats.compile_time = began.elapsed();
+        Ok(StateGraph::new(machine))
+    }
+
+    fn search(&mut self, graph: &StateGraph, starts: Vec<u64>, goal: Goal, most_cost: u64) -> Searched {
+        let (began, shift) = (Instant::now(), first_measure_shift(&graph.machine));
+        let progress = |states, bound: u64| {
+            self.options
+                .progress
+                .iter()
+                .for_each(|report| report(Progress { states, lower_bound: (bound >> shift) as i64 }));
+        };
+        let request = Request {
+            starts,
+            goal,
+            most_cost,
+            threads: self.options.threads,
+            budget: self.budget,
+            progress: &progress,
+        };
+        let searched = search(graph, &request);
+        searched.faults.iter().for_each(|&site| self.note_fault(&graph.machine.sites[site]));
+        (self.stats.states, self.stats.search_time) = (searched.states, began.elapsed());
+        self.stats.algorithm =
+            format!("{}, with {} instructions a state", searched.algorithm, graph.machine.instructions());
+        searched
+    }
+
+    fn count(&mut self) -> Result<u64, Limit> {
+        let starts = Sim { ignore_win: true, ..Sim::new(self.world, self.budget) }.starts(self.drawn)?;
+        let (starts, graph) = (self.playable(&starts), self.compile(Purpose::Count)?);
+        let keys = |won: bool| {
+            let alike = starts.iter().filter(|(_, played)| (played.status != Status::Playing) == won);
+            alike.map(|(_, played)| pack_start(&graph.machine, played)).collect::<Vec<_>>()
+        };
+        let searched = self.search(&graph, keys(false).concat(), Goal::Everything, u64::MAX);
+        let mut won = keys(true);
+        won.extend(searched.won.chunks(graph.machine.width()).map(<[u64]>::to_vec));
+        won.sort_unstable();
+        won.dedup();
+        self.stats.states += won.len() as u64;
+        if let Verdict::Stopped { limit, .. } = searched.verdict { Err(limit) } else { Ok(self.stats.states) }
+    }
+
+    fn solve(&mut self, sim: Sim, starts: Vec<Attempt>) -> Result<Outcome, Limit> {
+        let (rules, limits) = (&*self.world.rules, &self.world.limits);
+        let mut starts = self.playable(&starts);
+        starts.retain(|(_, played)| {
+            played.measures.iter().zip(limits).all(|(total, limit)| limit.is_none_or(|limit| *total <= limit))
+        });
+        let Some(mut totals) = starts.first().map(|(_, played)| played.measures.clone()) else {
+            return Ok(Outcome::Unsolvable);
+        };
+        if let Some(&(start, played)) = starts.iter().find(|(_, played)| played.status != Status::Playing) {
+            self.stats.states = 1;
+            return self.conclude(sim, &played.position, &totals, vec![start.clone()]);
+        }
+        let graph = self.compile(Purpose::Solve)?;
+        let (first, shift) = (rules.minimize[0], first_measure_shift(&graph.machine));
+        let past_limit =
+            limits[first].and_then(|limit| ((limit - totals[first]) as u64 + 1).checked_mul(1 << shift));
+        let goal = if self.options.moves || answer_needs_path(rules) { Goal::Path } else { Goal::Cost };
+        let keys = starts.iter().flat_map(|(_, played)| pack_start(&graph.machine, played)).collect();
+        match self.search(&graph, keys, goal, past_limit.map_or(u64::MAX, |past| past - 1)).verdict {
+            Verdict::Exhausted => Ok(Outcome::Unsolvable),
+            Verdict::Stopped { limit, lower_bound } => {
+                let unseen = i64::try_from(lower_bound >> shift).unwrap_or(i64::MAX);
+                Ok(Outcome::Stopped { limit, lower_bound: totals[first].saturating_add(unseen) })
+            }
+            Verdict::Found { cost, .. } if goal == Goal::Cost => {
+                for (&measure, total) in rules.minimize.iter().zip([cost >> shift, cost & ((1 << shift) - 1)])
+                {
+                    totals[measure] = totals[measure].saturating_add(total as i64);
+                }
+                self.conclude(sim, self.drawn, &totals, Vec::new())
+            }
+            Verdict::Found { cost, path } => match retrace::retrace(sim, &graph.machine, &starts, &path) {
+                Ok(Some(game)) => self.conclude(sim, &game.end, &game.totals, game.steps),
+                Ok(None) => Ok(Outcome::Failed(retrace::disagreement())),
+                Err(limit) => Ok(Outcome::Stopped {
+                    limit,
+                    lower_bound: totals[first].saturating_add((cost >> shift) as i64),
+                }),
+            },
+        }
+    }
+
+    fn conclude(
+        &self,
+        sim: Sim,
+        end: &Position,
+        totals: &[i64],
+        steps: Vec<Attempt>,
+    ) -> Result<Outcome, Limit> {
+        let steps = if self.options.moves { steps } else { Vec::new() };
+        match sim.answer(end, totals) {
+            Ok(answer) => {
+                Ok(Outcome::Solved(Solution { answer, cost: totals[self.world.rules.minimize[0]], steps }))
+            }
+            Err(Trouble::Limit(limit)) => Err(limit),
+            Err(Trouble::Fault(fault)) => {
+                let (what, help) = fault.cause.words();
+                let error = Diagnostic::error(
+                    "answer-fault",
+                    "the level is solved, but its answer can't be worked out",
+                );
+                Ok(Outcome::Failed(error.with_label(&fault.span, what).with_help(help)))
+            }
+        }
+    }
+}
+
+/// How far up in a weight the first minimized measure lies.
+fn first_measure_shift(machine: &Machine) -> u32 {
+    if machine.breaks_ties() { TIE_BITS } else { 0 }
+}
+
+fn pack_start(machine: &Machine, start: &Played) -> Vec<u64> {
+    machine.pack(&start.position, &start.measures).expect("the layout has room for whatever the rules can do")
+}
+
+/// Whether `answer` reads more than the minimized measures and the level's constants.
+fn answer_needs_path(rules: &Rules) -> bool {
+    use ExprKind::*;
+    let mut needs = false;
+    rules.answer.walk(&mut |part| match part.kind {
+        Measure(id) => needs |= !rules.minimize.contains(&id),
+        Variable(..) | FaceValue(..) | Tiles(_) | Faces(_) | Kinds(_) | Shows(..) => needs = true,
+        _ => {}
+    });
+    needs
+}

@@ -5,31 +5,34 @@ use super::Rule;
 pub(super) const VALUE: &str = "a value";
 const END: &str = "the end of the line";
 
-    /// What could have come next, leaving out what would only make the last value longer.
-    pub(super) fn wanted(expected: &[Rule]) -> String {
-        use Rule::*;
-let expects = |each| expected.contains(&each);
-        let lengthens = |each: &Rule| matches!(each, OPERATOR | COMPARATOR | CONNECTIVE | IS | HAS | dot | OPEN_BRACKET | DOTS);
-        let follows_value = expects(OPERATOR) || expects(dot);
-        let mut options: Vec<_> = (expected.iter())
-            .filter(|&&each| !lengthens(&each) && !(follows_value && matches!(each, OPEN | IN)))
-            .filter(|&&each| !(each == COLON && expects(OPERATOR) && expects(COMMA)))
-            .filter(|&&each| !(each == CLOSE_BRACE && expects(end_of_line)))
-            .map(|&each| in_words(each))
-            .collect();
-        options.sort_by_key(|option| (option == END, option == "`,`"));
-        options.dedup();
-        match options.split_last() {
-            None => "something else".into(),
-            Some((only, [])) => only.clone(),
-            Some((last, others)) => format!("{} or {last}", others.join(", ")),
-        }
+/// What could have come next, leaving out what would only make the last value longer.
+pub(super) fn wanted(expected: &[Rule]) -> String {
+    use Rule::*;
+    let expects = |each| expected.contains(&each);
+    let lengthens = |each: &Rule| {
+        matches!(each, OPERATOR | COMPARATOR | CONNECTIVE | IS | HAS | dot | OPEN_BRACKET | DOTS)
+    };
+    let follows_value = expects(OPERATOR) || expects(dot);
+    let mut options: Vec<_> = (expected.iter())
+        .filter(|&&each| !lengthens(&each) && !(follows_value && matches!(each, OPEN | IN)))
+        .filter(|&&each| !(each == COLON && expects(OPERATOR) && expects(COMMA)))
+        .filter(|&&each| !(each == CLOSE_BRACE && expects(end_of_line)))
+        .map(|&each| in_words(each))
+        .collect();
+    options.sort_by_key(|option| (option == END, option == "`,`"));
+    options.dedup();
+    match options.split_last() {
+        None => "something else".into(),
+        Some((only, [])) => only.clone(),
+        Some((last, others)) => format!("{} or {last}", others.join(", ")),
     }
+}
 
 pub(super) fn in_words(rule: Rule) -> String {
     use Rule::*;
     let phrase = match rule {
-        expression | term | operand | comparison | membership | negation | quantified | conditional | party => VALUE,
+        expression | term | operand | comparison | membership | negation | quantified | conditional
+        | party => VALUE,
         name | word | choice | binder | setting | objective | header => "a name",
         glyph | glyph_run | glyph_group => "a glyph such as '#'",
         piece | hint => "a name or a glyph",
@@ -61,8 +64,8 @@ pub(super) fn words_of(rule: Rule) -> Vec<String> {
         COMPARATOR => &["touches", "at", "in"],
         CONNECTIVE => &["and", "or"],
         OPERATOR => &["without", "mod"],
-        ASSIGN | CLOSE | CLOSE_BRACE | CLOSE_BRACKET | CLOSE_QUOTE | COLON | COMMA | DOTS | EQUALS | MINUS | OPEN
-        | OPEN_BRACE | OPEN_BRACKET | PERCENT => &[],
+        ASSIGN | CLOSE | CLOSE_BRACE | CLOSE_BRACKET | CLOSE_QUOTE | COLON | COMMA | DOTS | EQUALS
+        | MINUS | OPEN | OPEN_BRACE | OPEN_BRACKET | PERCENT => &[],
         _ => {
             let spelled = format!("{rule:?}");
             let keyword = spelled.trim_start_matches("KW_").trim_end_matches('_').to_lowercase();
@@ -71,4 +74,3 @@ pub(super) fn words_of(rule: Rule) -> Vec<String> {
     };
     words.iter().map(|&each| each.into()).collect()
 }
-

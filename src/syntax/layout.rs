@@ -114,8 +114,10 @@ impl<'a> Page<'a> {
                 }
             }
         }
-        let joins = word.rule == Rule::OPEN_BRACE || (word.rule == Rule::ELSE && follows(Rule::CLOSE_BRACE) && self.is_brace_alone());
-        let must_break = previous.is_none_or(|previous| previous.is_tall && previous.rule == Rule::OPEN_BRACE)
+        let joins = word.rule == Rule::OPEN_BRACE
+            || (word.rule == Rule::ELSE && follows(Rule::CLOSE_BRACE) && self.is_brace_alone());
+        let must_break = previous
+            .is_none_or(|previous| previous.is_tall && previous.rule == Rule::OPEN_BRACE)
             || (word.is_tall && word.rule == Rule::CLOSE_BRACE)
             || (word.leads && self.braces.is_empty());
         if word.rule == Rule::EOI {
@@ -124,7 +126,9 @@ impl<'a> Page<'a> {
         if must_break || has_comment || (breaks > 0 && !joins) {
             self.lines.extend((breaks > 1 && may_space && word.leads).then(Line::default));
             let group = ["tile", "mover", "ghost"].into_iter().find(|keyword| {
-                matches!(word.parent, Rule::tile | Rule::mover) && word.leads && word.text.starts_with(keyword)
+                matches!(word.parent, Rule::tile | Rule::mover)
+                    && word.leads
+                    && word.text.starts_with(keyword)
             });
             self.lines.push(Line { indent, columns: vec![word.text.into()], group, comment: None });
         } else if let (Some(previous), Some(line)) = (previous, self.lines.last_mut()) {
@@ -168,12 +172,19 @@ impl<'a> Page<'a> {
                 }
             }
         }
-        let mut lines: Vec<_> =
-            self.lines.iter().map(|line| (INDENT.repeat(line.indent) + &line.columns.join(" "), line)).collect();
-        let trails = |line: &Line| line.comment.is_some() && !line.columns.is_empty() && !line.columns[0].contains('\n');
+        let mut lines: Vec<_> = self
+            .lines
+            .iter()
+            .map(|line| (INDENT.repeat(line.indent) + &line.columns.join(" "), line))
+            .collect();
+        let trails = |line: &Line| {
+            line.comment.is_some() && !line.columns.is_empty() && !line.columns[0].contains('\n')
+        };
         for run in lines.chunk_by_mut(|a, b| trails(a.1) && trails(b.1)) {
             let width = run.iter().map(|(code, _)| code.width()).max().unwrap_or(0);
-            for (code, _) in run.iter_mut().filter(|(_, line)| line.comment.is_some() && !line.columns.is_empty()) {
+            for (code, _) in
+                run.iter_mut().filter(|(_, line)| line.comment.is_some() && !line.columns.is_empty())
+            {
                 pad(code, width + 1);
             }
         }
@@ -187,8 +198,12 @@ fn pad(text: &mut String, width: usize) {
 
 impl Line<'_> {
     fn append(&mut self, previous: &Word, word: &Word) {
-        use Rule::{CLOSE, CLOSE_BRACE, CLOSE_BRACKET, COLON, COMMA, COMPARATOR, MINUS, OPEN, OPEN_BRACE, OPEN_BRACKET, PERCENT};
-        let is_name = |word: &Word| word.rule == Rule::name && matches!(word.parent, Rule::tile | Rule::mover);
+        use Rule::{
+            CLOSE, CLOSE_BRACE, CLOSE_BRACKET, COLON, COMMA, COMPARATOR, MINUS, OPEN, OPEN_BRACE,
+            OPEN_BRACKET, PERCENT,
+        };
+        let is_name =
+            |word: &Word| word.rule == Rule::name && matches!(word.parent, Rule::tile | Rule::mover);
         if self.group.is_some() && (is_name(word) || is_name(previous)) {
             return self.columns.push(word.text.into());
         }

@@ -38,7 +38,9 @@ pub(super) fn explain(junk: &Span, place: Where) -> Diagnostic {
             ErrorVariant::ParsingError { positives, .. } => (position(&error), positives.clone()),
             ErrorVariant::CustomError { .. } => return node::too_deep(junk),
         },
-        Ok(pairs) => return overrun(junk, pairs.flatten().map(|pair| pair.as_span().end()).max().unwrap_or(0)),
+        Ok(pairs) => {
+            return overrun(junk, pairs.flatten().map(|pair| pair.as_span().end()).max().unwrap_or(0));
+        }
     };
     let tokens: Vec<_> = all_tokens(junk.text()).filter(|token| token.kind != TokenKind::Comment).collect();
     let mut at = tokens.partition_point(|token| token.end() <= offset);
@@ -135,7 +137,9 @@ impl<'a> Stuck<'a> {
     }
 
     pub fn expects_glyph(&self) -> bool {
-        [Rule::glyph, Rule::glyph_run, Rule::glyph_group, Rule::piece].into_iter().any(|rule| self.expects(rule))
+        [Rule::glyph, Rule::glyph_run, Rule::glyph_group, Rule::piece]
+            .into_iter()
+            .any(|rule| self.expects(rule))
     }
 
     /// Where the line's own first word is.
@@ -173,35 +177,54 @@ impl<'a> Stuck<'a> {
             || (["stop", "may"].contains(&word) && self.has_on_first_line("at") && second != "{");
         let is_assignment = ["=", "+=", "-=", "|="].iter().any(|sign| self.has_on_first_line(sign));
         let is_known = form(word, self.place).is_some();
-        if !is_top && (is_rule || (!is_known && form(word, Where::TopLevel).is_some() && !is_operator(second))) {
+        if !is_top
+            && (is_rule || (!is_known && form(word, Where::TopLevel).is_some() && !is_operator(second)))
+        {
             let help = match word {
                 "win" | "lose" => format!("move it out of the braces, or write `if ... {{ {word} }}`"),
-                "var" => "move it out of the braces; for a value that lasts only as long as the block, write `let`".into(),
-                "move" => "to move a piece, write `step` or `slide`; to declare a move, first close the block above".into(),
+                "var" => {
+                    "move it out of the braces; for a value that lasts only as long as the block, write `let`"
+                        .into()
+                }
+                "move" => {
+                    "to move a piece, write `step` or `slide`; to declare a move, first close the block above"
+                        .into()
+                }
                 _ => "move it out of the braces, or close the block above it with `}`".into(),
             };
-            let error = Diagnostic::error("misplaced", "this is a declaration, which can't stand inside a block");
+            let error =
+                Diagnostic::error("misplaced", "this is a declaration, which can't stand inside a block");
             return Some(error.with_label(&span, "belongs at the top level").with_help(help));
         }
         if is_known || is_rule {
             return None;
         }
         if word == "}" {
-            let error = Diagnostic::error("syntax", "this `}` closes nothing").with_label(&span, "no block is open");
+            let error =
+                Diagnostic::error("syntax", "this `}` closes nothing").with_label(&span, "no block is open");
             return Some(error.with_help("remove it, or add the `{` that it should close"));
         }
         if is_top && let Some(other) = form(word, Where::Block).or(form(word, Where::Input)) {
             let (message, help) = match other.place {
-                Where::Input => ("describes a level's text", format!("write `input {{ {} }}`", other.example)),
-                _ => ("is a statement", "put it inside a `move`, a `when` rule, `at start` or `after move`".into()),
+                Where::Input => {
+                    ("describes a level's text", format!("write `input {{ {} }}`", other.example))
+                }
+                _ => (
+                    "is a statement",
+                    "put it inside a `move`, a `when` rule, `at start` or `after move`".into(),
+                ),
             };
-            let error = Diagnostic::error("misplaced", format!("`{word}` {message}, so it belongs inside a block"));
+            let error =
+                Diagnostic::error("misplaced", format!("`{word}` {message}, so it belongs inside a block"));
             return Some(error.with_label(&span, "outside any block").with_help(help));
         }
-        let near = slips::synonym(word, self.place).or_else(|| nearest(word, forms(self.place).map(|form| form.keyword)));
+        let near = slips::synonym(word, self.place)
+            .or_else(|| nearest(word, forms(self.place).map(|form| form.keyword)));
         let may_start = match self.place {
             Where::TopLevel => false,
-            Where::Block => self.at > 1 && is_operator(second) && second != "(" || is_assignment && is_operator(second),
+            Where::Block => {
+                self.at > 1 && is_operator(second) && second != "(" || is_assignment && is_operator(second)
+            }
             Where::Input | Where::Generate => true,
         };
         if may_start && (near.is_none() || self.place == Where::Block) {
@@ -227,7 +250,9 @@ impl<'a> Stuck<'a> {
         if let Some(near) = near {
             return Some(error.with_help(format!("did you mean `{near}`?")).with_fix(span, near));
         }
-        if self.place == Where::TopLevel && second.is_some_and(|verb| nearest(verb.text, ["pushes"]).is_some()) {
+        if self.place == Where::TopLevel
+            && second.is_some_and(|verb| nearest(verb.text, ["pushes"]).is_some())
+        {
             return None;
         }
         Some(error.with_help(match (self.place, second.map(|token| token.text)) {
@@ -250,20 +275,25 @@ impl<'a> Stuck<'a> {
             let word = self.text(offset);
             let candidates = keywords.iter().map(String::as_str);
             let near = slips::stand_in(word, &keywords).filter(|_| offset == 0).or(nearest(word, candidates));
-            let is_suspect = offset == 0 || (self.at > self.start() + 1 && !is_reserved(word) && !self.text(0).is_empty());
+            let is_suspect =
+                offset == 0 || (self.at > self.start() + 1 && !is_reserved(word) && !self.text(0).is_empty());
             if let Some(near) = near.filter(|_| is_suspect && word.starts_with(char::is_alphabetic)) {
                 let at = self.at.wrapping_add_signed(offset);
                 let span = self.between(at, at);
-                let error = Diagnostic::error("unknown-word", format!("`{word}` is not a word that can come here"));
+                let error =
+                    Diagnostic::error("unknown-word", format!("`{word}` is not a word that can come here"));
                 let error = error.with_label(&span, format!("expected `{near}`")).with_fix(&span, near);
                 return Some(error.with_help(format!("did you mean `{near}`?")));
             }
         }
         let word = self.text(0);
         (is_reserved(word) && self.expects(Rule::name) && !self.expects_value()).then(|| {
-            Diagnostic::error("reserved-word", format!("`{word}` is a word of the language, so it can't be a name"))
-                .with_label(&self.here(), "expected a name")
-                .with_help(format!("choose another name, such as `{word}_`"))
+            Diagnostic::error(
+                "reserved-word",
+                format!("`{word}` is a word of the language, so it can't be a name"),
+            )
+            .with_label(&self.here(), "expected a name")
+            .with_help(format!("choose another name, such as `{word}_`"))
         })
     }
 
@@ -295,19 +325,26 @@ impl<'a> Stuck<'a> {
         };
         let example = match self.place {
             Where::Generate => form("generate", Where::TopLevel),
-            Where::TopLevel if self.has_on_first_line("pushes") && form(self.keyword(), self.place).is_none() => {
+            Where::TopLevel
+                if self.has_on_first_line("pushes") && form(self.keyword(), self.place).is_none() =>
+            {
                 form("pushes", self.place)
             }
             _ => form(self.keyword(), self.place),
         };
-        let example = example.map_or(if self.place == Where::Input { "rows cols" } else { "fuel = fuel - 1" }, |form| form.example);
+        let example = example
+            .map_or(if self.place == Where::Input { "rows cols" } else { "fuel = fuel - 1" }, |form| {
+                form.example
+            });
         let help = match self.text(0) {
             word if self.expects(Rule::end_of_line) && form(word, self.place).is_some() => {
                 format!("start a new line before `{word}`, or put `;` there")
             }
             _ => format!("it is written like this: `{example}`"),
         };
-        Diagnostic::error("syntax", message).with_label(&self.here(), format!("expected {wanted}")).with_help(help)
+        Diagnostic::error("syntax", message)
+            .with_label(&self.here(), format!("expected {wanted}"))
+            .with_help(help)
     }
 }
 

@@ -6,9 +6,9 @@ mod expected;
 mod expressions;
 pub mod forms;
 mod layout;
-mod slips;
 mod mistakes;
 mod node;
+mod slips;
 mod statements;
 mod tokens;
 
@@ -18,8 +18,8 @@ use pest::Parser;
 
 use crate::diagnostic::{Diagnostic, Source, Span};
 use grammar::{Grammar, Rule};
-use node::{Builder, Node};
 pub use layout::format;
+use node::{Builder, Node};
 pub use tokens::{TokenKind, all_tokens, tokens};
 
 mod grammar {

@@ -151,7 +151,11 @@ impl<'e> Builder<'e> {
     pub fn skip(&mut self, junk: &Node, place: Where) {
         let span = junk.span();
         // After a line that lacks its `{`, a block ends early, and the rest of it is no new mistake.
-        let is_remainder = || place == Where::TopLevel && self.lacks_brace && junk.text().matches('}').count() > junk.text().matches('{').count();
+        let is_remainder = || {
+            place == Where::TopLevel
+                && self.lacks_brace
+                && junk.text().matches('}').count() > junk.text().matches('{').count()
+        };
         if self.errors.len() < MAX_ERRORS && !is_remainder() {
             self.report(mistakes::explain(&span, place));
         }
@@ -180,9 +184,7 @@ impl<'e> Builder<'e> {
     pub fn number(&mut self, node: &Node) -> i64 {
         node.text().parse().unwrap_or_else(|_| {
             let error = Diagnostic::error("too-large", "this number is too large");
-            self.report(
-                error.with_label(&node.span(), "").with_help(format!("the largest is {}", i64::MAX)),
-            );
+            self.report(error.with_label(&node.span(), "").with_help(format!("the largest is {}", i64::MAX)));
             1
         })
     }

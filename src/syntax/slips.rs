@@ -7,16 +7,28 @@ use crate::diagnostic::{Diagnostic, Span};
 
 const CURLY: [char; 8] = ['‘', '’', '“', '”', '„', '`', '´', '′'];
 
-fn replace(code: &'static str, message: impl Into<String>, span: &Span, label: &str, with: &str) -> Diagnostic {
-    Diagnostic::error(code, message).with_label(span, label).with_help(format!("write `{with}`")).with_fix(span, with)
+fn replace(
+    code: &'static str,
+    message: impl Into<String>,
+    span: &Span,
+    label: &str,
+    with: &str,
+) -> Diagnostic {
+    Diagnostic::error(code, message)
+        .with_label(span, label)
+        .with_help(format!("write `{with}`"))
+        .with_fix(span, with)
 }
 
 pub(super) fn quotes(stuck: &Stuck) -> Option<Diagnostic> {
     let (found, rest) = (stuck.text(0), stuck.rest_of_line());
     let start = stuck.tokens.get(stuck.at).map_or(0, |token| token.start);
     let wants_text = stuck.expects(Rule::text) || stuck.keyword() == "say";
-    let is_unclosed = |token: &str| token.starts_with("\"\"\"") && (token.len() < 6 || !token.ends_with("\"\"\""));
-    if let Some(token) = stuck.tokens.iter().take(stuck.at + 1).find(|token| token.text == "\"" || is_unclosed(token.text)) {
+    let is_unclosed =
+        |token: &str| token.starts_with("\"\"\"") && (token.len() < 6 || !token.ends_with("\"\"\""));
+    if let Some(token) =
+        stuck.tokens.iter().take(stuck.at + 1).find(|token| token.text == "\"" || is_unclosed(token.text))
+    {
         let marks = &token.text[..token.text.len().min(3)];
         let end = if marks == "\"" { "before the end of the line" } else { "after the board" };
         let error = Diagnostic::error("unclosed", format!("this `{marks}` is never closed"));
@@ -30,25 +42,38 @@ pub(super) fn quotes(stuck: &Stuck) -> Option<Diagnostic> {
             || stuck.expects_value() && stuck.text(-1) == "at" && !found.starts_with(char::is_alphanumeric)
             || stuck.expects(Rule::glyph_group) && rest.trim_end() == found;
         let message = "a glyph goes in single quotes";
-        return (is_bare && is_glyph).then(|| replace("glyph-quotes", message, &stuck.here(), "has no quotes", &format!("'{found}'")));
+        return (is_bare && is_glyph).then(|| {
+            replace("glyph-quotes", message, &stuck.here(), "has no quotes", &format!("'{found}'"))
+        });
     };
     let body = &rest[opener.len_utf8()..];
-    let closes = |mark: char| mark == opener || (CURLY.contains(&opener) && (CURLY.contains(&mark) || "'\"".contains(mark)));
-    let Some((length, closer)) = body.char_indices().find(|&(_, mark)| closes(mark) || CURLY.contains(&mark)) else {
-        let error = Diagnostic::error("unclosed", "this quote is never closed").with_label(&stuck.here(), "opened here");
+    let closes = |mark: char| {
+        mark == opener || (CURLY.contains(&opener) && (CURLY.contains(&mark) || "'\"".contains(mark)))
+    };
+    let Some((length, closer)) = body.char_indices().find(|&(_, mark)| closes(mark) || CURLY.contains(&mark))
+    else {
+        let error = Diagnostic::error("unclosed", "this quote is never closed")
+            .with_label(&stuck.here(), "opened here");
         return Some(error.with_help("a glyph is one character between straight single quotes, as in `'#'`"));
     };
     let inside = &body[..length];
     let span = stuck.bytes(start..start + opener.len_utf8() + length + closer.len_utf8());
-    let (is_one, glyph, text) = (inside.chars().count() == 1 && !wants_text, format!("'{inside}'"), format!("\"{inside}\""));
+    let (is_one, glyph, text) =
+        (inside.chars().count() == 1 && !wants_text, format!("'{inside}'"), format!("\"{inside}\""));
     Some(match opener {
-        _ if CURLY.contains(&opener) || CURLY.contains(&closer) => {
-            replace("glyph-quotes", "quotes must be straight", &span, "these are not", if is_one { &glyph } else { &text })
-        }
+        _ if CURLY.contains(&opener) || CURLY.contains(&closer) => replace(
+            "glyph-quotes",
+            "quotes must be straight",
+            &span,
+            "these are not",
+            if is_one { &glyph } else { &text },
+        ),
         '"' if is_one && stuck.expects_glyph() => {
             replace("glyph-quotes", "a glyph goes in single quotes", &span, "these are double", &glyph)
         }
-        '\'' if wants_text => replace("glyph-quotes", "text goes in double quotes", &span, "these are single", &text),
+        '\'' if wants_text => {
+            replace("glyph-quotes", "text goes in double quotes", &span, "these are single", &text)
+        }
         _ if !is_one && (opener == '\'' || stuck.expects_glyph()) => {
             let each: Vec<_> = inside.chars().take(8).map(|letter| format!("'{letter}'")).collect();
             let help = match inside.chars().next() {
@@ -57,7 +82,9 @@ pub(super) fn quotes(stuck: &Stuck) -> Option<Diagnostic> {
                 Some(_) => "some symbols are several characters joined together; choose a plainer one".into(),
             };
             let label = format!("{} characters", inside.chars().count());
-            Diagnostic::error("bad-glyph", "a glyph is exactly one character").with_label(&span, label).with_help(help)
+            Diagnostic::error("bad-glyph", "a glyph is exactly one character")
+                .with_label(&span, label)
+                .with_help(help)
         }
         _ => return None,
     })
@@ -65,17 +92,20 @@ pub(super) fn quotes(stuck: &Stuck) -> Option<Diagnostic> {
 
 pub(super) fn comment(stuck: &Stuck) -> Option<Diagnostic> {
     // `/` and `-` pass for operators, so the parser stops a token or two later.
-    let marks = (stuck.at.saturating_sub(2)..=stuck.at).filter(|&at| at < stuck.tokens.len()).find_map(|at| {
-        let pair = stuck.between(at, (at + 1).min(stuck.tokens.len() - 1));
-        let is_prose = at == 0 || !stuck.text(0).is_empty() && stuck.text(-1) != "-";
-        (pair.text() == "/*" || pair.text() == "--" && is_prose).then_some(pair)
-    });
+    let marks =
+        (stuck.at.saturating_sub(2)..=stuck.at).filter(|&at| at < stuck.tokens.len()).find_map(|at| {
+            let pair = stuck.between(at, (at + 1).min(stuck.tokens.len() - 1));
+            let is_prose = at == 0 || !stuck.text(0).is_empty() && stuck.text(-1) != "-";
+            (pair.text() == "/*" || pair.text() == "--" && is_prose).then_some(pair)
+        });
     let rest = stuck.rest_of_line();
     let is_row = stuck.at == 0 && rest.len() > 1 && !rest.contains(' ') && !rest.contains(char::is_lowercase);
     let may_end = stuck.at == 0 || stuck.expects(Rule::end_of_line);
     let marks = marks.or_else(|| (stuck.text(0) == "#" && may_end && !is_row).then(|| stuck.here()))?;
     let error = Diagnostic::error("wrong-symbol", format!("`{}` does not start a comment", marks.text()));
-    let error = error.with_label(&marks, "expected `//`").with_help("a comment runs from `//` to the end of the line");
+    let error = error
+        .with_label(&marks, "expected `//`")
+        .with_help("a comment runs from `//` to the end of the line");
     Some(error.with_fix(&marks, "//"))
 }
 
@@ -113,8 +143,10 @@ pub(super) fn symbol(stuck: &Stuck) -> Option<Diagnostic> {
         for first in [stuck.at, stuck.at.saturating_sub(1)] {
             let spans = (stuck.at..=(stuck.at + 1).min(last)).map(|end| stuck.between(first, end));
             if let Some(span) = spans.into_iter().find(|span| span.text() == habit) {
-                let error = Diagnostic::error("wrong-symbol", format!("`{habit}` is not the way to {purpose}"));
-                let error = error.with_label(&span, format!("expected `{}`", right.trim())).with_fix(&span, right);
+                let error =
+                    Diagnostic::error("wrong-symbol", format!("`{habit}` is not the way to {purpose}"));
+                let error =
+                    error.with_label(&span, format!("expected `{}`", right.trim())).with_fix(&span, right);
                 return Some(error.with_help(format!("write `{}`", right.trim())));
             }
         }
@@ -127,35 +159,64 @@ pub(super) fn phrase(stuck: &Stuck) -> Option<Diagnostic> {
     let (previous, found, keyword) = (stuck.text(-1), stuck.text(0), stuck.keyword());
     let wants_block = stuck.expects(Rule::OPEN_BRACE);
     let (message, label, help) = match (previous, found) {
-        ("is", "at" | "on" | "in") => ("`is` only goes with `gone`", "expected `gone`", "write `player at goal`, without `is`"),
-        ("is" | "not", _) if stuck.expects(Rule::GONE) && crate::diagnostic::nearest(found, ["gone"]).is_none() => {
-            ("`is` only goes with `gone`", "expected `gone`", "compare values with `==`, and places with `at`")
+        ("is", "at" | "on" | "in") => {
+            ("`is` only goes with `gone`", "expected `gone`", "write `player at goal`, without `is`")
         }
-        (_, "<" | "<=" | ">" | ">=" | "==" | "!=") if stuck.expects(Rule::CONNECTIVE) && !stuck.expects(Rule::COMPARATOR) => {
+        ("is" | "not", _)
+            if stuck.expects(Rule::GONE) && crate::diagnostic::nearest(found, ["gone"]).is_none() =>
+        {
+            (
+                "`is` only goes with `gone`",
+                "expected `gone`",
+                "compare values with `==`, and places with `at`",
+            )
+        }
+        (_, "<" | "<=" | ">" | ">=" | "==" | "!=")
+            if stuck.expects(Rule::CONNECTIVE) && !stuck.expects(Rule::COMPARATOR) =>
+        {
             ("comparisons can't be chained", "a second comparison", "write `a < b and b < c`, or `b in 1..5`")
         }
-        (_, "*" | "/" | "&") if stuck.text(1) == "=" => {
-            ("the only short assignments are `+=`, `-=` and `|=`", "not one of those", "write it out, as in `n = n * 2`")
-        }
-        (_, ".") if previous.ends_with(|digit: char| digit.is_ascii_digit()) && stuck.text(1).parse::<u64>().is_ok() => {
+        (_, "*" | "/" | "&") if stuck.text(1) == "=" => (
+            "the only short assignments are `+=`, `-=` and `|=`",
+            "not one of those",
+            "write it out, as in `n = n * 2`",
+        ),
+        (_, ".")
+            if previous.ends_with(|digit: char| digit.is_ascii_digit())
+                && stuck.text(1).parse::<u64>().is_ok() =>
+        {
             ("numbers are whole", "a fraction", "scale them all up: 1.5 and 1 become 3 and 2")
         }
-        (_, "elif" | "elsif" | "elseif") => ("this is written as two words", "expected `else if`", "write `else if`"),
-        (_, "if" | "some" | "all" | "no" | "not") if stuck.expects_value() && stuck.at > 1 && !stuck.expects(Rule::expression) => {
-            ("this needs brackets here", "expected a value", "put the whole phrase in brackets, as in `1 + (if c then 2 else 3)`")
+        (_, "elif" | "elsif" | "elseif") => {
+            ("this is written as two words", "expected `else if`", "write `else if`")
+        }
+        (_, "if" | "some" | "all" | "no" | "not")
+            if stuck.expects_value() && stuck.at > 1 && !stuck.expects(Rule::expression) =>
+        {
+            (
+                "this needs brackets here",
+                "expected a value",
+                "put the whole phrase in brackets, as in `1 + (if c then 2 else 3)`",
+            )
         }
         (_, "" | "then" | ":" | "do") if wants_block && (found.is_empty() || !stuck.expects(Rule::COLON)) => {
             ("a block is needed here", "expected `{`", "put the statements between `{` and `}`")
         }
-        (_, "=" | "") if keyword == "var" && stuck.expects(Rule::COLON) => {
-            ("a variable needs a type", "expected `:` and a type", "write `var n: 0..9 = 0`, or `var open: bool = false`")
-        }
-        (_, "") if keyword == "var" && stuck.expects(Rule::EQUALS) => {
-            ("a variable needs a first value", "expected `=`", "write `var n: 0..9 = 0`; an empty set is `[]`")
-        }
-        (_, ")" | ",") if keyword == "move" && stuck.expects(Rule::COLON) && !stuck.expects(Rule::CLOSE) => {
-            ("a move's parameter needs a set to choose from", "expected `:` and a set", "write `move walk(d: direction)`")
-        }
+        (_, "=" | "") if keyword == "var" && stuck.expects(Rule::COLON) => (
+            "a variable needs a type",
+            "expected `:` and a type",
+            "write `var n: 0..9 = 0`, or `var open: bool = false`",
+        ),
+        (_, "") if keyword == "var" && stuck.expects(Rule::EQUALS) => (
+            "a variable needs a first value",
+            "expected `=`",
+            "write `var n: 0..9 = 0`; an empty set is `[]`",
+        ),
+        (_, ")" | ",") if keyword == "move" && stuck.expects(Rule::COLON) && !stuck.expects(Rule::CLOSE) => (
+            "a move's parameter needs a set to choose from",
+            "expected `:` and a set",
+            "write `move walk(d: direction)`",
+        ),
         (_, "," | "else") if stuck.place == Where::TopLevel && ["win", "lose"].contains(&keyword) => {
             ("an ending has one condition", "expected `and` or `or`", "join conditions with `and` or `or`")
         }
@@ -212,10 +273,13 @@ pub(super) fn stand_in(word: &str, expected: &[String]) -> Option<&'static str> 
 pub(super) fn foreign_word(word: &str) -> Option<&'static str> {
     Some(match word {
         "while" | "loop" => "every loop must end: write `settle { }`, `repeat N { }` or `for x in A { }`",
-        "return" | "break" | "continue" => "there is no leaving a block early: put the rest in an `if`, or end the move with `fail`",
+        "return" | "break" | "continue" => {
+            "there is no leaving a block early: put the rest in an `if`, or end the move with `fail`"
+        }
         "else" => "`else` follows the `}` of an `if`, or a `step`, `slide` or `jump`",
-        "maximize" | "maximise" => "a solution is always a least one: `pay` for what is unwanted, and `minimize cost`",
+        "maximize" | "maximise" => {
+            "a solution is always a least one: `pay` for what is unwanted, and `minimize cost`"
+        }
         _ => return None,
     })
 }
-

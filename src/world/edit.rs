@@ -5,7 +5,7 @@ use crate::rules::{FaceId, KindId, Owner, TileId, TileSet, VariableId};
 
 impl World {
     /// Gives a new mover its fields.
-    pub(super) fn outfit(&self, mut mover: Mover) -> Mover {
+    pub fn outfit(&self, mut mover: Mover) -> Mover {
         let value = |id| if self.has_field(mover.kind, id) { self.first_value(&mover, id) } else { 0 };
         mover.fields = (0..self.variables.len()).map(value).collect();
         mover

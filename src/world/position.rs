@@ -53,7 +53,7 @@ pub struct Position {
 }
 
 impl Position {
-    pub fn present(&self) -> impl Iterator<Item = (MoverId, &Mover)> {
+    pub fn present(&self) -> impl Iterator<Item = (MoverId, &Mover)> + Clone {
         self.movers.iter().enumerate().filter(|(_, mover)| mover.is_present())
     }
 }

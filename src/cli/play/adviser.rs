@@ -10,7 +10,6 @@ use crate::budget::Limit;
 use crate::cli::batch::STACK;
 use crate::sim::{Attempt, Status};
 use crate::solve::{Options, Outcome};
-use crate::world::World;
 
 /// The search runs unasked, so unless told otherwise it stays modest.
 const TIME: Duration = Duration::from_secs(30);
@@ -57,21 +56,22 @@ impl Adviser {
         let search = move || {
             let max_memory = options.max_memory.or_else(|| Some(MEMORY.min(crate::budget::default_memory())));
             let options = Options { max_memory, ..options };
-            let limits = level
-                .world
-                .limits
-                .iter()
-                .zip(totals)
-                .map(|(limit, used)| limit.map(|limit| limit - used))
-                .collect();
-            let world = World { limits, ..level.world.clone() };
-            let solve = if has_started { crate::reference::solve_from } else { crate::reference::solve };
-            let advice = match solve(&world, &position, &options).outcome {
+            let spent = totals[level.world.rules.minimize[0]];
+            let report = if has_started {
+                let now = crate::sim::Played { position, status: Status::Playing, measures: totals };
+                crate::solve::solve_from(&level.world, &level.drawn, &now, &options)
+            } else {
+                crate::solve::solve(&level.world, &level.drawn, &options)
+            };
+            let advice = match report.outcome {
                 Outcome::Solved(solution) => {
                     let next =
                         solution.steps.iter().find(|step| step.move_id.is_some() == has_started).map(name);
                     let found = legal.iter().find(|(_, name)| Some(name) == next.as_ref());
-                    found.map_or(Advice::None, |&(attempt, _)| Advice::Play { attempt, cost: solution.cost })
+                    found.map_or(Advice::None, |&(attempt, _)| Advice::Play {
+                        attempt,
+                        cost: solution.cost - spent,
+                    })
                 }
                 Outcome::Unsolvable => Advice::Hopeless,
                 Outcome::Stopped { limit, .. } => Advice::Unknown(limit),

@@ -1,0 +1,262 @@
+//! Choosing a level's layout: which movers are interchangeable, and how each kind is kept.
+
+use std::sync::Arc;
+
+use super::Plan;
+use super::clock::Clock;
+use super::layout::{Codec, Layer, Layout, Slot, Source, WORD_BITS, palette};
+use super::reach::Reach;
+use super::usage::Usage;
+use crate::budget::Limit;
+use crate::ir::{MOST_FUSED, Range};
+use crate::rules::{KindId, Offset, Owner, VariableId};
+use crate::world::{Cell, EDGE, Mover, Position, Values, World};
+
+/// The most movers, and the most changing cells, that a state may hold.
+const MOST_SLOTS: usize = 1 << 12;
+const MOST_PLANE_CELLS: usize = 1 << 18;
+
+pub struct Arranger<'a> {
+    pub world: &'a World,
+    pub drawn: &'a Position,
+    pub usage: &'a Usage,
+    pub reach: &'a Reach<'a>,
+    pub plan: &'a Plan,
+    pub clock: Option<&'a Arc<Clock>>,
+}
+
+/// Movers that no rule can tell apart once they have changed places.
+struct Alike {
+    models: Vec<Mover>,
+    shape: Option<Vec<Offset>>,
+    /// `None` for any cell of a large board.
+    anchors: Option<Vec<Cell>>,
+}
+
+impl Arranger<'_> {
+    /// What changes most often comes first, so that a move's target lies near its source in a store.
+    pub fn arrange(&self, enforces_limits: bool) -> Result<Layout, Limit> {
+        let rules = &*self.world.rules;
+        let mut layout = Layout { width: 1, exclusive: self.is_exclusive(), ..Layout::default() };
+        for (id, variable) in rules.variables.iter().enumerate() {
+            let source = match variable.owner {
+                _ if self.clock.is_some_and(|clock| clock.globals[id]) => Source::Clock,
+                Owner::Global if self.usage.written[id] => {
+                    Source::Part(layout.add_part(&variable.name, self.codec(id)))
+                }
+                _ => Source::Fixed(self.drawn.globals[id]),
+            };
+            layout.globals.push(source);
+        }
+        let mut layered = Vec::new();
+        for kind in
+            (0..rules.kinds.len()).filter(|&kind| !self.clock.is_some_and(|clock| clock.kinds.has(kind)))
+        {
+            let classes = self.classes(kind)?;
+            match self.layer_cells(kind, &classes, layout.exclusive) {
+                Some(cells) => layered.push((classes[0].models[0].clone(), cells)),
+                None => classes.into_iter().for_each(|class| self.add_slots(&mut layout, class)),
+            }
+        }
+        for (model, cells) in layered {
+            let plane = layout.add_plane(&rules.kinds[model.kind].name, cells, Codec::Range(Range::BOOL));
+            layout.layers.push(Layer { model, plane });
+        }
+        self.add_planes(&mut layout)?;
+        for (id, limit) in
+            self.world.limits.iter().enumerate().filter(|&(id, _)| enforces_limits && id != rules.minimize[0])
+        {
+            if let Some(limit) = limit {
+                let part =
+                    layout.add_part(&rules.measures[id].name, Codec::Range(Range::new(0, (*limit).max(0))));
+                layout.counters.push((id, part));
+            }
+        }
+        let times = |clock: &Clock| Codec::Range(Range::new(0, clock.frames.len() as i64 - 1));
+        layout.clock = self.clock.map(|clock| (Arc::clone(clock), layout.add_part("clock", times(clock))));
+        Ok(layout)
+    }
+
+    fn is_exclusive(&self) -> bool {
+        let kinds = &self.world.rules.kinds;
+        let solid = || self.drawn.movers.iter().filter(|mover| !kinds[mover.kind].ghost);
+        let mut cells: Vec<_> = solid().flat_map(|mover| mover.cells.iter().copied()).collect();
+        cells.sort_unstable();
+        // A mover that is leaving the board keeps its cell while its pusher moves in.
+        let lingering = self.usage.leave_board & self.usage.pushed;
+        let careless = self.usage.put | self.usage.spawned | self.usage.passed | lingering;
+        let alone = solid().count() == 1 && self.usage.spawned.is_empty();
+        let pushes_off = !(self.usage.leave_board & self.usage.pushers).is_empty();
+        alone
+            || (!pushes_off
+                && cells.windows(2).all(|pair| pair[0] != pair[1])
+                && careless.ids(kinds.len()).all(|kind| kinds[kind].ghost))
+    }
+
+    fn codec(&self, id: VariableId) -> Codec {
+        match &self.world.variables[id].values {
+            values if self.world.rules.variables[id].is_set => {
+                Codec::Range(Range::new(0, (1 << values.count()) - 1))
+            }
+            Values::Range(least, most) => Codec::Range(Range::new(*least, *most)),
+            Values::List(values) => {
+                let mut values = values.clone();
+                values.sort_unstable();
+                Codec::List(values)
+            }
+        }
+    }
+
+    /// Whether movers of a kind may come to differ from what was drawn in a field that is state.
+    fn varies(&self, kind: KindId, id: VariableId) -> bool {
+        self.world.has_field(kind, id)
+            && self.world.variables[id].is_state
+            && (self.usage.written[id] || self.usage.spawned.has(kind))
+    }
+
+    fn classes(&self, kind: KindId) -> Result<Vec<Alike>, Limit> {
+        let (world, board) = (self.world, &self.world.board);
+        let single = *world.rules.kinds[kind].size.end() == 1;
+        let drawn = self.drawn.present().filter(|(_, mover)| mover.kind == kind);
+        let room = world.most_movers[kind]
+            .filter(|_| self.usage.spawned.has(kind))
+            .unwrap_or(0)
+            .max(drawn.clone().count() as i64);
+        if room > MOST_SLOTS as i64 {
+            return Err(Limit::Size);
+        }
+        if self.usage.spawned.has(kind) {
+            let models = vec![world.outfit(Mover::new(kind, None, [][..].into())); room as usize];
+            return Ok(vec![Alike {
+                models,
+                shape: single.then(|| vec![Offset::default()]),
+                anchors: self.reach.everywhere(),
+            }]);
+        }
+        let mut classes = Vec::<Alike>::new();
+        for (id, mover) in drawn {
+            let (row, col) = board.row_col(mover.cells[0]);
+            let offsets = mover
+                .cells
+                .iter()
+                .map(|&cell| board.row_col(cell))
+                .map(|(r, c)| Offset::new(r - row, c - col));
+            let shape = (single || !(board.is_wrapped() || self.usage.unbound().has(kind)))
+                .then(|| offsets.collect::<Vec<_>>());
+            let anchors =
+                shape.as_ref().map_or_else(|| self.reach.everywhere(), |shape| self.reach.anchors(id, shape));
+            let mut class = Alike { models: vec![mover.clone()], shape, anchors };
+            while let Some(at) = classes.iter().position(|other| self.can_swap(&class, other)) {
+                let other = classes.remove(at);
+                class.models.splice(0..0, other.models);
+                if let (Some(anchors), Some(more)) = (&mut class.anchors, other.anchors) {
+                    anchors.extend(more);
+                    anchors.sort_unstable();
+                    anchors.dedup();
+                }
+            }
+            classes.push(class);
+        }
+        Ok(classes)
+    }
+
+    fn can_swap(&self, a: &Alike, b: &Alike) -> bool {
+        let fixed = |class: &Alike| {
+            let model = &class.models[0];
+            self.world.state_fields(model).filter(|&(id, _)| !self.varies(model.kind, id)).collect::<Vec<_>>()
+        };
+        let meet = a
+            .anchors
+            .as_ref()
+            .zip(b.anchors.as_ref())
+            .is_none_or(|(a, b)| a.iter().any(|cell| b.binary_search(cell).is_ok()));
+        a.shape == b.shape && meet && fixed(a) == fixed(b)
+    }
+
+    /// The cells of a bitboard for a kind, if its movers are plain and that form is no worse.
+    fn layer_cells(&self, kind: KindId, classes: &[Alike], exclusive: bool) -> Option<Vec<Cell>> {
+        let (world, usage) = (self.world, self.usage);
+        let declared = &world.rules.kinds[kind];
+        let has_state =
+            (0..world.variables.len()).any(|id| world.has_field(kind, id) && world.variables[id].is_state);
+        let plain = *declared.size.end() == 1 && !declared.ghost && !has_state;
+        let stays_apart = exclusive || !(usage.passed | (usage.leave_board & usage.pushers)).has(kind);
+        if !plain
+            || !stays_apart
+            || usage.repeats_any
+            || (usage.slid | usage.put | usage.spawned | self.plan.unlayered).has(kind)
+        {
+            return None;
+        }
+        let mut starts: Vec<_> =
+            classes.iter().flat_map(|class| &class.models).map(|mover| mover.cells[0]).collect();
+        let count = starts.len();
+        starts.sort_unstable();
+        starts.dedup();
+        let mut cells =
+            classes.iter().map(|class| class.anchors.clone()).collect::<Option<Vec<_>>>()?.concat();
+        cells.sort_unstable();
+        cells.dedup();
+        // Slots cost time with every mover; a bitboard costs room with every cell.
+        let affordable = cells.len() <= (WORD_BITS as usize - 7).max(24 * count);
+        (count >= 3 && starts.len() == count && affordable && usage.slid.is_empty()).then_some(cells)
+    }
+
+    fn add_slots(&self, layout: &mut Layout, class: Alike) {
+        let Some(kind) = class.models.first().map(|model| model.kind) else { return };
+        let declared = &self.world.rules.kinds[kind];
+        let may_lack = class.shape.is_none() || (self.usage.removed | self.usage.spawned).has(kind);
+        let board = &self.world.board;
+        let place = match class.anchors.filter(|anchors| anchors.len() < MOST_FUSED) {
+            Some(anchors) => Codec::List(may_lack.then_some(EDGE).into_iter().chain(anchors).collect()),
+            None => Codec::Range(Range::new(
+                if may_lack { EDGE } else { board.place(0, 0) },
+                board.place(board.rows - 1, board.cols - 1),
+            )),
+        };
+        let varying: Vec<_> = (0..self.world.variables.len()).filter(|&id| self.varies(kind, id)).collect();
+        let cells =
+            if class.shape.is_some() { 1 } else { (*declared.size.end()).min(board.rows * board.cols) };
+        let codecs: Vec<_> = varying.iter().map(|&id| self.codec(id)).chain(vec![place; cells]).collect();
+        let firsts = layout.add_class(&declared.name, &codecs, class.models.len());
+        for (model, first) in class.models.into_iter().zip(firsts) {
+            let source = |(id, &value)| {
+                varying
+                    .iter()
+                    .position(|&each| each == id)
+                    .map_or(Source::Fixed(value), |at| Source::Part(first + at))
+            };
+            let fields = model.fields.iter().enumerate().map(source).collect();
+            let cells = (first + varying.len()..first + codecs.len()).collect();
+            layout.slots.push(Slot { model, cells, shape: class.shape.clone(), fields });
+        }
+    }
+
+    fn add_planes(&self, layout: &mut Layout) -> Result<(), Limit> {
+        let (world, board) = (self.world, &self.world.board);
+        let cells_of = |tiles| {
+            let cells: Vec<_> = board
+                .cells()
+                .filter(|&cell| world.is_of(board.face(cell), tiles))
+                .take(MOST_PLANE_CELLS + 1)
+                .collect();
+            if cells.len() > MOST_PLANE_CELLS { Err(Limit::Size) } else { Ok(cells) }
+        };
+        if !self.usage.repainted.is_empty() {
+            let cells = cells_of(self.usage.repainted)?;
+            let codec = palette(
+                cells.iter().map(|&cell| board.face(cell)).chain(self.usage.new_faces.iter().copied()),
+            );
+            layout.terrain = (!cells.is_empty()).then(|| layout.add_plane("tiles", cells, codec));
+        }
+        for (id, variable) in world.rules.variables.iter().enumerate() {
+            let cells = match variable.owner {
+                Owner::Cells(tiles) if self.usage.written[id] => cells_of(tiles | self.usage.repainted)?,
+                _ => Vec::new(),
+            };
+            let plane = (!cells.is_empty()).then(|| layout.add_plane(&variable.name, cells, self.codec(id)));
+            layout.cell_variables.push(plane);
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,227 @@
+//! The clock: what evolves regardless of the player is played through once, and a state keeps only the time.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+
+use super::usage::Usage;
+use crate::budget::{Budget, Limit};
+use crate::rules::{Expr, ExprKind, KindSet, Owner, Rules, Stmt, StmtKind, Unary};
+use crate::sim::Sim;
+use crate::world::{Cell, Mover, Position, World};
+
+/// The most times, multiplied by the board's places, that a clock may have.
+const MOST_PLACE_TIMES: usize = 1 << 23;
+const MOST_TIMES: usize = 1 << 13;
+
+pub struct Clock {
+    /// The statements of `after move` that one tick stands for.
+    pub stmts: Range<usize>,
+    pub kinds: KindSet,
+    /// For each variable, whether it is a global that the clock keeps.
+    pub globals: Vec<bool>,
+    pub frames: Vec<Frame>,
+    /// The time that follows the last.
+    pub restart: usize,
+    /// By time and then place, the face there. Empty if the clock doesn't paint.
+    pub faces: Arc<Vec<u8>>,
+    /// By time and then place, a bit for each of `kinds` that is there.
+    pub cover: Arc<Vec<u8>>,
+    times: FxHashMap<Frame, usize>,
+    /// Each distinct mover, apart from its cell.
+    sorts: Vec<Mover>,
+}
+
+/// The clock's part of a position.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Frame {
+    pub globals: Vec<i64>,
+    /// Each mover's cell and sort, in order.
+    movers: Arc<[(u32, u32)]>,
+    faces: Arc<[u8]>,
+}
+
+impl Clock {
+    /// `None` if nothing evolves by itself, or if it takes too long to repeat.
+    pub fn find(world: &World, drawn: &Position, budget: &Budget) -> Result<Option<Self>, Limit> {
+        let rules = &*world.rules;
+        let Some(stmts) = independent_run(rules) else { return Ok(None) };
+        let block = &rules.after_move[stmts.clone()];
+        let usage = Usage::of_stmts(rules, block);
+        let (kinds, paints) = (usage.changed(), !usage.repainted.is_empty());
+        let plain = kinds
+            .ids(rules.kinds.len())
+            .all(|kind| rules.kinds[kind].ghost && *rules.kinds[kind].size.end() == 1);
+        let fits = kinds.ids(rules.kinds.len()).count() <= 8 && rules.faces.len() <= 256;
+        if !plain || !fits || (kinds.is_empty() && !paints) {
+            return Ok(None);
+        }
+        let globals = rules
+            .variables
+            .iter()
+            .zip(&usage.written)
+            .map(|(each, &set)| set && each.owner == Owner::Global)
+            .collect();
+        let (frames, faces, cover, times, sorts) = Default::default();
+        let mut clock = Self { stmts, kinds, globals, frames, restart: 0, faces, cover, times, sorts };
+        let mut position = drawn.clone();
+        while clock.frames.len() < MOST_TIMES.min(MOST_PLACE_TIMES / world.board.places()) {
+            clock.learn_sorts(world, &position);
+            let frame = clock.frame(world, &position, paints).expect("every sort has been learnt");
+            if let Some(&time) = clock.times.get(&frame) {
+                return Ok(Some(Self { restart: time, ..clock }));
+            }
+            clock.add(world, frame);
+            let Some(next) = Sim::new(world, budget).run(position, block)? else { break };
+            position = next;
+            position.movers.retain(Mover::is_present);
+        }
+        Ok(None)
+    }
+
+    fn sort_of(&self, world: &World, mover: &Mover) -> Option<usize> {
+        self.sorts.iter().position(|sort| {
+            sort.kind == mover.kind && world.state_fields(sort).eq(world.state_fields(mover))
+        })
+    }
+
+    fn learn_sorts(&mut self, world: &World, position: &Position) {
+        for (_, mover) in position.present() {
+            if self.kinds.has(mover.kind) && self.sort_of(world, mover).is_none() {
+                self.sorts.push(mover.clone());
+            }
+        }
+    }
+
+    fn frame(&self, world: &World, position: &Position, paints: bool) -> Option<Frame> {
+        let own = position.present().filter(|(_, mover)| self.kinds.has(mover.kind));
+        let movers = own.map(|(_, mover)| Some((mover.cells[0] as u32, self.sort_of(world, mover)? as u32)));
+        let mut movers = movers.collect::<Option<Vec<_>>>()?;
+        movers.sort_unstable();
+        let places = if paints { world.board.places() } else { 0 };
+        let mut faces: Vec<_> = (0..places).map(|place| world.board.face(place as Cell) as u8).collect();
+        position
+            .painted
+            .iter()
+            .filter(|_| paints)
+            .for_each(|(&cell, &face)| faces[cell as usize] = face as u8);
+        let globals = position
+            .globals
+            .iter()
+            .zip(&self.globals)
+            .map(|(&value, &kept)| if kept { value } else { 0 })
+            .collect();
+        Some(Frame { globals, movers: movers.into(), faces: faces.into() })
+    }
+
+    fn add(&mut self, world: &World, frame: Frame) {
+        Arc::make_mut(&mut self.faces).extend(frame.faces.iter());
+        let start = self.cover.len();
+        Arc::make_mut(&mut self.cover)
+            .resize(if self.kinds.is_empty() { 0 } else { start + world.board.places() }, 0);
+        for &(cell, sort) in frame.movers.iter() {
+            let bit = self.bits(KindSet::only(self.sorts[sort as usize].kind));
+            Arc::make_mut(&mut self.cover)[start + cell as usize] |= bit;
+        }
+        self.times.insert(frame.clone(), self.frames.len());
+        self.frames.push(frame);
+    }
+
+    /// The bits of `cover` that stand for some kinds.
+    pub fn bits(&self, kinds: KindSet) -> u8 {
+        self.kinds
+            .ids(64)
+            .take(8)
+            .enumerate()
+            .filter(|&(_, kind)| kinds.has(kind))
+            .map(|(bit, _)| 1 << bit)
+            .sum()
+    }
+
+    pub fn time_of(&self, world: &World, position: &Position) -> Option<usize> {
+        self.times.get(&self.frame(world, position, !self.faces.is_empty())?).copied()
+    }
+
+    /// Adds the clock's part to a position.
+    pub fn restore(&self, world: &World, time: usize, position: &mut Position) {
+        let frame = &self.frames[time];
+        for (id, _) in self.globals.iter().enumerate().filter(|&(_, &kept)| kept) {
+            position.globals[id] = frame.globals[id];
+        }
+        let place = |&(cell, sort): &(u32, u32)| Mover {
+            cells: [cell.into()][..].into(),
+            ..self.sorts[sort as usize].clone()
+        };
+        position.movers.extend(frame.movers.iter().map(place));
+        let faces = (0..).zip(frame.faces.iter().map(|&face| u32::from(face)));
+        position.painted.extend(faces.filter(|&(cell, face)| face != world.board.face(cell)));
+    }
+}
+
+/// The statements of `after move` that touch nothing that anything else changes, if they stand together.
+fn independent_run(rules: &Rules) -> Option<Range<usize>> {
+    let mut chosen: Vec<_> =
+        (0..rules.after_move.len()).filter(|&at| is_self_contained(&rules.after_move[at])).collect();
+    while !chosen.is_empty() {
+        let others = Usage::of(rules, &chosen.iter().map(|&at| &rules.after_move[at]).collect::<Vec<_>>());
+        let before = chosen.len();
+        chosen.retain(|&at| !depends_on(rules, &rules.after_move[at], &others));
+        if chosen.len() == before {
+            return Some(chosen[0]..chosen[before - 1] + 1).filter(|run| run.len() == before);
+        }
+    }
+    None
+}
+
+/// Whether a statement only edits, and sees no local from outside itself.
+fn is_self_contained(outer: &Stmt) -> bool {
+    use StmtKind::*;
+    let (mut bound, mut used, mut edits) = (Vec::new(), Vec::new(), !matches!(outer.kind, Let(..)));
+    outer.walk(&mut |stmt| {
+        match stmt.kind {
+            Let(local, _) | For(local, ..) => bound.push(local),
+            Assign(..)
+            | If(..)
+            | Repeat(..)
+            | Settle(_)
+            | Put(..)
+            | Remove(_)
+            | Spawn { .. }
+            | Paint { .. }
+            | Turn(..) => {}
+            _ => edits = false,
+        }
+        stmt.each_expr(|expr| {
+            expr.walk(&mut |part| match part.kind {
+                ExprKind::Let(local, ..)
+                | ExprKind::Filter(local, ..)
+                | ExprKind::Gather(local, ..)
+                | ExprKind::Sum(local, ..) => bound.push(local),
+                ExprKind::Local(local) => used.push(local),
+                ExprKind::Unary(Unary::Moved, _) | ExprKind::Shows(..) => edits = false,
+                _ => {}
+            });
+        });
+    });
+    edits && used.iter().all(|local| bound.contains(local))
+}
+
+fn depends_on(rules: &Rules, outer: &Stmt, others: &Usage) -> bool {
+    let own = Usage::of_stmts(rules, [outer]);
+    let of_cells = |id: usize| matches!(rules.variables[id].owner, Owner::Cells(_));
+    let variables = || 0..rules.variables.len();
+    let mut depends = !(own.changed() & (others.changed() | others.watched)).is_empty()
+        || variables().any(|id| own.written[id] && (others.written[id] || of_cells(id)))
+        || (!own.repainted.is_empty() && (!others.repainted.is_empty() || variables().any(of_cells)));
+    let mut note = |part: &Expr| {
+        depends |= !(part.ty.kinds() & others.changed()).is_empty();
+        depends |= match part.kind {
+            ExprKind::Variable(id, _) => others.written[id] || of_cells(id),
+            ExprKind::Tiles(_) | ExprKind::Faces(_) | ExprKind::FaceValue(..) => !others.repainted.is_empty(),
+            _ => false,
+        };
+    };
+    outer.walk(&mut |stmt| stmt.each_expr(|expr| expr.walk(&mut note)));
+    depends
+}

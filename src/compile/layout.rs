@@ -1,0 +1,235 @@
+//! Where each part of a position lives in a packed state.
+
+use std::ops::Range as Indexes;
+
+use super::clock::Clock;
+use crate::ir::Range;
+use crate::rules::{FaceId, KindId, MeasureId, Offset};
+use crate::world::{Cell, Mover};
+
+/// A word's top bit stays clear, so words are never negative and a store can mark its empty slots.
+pub const WORD_BITS: u32 = 63;
+
+/// Indexes [`Layout::parts`].
+pub type PartId = usize;
+
+/// The values that a part can have. A state keeps a value's position among them.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Codec {
+    Range(Range),
+    /// In rising order.
+    List(Vec<i64>),
+}
+
+impl Codec {
+    pub fn range(&self) -> Range {
+        match self {
+            Self::Range(range) => *range,
+            Self::List(values) => Range::new(values[0], values[values.len() - 1]),
+        }
+    }
+
+    pub fn last_code(&self) -> u64 {
+        match self {
+            Self::Range(range) => range.span(),
+            Self::List(values) => values.len() as u64 - 1,
+        }
+    }
+
+    pub fn bits(&self) -> u32 {
+        64 - self.last_code().leading_zeros()
+    }
+
+    pub fn encode(&self, value: i64) -> Option<u64> {
+        match self {
+            Self::Range(range) => range.has(value).then(|| value.abs_diff(range.lo)),
+            Self::List(values) => values.binary_search(&value).ok().map(|at| at as u64),
+        }
+    }
+
+    pub fn decode(&self, code: u64) -> i64 {
+        match self {
+            Self::Range(range) => range.lo.wrapping_add_unsigned(code),
+            Self::List(values) => values[(code as usize).min(values.len() - 1)],
+        }
+    }
+}
+
+/// One number of a state.
+#[derive(Clone, Debug)]
+pub struct Part {
+    pub codec: Codec,
+    pub word: usize,
+    pub shift: u32,
+}
+
+/// Neighbouring parts of one word that are packed, and sorted, as one number.
+#[derive(Clone, Debug)]
+pub struct Chunk {
+    pub parts: Indexes<PartId>,
+    pub word: usize,
+    pub shift: u32,
+    pub bits: u32,
+}
+
+impl Chunk {
+    pub fn mask(&self) -> u64 {
+        ((1 << self.bits) - 1) << self.shift
+    }
+}
+
+/// Records with the same parts, kept in sorted order. So interchangeable movers make one state however
+/// they are arranged. Whatever is not a mover is a class of one.
+#[derive(Clone, Debug)]
+pub struct Class {
+    pub name: String,
+    pub records: Vec<Vec<Chunk>>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Source {
+    Fixed(i64),
+    Part(PartId),
+    Clock,
+}
+
+/// The room for one mover. Its first cell is the edge while it is gone, and its other parts are then 0.
+#[derive(Clone, Debug)]
+pub struct Slot {
+    /// The mover drawn, or one like those to be spawned.
+    pub model: Mover,
+    /// The first cell of a rigid mover. Of any other, each cell in order, then the edge for those it lacks.
+    pub cells: Vec<PartId>,
+    /// For a rigid mover, the offsets of its cells from the first.
+    pub shape: Option<Vec<Offset>>,
+    /// Indexed by variable.
+    pub fields: Vec<Source>,
+}
+
+/// A small number for each of some cells, in consecutive parts.
+#[derive(Clone, Debug)]
+pub struct Plane {
+    pub cells: Vec<Cell>,
+    pub codec: Codec,
+    pub parts: Indexes<PartId>,
+}
+
+impl Plane {
+    pub fn bits(&self) -> u32 {
+        self.codec.bits().max(1)
+    }
+
+    /// Which of the plane's parts holds a cell, and at which bit.
+    pub fn locate(&self, cell: Cell) -> Option<(usize, u32)> {
+        let (at, per_part) = (self.cells.binary_search(&cell).ok()?, (WORD_BITS / self.bits()) as usize);
+        Some((at / per_part, (at % per_part) as u32 * self.bits()))
+    }
+}
+
+/// All the movers of a kind as a bitboard.
+#[derive(Clone, Debug)]
+pub struct Layer {
+    pub model: Mover,
+    pub plane: Plane,
+}
+
+#[derive(Default)]
+pub struct Layout {
+    /// Words in a state.
+    pub width: usize,
+    /// The bits in use in the last word.
+    pub last_bits: u32,
+    pub parts: Vec<Part>,
+    pub classes: Vec<Class>,
+    /// Indexed by variable.
+    pub globals: Vec<Source>,
+    pub cell_variables: Vec<Option<Plane>>,
+    pub slots: Vec<Slot>,
+    pub layers: Vec<Layer>,
+    /// The faces of the cells that can change.
+    pub terrain: Option<Plane>,
+    /// The totals of the measures whose limit the search can't enforce by itself.
+    pub counters: Vec<(MeasureId, PartId)>,
+    pub clock: Option<(std::sync::Arc<Clock>, PartId)>,
+    /// Whether two solid movers never share a cell.
+    pub exclusive: bool,
+}
+
+impl Layout {
+    /// Adds a class of so many records. Gives the first part of each; the others follow it.
+    pub fn add_class(&mut self, name: &str, codecs: &[Codec], count: usize) -> Vec<PartId> {
+        let mut runs = vec![(0..0, 0)];
+        for (at, codec) in codecs.iter().enumerate() {
+            match runs.last_mut() {
+                Some((run, bits)) if *bits + codec.bits() <= WORD_BITS => {
+                    (run.end, *bits) = (at + 1, *bits + codec.bits())
+                }
+                _ => runs.push((at..at + 1, codec.bits())),
+            }
+        }
+        let mut record =
+            || runs.iter().map(|(run, bits)| self.add_chunk(&codecs[run.clone()], *bits)).collect::<Vec<_>>();
+        let records: Vec<_> = (0..count).map(|_| record()).collect();
+        let firsts = records.iter().map(|record| record[0].parts.start).collect();
+        self.classes.push(Class { name: name.into(), records });
+        firsts
+    }
+
+    fn add_chunk(&mut self, codecs: &[Codec], bits: u32) -> Chunk {
+        if self.last_bits + bits > WORD_BITS {
+            (self.width, self.last_bits) = (self.width + 1, 0);
+        }
+        let chunk = Chunk {
+            parts: self.parts.len()..self.parts.len() + codecs.len(),
+            word: self.width - 1,
+            shift: self.last_bits,
+            bits,
+        };
+        for codec in codecs {
+            self.parts.push(Part { codec: codec.clone(), word: chunk.word, shift: self.last_bits });
+            self.last_bits += codec.bits();
+        }
+        chunk
+    }
+
+    pub fn add_part(&mut self, name: &str, codec: Codec) -> PartId {
+        self.add_class(name, &[codec], 1)[0]
+    }
+
+    pub fn add_plane(&mut self, name: &str, cells: Vec<Cell>, codec: Codec) -> Plane {
+        let (first, bits) = (self.parts.len(), codec.bits().max(1));
+        for run in cells.chunks((WORD_BITS / bits) as usize) {
+            self.add_part(
+                name,
+                Codec::Range(Range::new(0, ((1_u64 << (run.len() as u32 * bits)) - 1) as i64)),
+            );
+        }
+        Plane { cells, codec, parts: first..self.parts.len() }
+    }
+
+    pub fn layer_of(&self, kind: KindId) -> Option<usize> {
+        self.layers.iter().position(|layer| layer.model.kind == kind)
+    }
+
+    /// The names of the parts, with the bits that each takes.
+    pub fn describe(&self) -> Vec<(String, u32)> {
+        let mut named = Vec::<(String, u32)>::new();
+        for class in &self.classes {
+            let bits = class.records.iter().flatten().map(|chunk| chunk.bits).sum();
+            match named.iter_mut().find(|(name, _)| *name == class.name) {
+                Some((_, total)) => *total += bits,
+                None => named.push((class.name.clone(), bits)),
+            }
+        }
+        named.retain(|&(_, bits)| bits > 0);
+        named
+    }
+}
+
+/// The codec of the faces that changing cells can show.
+pub fn palette(faces: impl Iterator<Item = FaceId>) -> Codec {
+    let mut faces: Vec<_> = faces.map(i64::from).collect();
+    faces.sort_unstable();
+    faces.dedup();
+    Codec::List(faces)
+}

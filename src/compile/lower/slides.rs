@@ -1,0 +1,274 @@
+//! Tabled slides. Where a lone mover's step depends only on its cell, a table says how far it would
+//! slide, and other movers can only cut that short.
+
+use std::rc::Rc;
+
+use super::step::Stride;
+use super::{Item, Lower};
+use crate::compile::Pass;
+use crate::compile::layout::Codec;
+use crate::ir::{Effect, Expansion, FALSE, Op, Range, Scratch, TRUE, V};
+use crate::rules::{Collide, Course, Event, Offset, Target};
+use crate::world::{Board, Cell, EDGE};
+
+const MOST_PLACES: usize = 1 << 22;
+const MOST_RUNNERS: usize = 8;
+
+/// What becomes of a mover that slides as far as it can alone.
+const RESTS: i64 = 0;
+const FAILS: i64 = 1;
+const VANISHES: i64 = 2;
+
+/// One step's outcome is a fate, or this; plus `ENTERS` if the fate comes in the next cell.
+const GOES_ON: i64 = 3;
+const ENTERS: i64 = 4;
+
+/// One mover's slides in one direction.
+pub struct Slides {
+    /// The cells, line by line, each line in the direction of travel.
+    lined_up: Vec<Cell>,
+    /// For each place, its position in `lined_up`, or -1.
+    along: Vec<i32>,
+    /// For each place, how many steps the mover takes alone, and its fate.
+    runs: Vec<(u32, i64)>,
+}
+
+struct Runner {
+    slot: usize,
+    running: V,
+    along: V,
+    room: V,
+    fate: V,
+    steps: V,
+}
+
+impl Lower<'_, '_> {
+    /// Runs the whole of a slide that has been enlisted, if tables can. Says whether they could.
+    pub fn slide_by_tables(&mut self, asks_who_moved: bool) -> bool {
+        let Some(cast) = self.motion.as_ref().map(|motion| motion.cast) else { return false };
+        let (world, layout, drives) = (self.cx.world, self.cx.layout, self.drives());
+        let sees_movers = self
+            .rules_for(cast.kinds)
+            .any(|rule| rule.event != Event::RestsOn && matches!(rule.target, Target::Movers(..)));
+        let is_plain = !sees_movers
+            && !cast.redirects
+            && (cast.pushed | cast.enlisted).is_empty()
+            && self.most_cells(cast.kinds) == 1;
+        let keeps_order =
+            drives.len() == 1 || (world.rules.collide == Collide::LeaderFirst && layout.exclusive);
+        if !is_plain
+            || !keeps_order
+            || !layout.layers.is_empty()
+            || world.board.is_wrapped()
+            || world.board.places() > MOST_PLACES
+        {
+            return false;
+        }
+        let mut runners = Vec::new();
+        for drive in drives.iter() {
+            for (is_it, slot) in self.cases(&self.fetch(&drive.who)) {
+                runners.push((slot, self.b.and(is_it, self.get(drive.running))));
+            }
+        }
+        let Some(heading) = drives.first().map(|drive| self.get(drive.heading)) else { return false };
+        let headings = self
+            .b
+            .possibilities(heading, 8)
+            .filter(|_| drives.iter().all(|drive| self.get(drive.heading) == heading));
+        let Some(headings) = headings.filter(|_| runners.len() <= MOST_RUNNERS) else { return false };
+        let mut plans = Vec::new();
+        for code in headings.into_iter().filter(|&code| code != 0) {
+            let Some(tables) =
+                runners.iter().map(|&(slot, _)| self.slides(slot, code)).collect::<Option<Vec<_>>>()
+            else {
+                return false;
+            };
+            if asks_who_moved
+                && tables.iter().flat_map(|table| &table.runs).any(|&(_, fate)| fate == VANISHES)
+            {
+                return false;
+            }
+            plans.push((code, tables));
+        }
+        self.note(Pass::TabledSlides);
+        for (code, tables) in plans.iter().filter(|_| !runners.is_empty()) {
+            let that_way = self.b.is(heading, *code);
+            self.when(that_way, |s| s.slide_all(&runners, tables, Offset::from_code(*code)));
+        }
+        true
+    }
+
+    fn slide_all(&mut self, listed: &[(usize, V)], tables: &[Rc<Slides>], by: Offset) {
+        let (layout, solid) = (self.cx.layout, self.solid_kinds());
+        let is_solid = |slot: usize| solid.has(layout.slots[slot].model.kind);
+        let mut runners: Vec<_> = listed
+            .iter()
+            .zip(tables)
+            .map(|(&(slot, running), table)| self.runner(slot, running, table))
+            .collect();
+        for slot in
+            self.slots_of(solid).into_iter().filter(|slot| listed.iter().all(|(other, _)| other != slot))
+        {
+            for cell in self.slot_cells(slot) {
+                let along = self
+                    .b
+                    .map(cell, &|cell| tables[0].along.get(cell as usize).map_or(-1, |&along| along.into()));
+                for runner in runners.iter_mut().filter(|runner| is_solid(runner.slot)) {
+                    let next = self.b.add(runner.along, TRUE);
+                    let gap = self.b.sub(along, next);
+                    runner.steps = self.b.binary(Op::MinAhead, runner.steps, gap);
+                }
+            }
+        }
+        // Each round settles one more mover, counting from the front.
+        for _ in 1..runners.len() {
+            let ends: Vec<_> = runners
+                .iter()
+                .map(|runner| {
+                    (
+                        runner.slot,
+                        runner.along,
+                        self.b.add(runner.along, runner.steps),
+                        self.meets_fate(runner, VANISHES),
+                    )
+                })
+                .collect();
+            for runner in runners.iter_mut().filter(|runner| is_solid(runner.slot)) {
+                for &(_, along, end, vanishes) in
+                    ends.iter().filter(|&&(slot, ..)| slot != runner.slot && is_solid(slot))
+                {
+                    let (is_ahead, next) = (self.b.lt(runner.along, along), self.b.add(runner.along, TRUE));
+                    let (blocks, gap) = (self.b.and_not(is_ahead, vanishes), self.b.sub(end, next));
+                    let shorter = self.b.binary(Op::MinAhead, runner.steps, gap);
+                    runner.steps = self.b.select(blocks, shorter, runner.steps);
+                }
+            }
+        }
+        runners.iter().for_each(|runner| self.land(runner, &tables[0], by));
+    }
+
+    fn runner(&mut self, slot: usize, running: V, table: &Slides) -> Runner {
+        let cell = self.slot_cells(slot)[0];
+        let along = |cell: i64| table.along.get(cell as usize).map_or(-1, |&along| i64::from(along));
+        let run = |cell: i64| {
+            table.runs.get(cell as usize).map_or((0, RESTS), |&(room, fate)| (i64::from(room), fate))
+        };
+        let [along, room, fate] = if self.b.is_small(cell) {
+            [
+                self.b.map(cell, &along),
+                self.b.map(cell, &|cell| run(cell).0),
+                self.b.map(cell, &|cell| run(cell).1),
+            ]
+        } else {
+            // One look-up, since each may miss the cache.
+            let entry = self.b.map(cell, &|cell| (along(cell) + 1) << 32 | run(cell).0 << 2 | run(cell).1);
+            let from_one = self.b.field(entry, 32, 24);
+            [self.b.sub(from_one, TRUE), self.b.field(entry, 2, 24), self.b.field(entry, 0, 2)]
+        };
+        let steps = self.b.select(running, room, FALSE);
+        Runner { slot, running, along, room, fate, steps }
+    }
+
+    fn meets_fate(&mut self, runner: &Runner, fate: i64) -> V {
+        let conditions = [self.b.is(runner.fate, fate), runner.running, self.b.eq(runner.steps, runner.room)];
+        self.b.all(conditions)
+    }
+
+    fn land(&mut self, runner: &Runner, table: &Slides, by: Offset) {
+        let (part, who) = (self.cx.layout.slots[runner.slot].cells[0], self.slot(runner.slot));
+        let (fails, vanishes) = (self.meets_fate(runner, FAILS), self.meets_fate(runner, VANISHES));
+        self.end_if(fails);
+        let moves = self.b.lt(FALSE, runner.steps);
+        let cell = if let Codec::List(_) = self.cx.layout.parts[part].codec {
+            let end = self.b.add(runner.along, runner.steps);
+            let end = self.b.narrow(end, Range::new(0, table.lined_up.len() as i64 - 1));
+            self.b.map(end, &|end| table.lined_up[end as usize])
+        } else {
+            let distance =
+                self.b.with(Op::Mul, runner.steps, by.rows * self.cx.world.board.stride() + by.cols);
+            self.b.add(self.get(part), distance)
+        };
+        self.set_when(part, moves, cell);
+        self.raise(self.slot_moved[runner.slot], moves);
+        self.when(moves, |s| s.set_drive(&who, |drive| drive.shifted, TRUE));
+        self.when(vanishes, |s| s.remove(&who));
+    }
+
+    fn slides(&mut self, slot: usize, code: i64) -> Option<Rc<Slides>> {
+        let cx = self.cx;
+        let probe = || {
+            Some(Rc::new(line_up(
+                &cx.world.board,
+                Offset::from_code(code),
+                &Lower::new(cx).probe(slot, code)?,
+            )))
+        };
+        self.slides.entry((slot, code)).or_insert_with(probe).clone()
+    }
+
+    /// The outcome of a lone mover's step from each place, if it depends on nothing else and changes nothing else.
+    fn probe(mut self, slot: usize, code: i64) -> Option<Vec<i64>> {
+        let part = self.cx.layout.slots[slot].cells[0];
+        let board = &self.cx.world.board;
+        let cell = self.b.opaque(Range::new(board.place(0, 0), board.places() as i64 - 1), 0);
+        (self.probing, self.store[part]) = (true, cell);
+        self.vars[part].codec = None;
+        let (before, who, direction) = (self.store.clone(), self.slot(slot), self.b.constant(code));
+        let (listed, stride) =
+            (vec![Item { when: TRUE, one: who.clone() }], Stride::By { direction, leaping: FALSE });
+        self.begin(listed.clone(), Some(direction));
+        self.enlist(&Course::Slide(None), &[listed], Some(direction), false);
+        // A choice must show as an effect, and not be taken from a tape.
+        self.depth = 1;
+        let blocked = self.gather(&who, &stride);
+        let here = [(self.live, FAILS), (self.is_present(&who), VANISHES), (self.b.not(blocked), RESTS)];
+        self.advance_unless(blocked, &stride);
+        let there = [
+            (self.live, FAILS),
+            (self.is_present(&who), VANISHES),
+            (self.get(self.drives()[0].running), RESTS),
+        ];
+        let is_own = |var: usize| var == part || var == self.slot_moved[slot];
+        if self.setback.is_some()
+            || !self.effects.is_empty()
+            || (0..before.len()).any(|var| !is_own(var) && self.store[var] != before[var])
+        {
+            return None;
+        }
+        let checks = here.into_iter().chain(there.map(|(passes, fate)| (passes, fate + ENTERS)));
+        let outcome = checks.rev().fold(self.b.constant(GOES_ON + ENTERS), |later, (passes, fate)| {
+            let fate = self.b.constant(fate);
+            self.b.select(passes, later, fate)
+        });
+        let program = self.b.program_of(
+            &[Effect::Emit { when: TRUE, words: vec![outcome], weight: FALSE, won: false }],
+            Some(cell),
+        )?;
+        let (places, mut out): (Vec<_>, _) = ((0..board.places() as u64).collect(), Expansion::default());
+        program.run(&places, 1, &mut Scratch::default(), &mut out, self.cx.budget).ok()?;
+        Some(out.onward.targets.into_iter().map(|outcome| outcome as i64).collect())
+    }
+}
+
+/// Joins single steps into whole slides.
+fn line_up(board: &Board, by: Offset, outcomes: &[i64]) -> Slides {
+    let mut slides = Slides {
+        lined_up: Vec::new(),
+        along: vec![-1; board.places()],
+        runs: vec![(0, RESTS); board.places()],
+    };
+    for first in board.cells().filter(|&cell| board.shift(cell, Offset::new(-by.rows, -by.cols)) == EDGE) {
+        slides.lined_up.extend(std::iter::successors(Some(first), |&cell| {
+            Some(board.shift(cell, by)).filter(|&next| next != EDGE)
+        }));
+    }
+    for (along, &cell) in slides.lined_up.iter().enumerate().rev() {
+        let (outcome, next) = (outcomes[cell as usize], board.shift(cell, by));
+        slides.along[cell as usize] = along as i32;
+        slides.runs[cell as usize] = match (outcome >= ENTERS && next != EDGE, outcome % ENTERS) {
+            (true, GOES_ON) => (slides.runs[next as usize].0 + 1, slides.runs[next as usize].1),
+            (enters, fate) => (enters.into(), fate),
+        };
+    }
+    slides
+}

@@ -1,0 +1,201 @@
+//! From a level to a machine: a packed state, and programs that give a state's successors.
+
+mod arrange;
+mod clock;
+mod layout;
+mod lower;
+mod pack;
+mod reach;
+mod usage;
+
+use std::sync::Arc;
+
+use crate::budget::{Budget, Limit};
+use crate::ir::{Expansion, Program, Range, Scratch};
+use crate::rules::{KindId, KindSet};
+use crate::world::{Fault, Position, World};
+use arrange::Arranger;
+use clock::Clock;
+use layout::Layout;
+use reach::Reach;
+use usage::Usage;
+
+/// An optimisation. Each applies wherever the rules have the property that it needs.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Pass {
+    /// Needs a small board. A mover's place is coded among those that it can reach.
+    Reach,
+    /// Needs movers of one kind, shape and fixed fields whose reaches meet. They are kept sorted.
+    SortedMovers,
+    /// Needs three or more solid one-cell movers with no fields that never share a cell.
+    Bitboard,
+    /// Needs statements of `after move` that touch nothing that anything else changes.
+    Clock,
+    /// Needs a value that depends on one other with few possibilities.
+    Tables,
+    /// Needs a sliding one-cell mover whose rules look only at the cell ahead.
+    TabledSlides,
+    /// Needs many solid movers on a board of at most 63 cells. They block as one mask.
+    Occupancy,
+    /// Needs a move whose choices can be listed beforehand. It runs on many states at once.
+    Columns,
+}
+
+impl Pass {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Reach => "reach",
+            Self::SortedMovers => "sorted movers",
+            Self::Bitboard => "bitboard",
+            Self::Clock => "clock",
+            Self::Tables => "tables",
+            Self::TabledSlides => "tabled slides",
+            Self::Occupancy => "occupancy mask",
+            Self::Columns => "columns",
+        }
+    }
+}
+
+/// What the states are wanted for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Purpose {
+    Solve,
+    /// `win when` and the limits on measures are left out.
+    Count,
+}
+
+/// Where two measures are minimized, a weight holds the first above this many bits of the second.
+pub const TIE_BITS: u32 = 32;
+/// Each of the two is cut off here, and a total that gets this far is too large to trust.
+pub const TIE_CAP: i64 = 1 << 30;
+
+/// The fast forms that lowering has found it can't use.
+#[derive(Default)]
+struct Plan {
+    unlayered: KindSet,
+    no_clock: bool,
+    /// Pushes can't be followed one by one, so a step keeps a roster of every mover that might join.
+    roster: bool,
+}
+
+/// Why lowering must start again.
+#[derive(Clone, Copy, Debug)]
+enum Setback {
+    Unlayer(KindId),
+    NoClock,
+    Roster,
+    Limit(Limit),
+}
+
+pub struct Machine<'w> {
+    pub world: &'w World,
+    pub purpose: Purpose,
+    layout: Layout,
+    programs: Vec<Program<'w>>,
+    /// Indexed by the sites that an [`Expansion`] reports.
+    pub sites: Vec<Fault>,
+    pub passes: Vec<Pass>,
+}
+
+impl<'w> Machine<'w> {
+    pub fn compile(
+        world: &'w World,
+        drawn: &Position,
+        purpose: Purpose,
+        budget: &Budget,
+    ) -> Result<Self, Limit> {
+        let rules = &*world.rules;
+        let found = Clock::find(world, drawn, budget)?.map(Arc::new);
+        let everything = Usage::of(rules, &[]);
+        let reach = Reach::survey(world, drawn, &everything, budget);
+        let mut plan = Plan::default();
+        loop {
+            let clock = found.as_ref().filter(|_| !plan.no_clock);
+            let ticking: Vec<_> =
+                clock.iter().flat_map(|clock| &rules.after_move[clock.stmts.clone()]).collect();
+            let usage = if ticking.is_empty() { everything.clone() } else { Usage::of(rules, &ticking) };
+            let layout = Arranger { world, drawn, usage: &usage, reach: &reach, plan: &plan, clock }
+                .arrange(purpose == Purpose::Solve)?;
+            let context = lower::Context {
+                world,
+                drawn,
+                layout: &layout,
+                usage: &everything,
+                plan: &plan,
+                purpose,
+                budget,
+            };
+            match lower::lower(context) {
+                Ok(lower::Lowered { programs, sites, passes }) => {
+                    return Ok(Self { world, purpose, layout, programs, sites, passes });
+                }
+                Err(Setback::Unlayer(kind)) => plan.unlayered |= KindSet::only(kind),
+                Err(Setback::NoClock) => plan.no_clock = true,
+                Err(Setback::Roster) => plan.roster = true,
+                Err(Setback::Limit(limit)) => return Err(limit),
+            }
+        }
+    }
+
+    /// Words in a state.
+    pub fn width(&self) -> usize {
+        self.layout.width
+    }
+
+    /// The bits in use in a state's last word.
+    pub fn last_bits(&self) -> u32 {
+        self.layout.last_bits
+    }
+
+    /// The least and the greatest weight that an edge can have.
+    pub fn weights(&self) -> (u64, u64) {
+        let all = self.programs.iter().filter_map(|program| program.weights).reduce(Range::hull);
+        all.map_or((1, 1), |range| (range.lo.max(0) as u64, range.hi.max(0) as u64))
+    }
+
+    /// Whether a weight holds two measures.
+    pub fn breaks_ties(&self) -> bool {
+        self.purpose == Purpose::Solve && self.world.rules.minimize.len() == 2
+    }
+
+    /// The weight of a move that adds so much to each measure.
+    pub fn weight_of(&self, measures: &[i64]) -> u64 {
+        let capped = |measure: usize| measures[measure].min(TIE_CAP) as u64;
+        match self.world.rules.minimize[..] {
+            _ if self.purpose == Purpose::Count => 1,
+            [first, second] => capped(first) << TIE_BITS | capped(second),
+            ref only => measures[only[0]] as u64,
+        }
+    }
+
+    /// Adds the edges out of a batch of states that are in play.
+    pub fn expand(
+        &self,
+        states: &[u64],
+        scratch: &mut Scratch,
+        out: &mut Expansion,
+        budget: &Budget,
+    ) -> Result<(), Limit> {
+        self.programs
+            .iter()
+            .try_for_each(|program| program.run(states, self.layout.width, scratch, out, budget))
+    }
+
+    /// `totals` are the measures so far. `None` if they break a limit that the state keeps.
+    pub fn pack(&self, position: &Position, totals: &[i64]) -> Option<Vec<u64>> {
+        self.layout.pack(self.world, position, totals)
+    }
+
+    pub fn unpack(&self, state: &[u64]) -> Position {
+        self.layout.unpack(self.world, state)
+    }
+
+    pub fn describe_layout(&self) -> Vec<(String, u32)> {
+        self.layout.describe()
+    }
+
+    /// How many instructions expand a state, counting a loop's once.
+    pub fn instructions(&self) -> usize {
+        self.programs.iter().map(Program::instructions).sum()
+    }
+}

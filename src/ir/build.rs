@@ -1,0 +1,326 @@
+//! Making values. Each constructor folds what it can, so specialising to a level needs no pass of its own.
+
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+
+use super::{FALSE, Node, Op, Range, TRUE, V};
+
+/// The most values in one level's programs.
+const MOST_NODES: usize = 1 << 22;
+
+#[derive(Clone, Copy)]
+pub(super) struct Info {
+    pub node: Node,
+    pub range: Range,
+    /// How many loops enclose the place where it can first be worked out.
+    pub depth: u32,
+    /// What the path being built implies of it, if it is a truth.
+    pub known: Option<bool>,
+}
+
+pub struct Builder<'w> {
+    pub(super) nodes: Vec<Info>,
+    index: FxHashMap<Node, V>,
+    pub(super) tables: Vec<Arc<[i64]>>,
+    pub(super) table_index: FxHashMap<Arc<[i64]>, usize>,
+    pub(super) table_entries: usize,
+    pub(super) bytes: Vec<super::Bytes<'w>>,
+    /// The truths whose `known` is set, oldest first.
+    pub(super) facts: Vec<V>,
+    pub(super) too_large: bool,
+    /// Whether any table was composed with another operation.
+    pub has_fused: bool,
+}
+
+impl<'w> Builder<'w> {
+    pub fn new() -> Self {
+        let mut builder = Self {
+            nodes: Vec::new(),
+            index: FxHashMap::default(),
+            tables: Vec::new(),
+            table_index: FxHashMap::default(),
+            table_entries: 0,
+            bytes: Vec::new(),
+            facts: Vec::new(),
+            too_large: false,
+            has_fused: false,
+        };
+        builder.constant(0);
+        builder.constant(1);
+        builder
+    }
+
+    /// Once this holds, the values made are meaningless.
+    pub fn is_too_large(&self) -> bool {
+        self.too_large || self.nodes.len() > MOST_NODES
+    }
+
+    /// How many values have been made: a measure of the work done.
+    pub fn size(&self) -> usize {
+        self.nodes.len()
+    }
+
+    pub fn node(&self, value: V) -> Node {
+        self.nodes[value.0 as usize].node
+    }
+
+    pub fn range(&self, value: V) -> Range {
+        self.nodes[value.0 as usize].range
+    }
+
+    pub fn as_constant(&self, value: V) -> Option<i64> {
+        if let Node::Const(constant) = self.node(value) { Some(constant) } else { None }
+    }
+
+    pub(super) fn add_node(&mut self, node: Node, range: Range) -> V {
+        if range.lo == range.hi && !matches!(node, Node::Const(_)) {
+            return self.constant(range.lo);
+        }
+        if self.nodes.len() > MOST_NODES {
+            return FALSE;
+        }
+        *self.index.entry(node).or_insert_with(|| {
+            let depth =
+                node.operands().map(|operand| self.nodes[operand.0 as usize].depth).max().unwrap_or(0);
+            self.nodes.push(Info { node, range, depth, known: None });
+            V(self.nodes.len() as u32 - 1)
+        })
+    }
+
+    pub fn constant(&mut self, value: i64) -> V {
+        self.add_node(Node::Const(value), Range::new(value, value))
+    }
+
+    pub fn input(&mut self, word: usize) -> V {
+        self.add_node(Node::Input(word), Range::NATURAL)
+    }
+
+    /// A value for an effect within so many loops to set.
+    pub fn opaque(&mut self, range: Range, depth: u32) -> V {
+        self.nodes.push(Info { node: Node::Opaque(self.nodes.len()), range, depth, known: None });
+        V(self.nodes.len() as u32 - 1)
+    }
+
+    pub fn with(&mut self, op: Op, a: V, constant: i64) -> V {
+        let b = self.constant(constant);
+        self.binary(op, a, b)
+    }
+
+    pub fn add(&mut self, a: V, b: V) -> V {
+        self.binary(Op::Add, a, b)
+    }
+
+    pub fn sub(&mut self, a: V, b: V) -> V {
+        self.binary(Op::Sub, a, b)
+    }
+
+    pub fn eq(&mut self, a: V, b: V) -> V {
+        self.binary(Op::Eq, a, b)
+    }
+
+    pub fn lt(&mut self, a: V, b: V) -> V {
+        self.binary(Op::Lt, a, b)
+    }
+
+    pub fn is(&mut self, a: V, constant: i64) -> V {
+        self.with(Op::Eq, a, constant)
+    }
+
+    pub fn is_not(&mut self, a: V, constant: i64) -> V {
+        let same = self.is(a, constant);
+        self.not(same)
+    }
+
+    pub fn is_within(&mut self, value: V, range: Range) -> V {
+        let (lo, hi) = (self.constant(range.lo), self.constant(range.hi));
+        let (below, above) = (self.lt(value, lo), self.lt(hi, value));
+        let outside = self.or(below, above);
+        self.not(outside)
+    }
+
+    pub fn binary(&mut self, op: Op, a: V, b: V) -> V {
+        let (x, y) = (self.as_constant(a), self.as_constant(b));
+        if let (Some(x), Some(y)) = (x, y) {
+            return self.constant(op.apply(x, y));
+        }
+        if op.commutes() && (x.is_some() || (y.is_none() && a > b)) {
+            return self.binary(op, b, a);
+        }
+        if let Some(simpler) = self.simplify(op, a, b).or_else(|| self.fuse([a, b], &|[x, y]| op.apply(x, y)))
+        {
+            return simpler;
+        }
+        let range = op.range(self.range(a), self.range(b));
+        let range = match op {
+            Op::AddOverflows | Op::SubOverflows | Op::MulOverflows => Range::new(0, range.is_none().into()),
+            _ => range.unwrap_or(Range::ALL),
+        };
+        self.add_node(Node::Binary(op, a, b), range)
+    }
+
+    fn simplify(&mut self, op: Op, a: V, b: V) -> Option<V> {
+        let (left, right, constant) = (self.range(a), self.range(b), self.as_constant(b));
+        let is_power_of_two = |number: i64| number > 0 && number.count_ones() == 1 && left.lo >= 0;
+        Some(match (op, self.node(a), constant) {
+            (Op::Add | Op::Sub | Op::Or | Op::Xor | Op::Shl | Op::Shr, _, Some(0)) => a,
+            (Op::Mul | Op::Div, _, Some(1)) => a,
+            (Op::Mul | Op::And, _, Some(0)) => FALSE,
+            (Op::Bit | Op::Shl | Op::Shr, Node::Const(0), _) => FALSE,
+            (Op::Sub | Op::Xor | Op::Lt, ..) if a == b => FALSE,
+            (Op::And | Op::Or | Op::Min | Op::Max, ..) if a == b => a,
+            (Op::Eq, ..) if a == b => TRUE,
+            (Op::Eq, ..) if left.misses(right) => FALSE,
+            (Op::Lt, ..) if left.hi < right.lo => TRUE,
+            (Op::Lt, ..) if left.lo >= right.hi => FALSE,
+            (Op::Min | Op::Max, ..) if left.hi <= right.lo || right.hi <= left.lo => {
+                if (left.hi <= right.lo) == (op == Op::Min) { a } else { b }
+            }
+            (Op::Sub, _, Some(by)) if by != i64::MIN => self.with(Op::Add, a, -by),
+            (Op::Add, Node::Binary(Op::Add, inner, first), Some(second)) => {
+                let sum = self.as_constant(first)?.checked_add(second)?;
+                self.with(Op::Add, inner, sum)
+            }
+            (Op::Mul, _, Some(by)) if is_power_of_two(by) => self.with(Op::Shl, a, by.ilog2().into()),
+            (Op::Div, _, Some(by)) if is_power_of_two(by) => self.with(Op::Shr, a, by.ilog2().into()),
+            (Op::Mod, _, Some(by)) if is_power_of_two(by) => self.blend(a, by - 1, 0),
+            (Op::Bit, _, Some(bit)) => self.matches(a, 1 << (bit & 63), 1 << (bit & 63)),
+            (Op::Eq, _, Some(truth)) if left == Range::BOOL => {
+                if truth == 1 {
+                    a
+                } else {
+                    self.not(a)
+                }
+            }
+            (Op::Eq, Node::Select(condition, x, y), Some(_)) => {
+                let (x, y) = (self.eq(x, b), self.eq(y, b));
+                self.as_constant(x).or(self.as_constant(y))?;
+                self.select(condition, x, y)
+            }
+            (Op::Eq, ..) => return self.simplify_equality(a, b).or_else(|| self.simplify_equality(b, a)),
+            _ => return None,
+        })
+    }
+
+    /// Compares a value with one made from it.
+    fn simplify_equality(&mut self, old: V, new: V) -> Option<V> {
+        match self.node(new) {
+            Node::Blend { word, keep, flip } if word == old && flip & keep == 0 => {
+                Some(self.matches(word, !keep, flip))
+            }
+            Node::Blend { word, .. } if word == old => Some(FALSE),
+            Node::Binary(Op::Add, inner, by) if inner == old => Some(self.is(by, 0)),
+            Node::Select(condition, x, y) if x == old || y == old => {
+                let (x, y) = (self.eq(old, x), self.eq(old, y));
+                Some(self.select(condition, x, y))
+            }
+            _ => None,
+        }
+    }
+
+    pub fn select(&mut self, condition: V, then: V, otherwise: V) -> V {
+        if let Some(truth) = self.as_constant(condition) {
+            return if truth != 0 { then } else { otherwise };
+        }
+        if let Some(opposite) = self.negated(condition) {
+            return self.select(opposite, otherwise, then);
+        }
+        let arm = |value, taken| match self.node(value) {
+            Node::Select(inner, x, y) if inner == condition => {
+                if taken {
+                    x
+                } else {
+                    y
+                }
+            }
+            _ if value == condition => {
+                if taken {
+                    TRUE
+                } else {
+                    FALSE
+                }
+            }
+            _ => value,
+        };
+        let (then, otherwise) = (arm(then, true), arm(otherwise, false));
+        let range = self.range(then).hull(self.range(otherwise));
+        match (then, otherwise) {
+            _ if then == otherwise => then,
+            (TRUE, _) if range == Range::BOOL => self.or(condition, otherwise),
+            (_, FALSE) if range == Range::BOOL => self.and(condition, then),
+            (FALSE, _) if range == Range::BOOL => self.and_not(otherwise, condition),
+            (_, TRUE) if range == Range::BOOL => self.implies(condition, then),
+            _ => (self.fuse([condition, then, otherwise], &|[c, x, y]| if c != 0 { x } else { y }))
+                .unwrap_or_else(|| self.add_node(Node::Select(condition, then, otherwise), range)),
+        }
+    }
+
+    /// So many bits of a word that is not negative.
+    pub fn field(&mut self, word: V, shift: u32, bits: u32) -> V {
+        let mask = ((1_u64 << bits) - 1) as i64;
+        match self.node(word) {
+            Node::Const(constant) => self.constant(constant >> shift & mask),
+            _ if shift == 0 && self.range(word).hi <= mask => word,
+            _ if bits == 1 => self.matches(word, 1 << shift, 1 << shift),
+            Node::Blend { word, keep, flip } if (!keep | flip) >> shift & mask == 0 => {
+                self.field(word, shift, bits)
+            }
+            _ => self.add_node(Node::Field { word, shift, mask }, Range::new(0, mask)),
+        }
+    }
+
+    /// `word & mask == pattern`
+    pub fn matches(&mut self, word: V, mask: i64, pattern: i64) -> V {
+        let range = self.range(word);
+        let mask = if range.lo >= 0 { mask & Range::covering(range.hi).hi } else { mask };
+        match self.node(word) {
+            _ if pattern & !mask != 0 => FALSE,
+            _ if mask == 0 => TRUE,
+            Node::Const(constant) => self.constant((constant & mask == pattern).into()),
+            Node::Blend { word, keep, flip } => self.matches(word, mask & keep, pattern ^ (flip & mask)),
+            _ if range == Range::BOOL => self.is(word, pattern),
+            _ => self.add_node(Node::Match { word, mask, pattern }, Range::BOOL),
+        }
+    }
+
+    /// `word & keep ^ flip`, of a word and a `flip` that are not negative.
+    pub fn blend(&mut self, word: V, keep: i64, flip: i64) -> V {
+        let used = Range::covering(self.range(word).hi).hi;
+        match self.node(word) {
+            Node::Const(constant) => self.constant(constant & keep ^ flip),
+            _ if keep & used == 0 => self.constant(flip),
+            _ if keep & used == used && flip == 0 => word,
+            Node::Blend { word, keep: kept, flip: flipped } => {
+                self.blend(word, kept & keep, flipped & keep ^ flip)
+            }
+            _ => self.add_node(Node::Blend { word, keep, flip }, Range::covering(used & keep | flip)),
+        }
+    }
+
+    /// A value that the caller has shown to be in a range, on every path where it is used.
+    pub fn narrow(&mut self, value: V, to: Range) -> V {
+        let range = self.range(value);
+        match self.node(value) {
+            _ if range.is_within(to) => value,
+            _ if range.misses(to) => self.constant(to.lo),
+            Node::Select(_, then, otherwise) if self.range(then).misses(to) => self.narrow(otherwise, to),
+            Node::Select(_, then, otherwise) if self.range(otherwise).misses(to) => self.narrow(then, to),
+            _ => self.fuse([value], &|[each]| each.clamp(to.lo, to.hi)).unwrap_or_else(|| {
+                let range = Range::new(range.lo.max(to.lo), range.hi.min(to.hi));
+                self.add_node(Node::Narrow(value, range), range)
+            }),
+        }
+    }
+
+    /// The option at an index.
+    pub fn pick(&mut self, index: V, options: &[V]) -> V {
+        let constants: Option<Vec<_>> = options.iter().map(|&option| self.as_constant(option)).collect();
+        if let Some(constants) = constants {
+            return self.map(index, &|at| constants.get(at as usize).copied().unwrap_or(constants[0]));
+        }
+        (1..options.len()).fold(options[0], |others, at| {
+            let chosen = self.is(index, at as i64);
+            self.select(chosen, options[at], others)
+        })
+    }
+}

@@ -1,0 +1,18 @@
+//! The intermediate representation: integers, masks, tables and loops, and the two ways of running it.
+//!
+//! Values form a graph with no control flow. A condition is a number, a branch is a `Select`, and every
+//! operation is total, so a whole column of states can go through the same instructions.
+
+mod build;
+mod columns;
+mod logic;
+mod node;
+mod program;
+mod scalar;
+mod schedule;
+mod tables;
+
+pub use build::Builder;
+pub use node::{Effect, FALSE, Loop, Node, Op, Phi, Range, TRUE, V};
+pub use program::{Bytes, Edges, Expansion, Program, Scratch};
+pub use tables::MOST_FUSED;

@@ -1,0 +1,214 @@
+//! A finished program: instructions on registers.
+
+use std::sync::Arc;
+
+use super::{Op, Range, columns, scalar};
+use crate::budget::{Budget, Limit};
+
+pub(super) type Register = usize;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Operand {
+    Register(Register),
+    Constant(i64),
+}
+
+/// A computation. Its result never goes to a register that it reads.
+#[derive(Clone, Debug)]
+pub(super) enum Calc {
+    Input(usize),
+    Copy(Operand),
+    Binary(Op, Operand, Operand),
+    Select(Register, Operand, Operand),
+    Table {
+        entries: Arc<[i64]>,
+        least: i64,
+        index: Register,
+    },
+    /// A table that fits a word: `(entries >> (index << log_width) & mask) << shift`.
+    Packed {
+        entries: u64,
+        log_width: u32,
+        mask: u64,
+        shift: u32,
+        index: Register,
+    },
+    Byte(usize, Register),
+    Field {
+        word: Register,
+        shift: u32,
+        mask: i64,
+    },
+    Match {
+        word: Register,
+        mask: i64,
+        pattern: i64,
+    },
+    Blend {
+        word: Register,
+        keep: i64,
+        flip: i64,
+    },
+}
+
+#[derive(Clone, Debug)]
+pub(super) enum Instruction {
+    Set(Register, Calc),
+    Emit {
+        when: Operand,
+        words: Vec<Operand>,
+        weight: Operand,
+        won: bool,
+    },
+    Fault {
+        when: Operand,
+        site: usize,
+    },
+    Quit {
+        when: Operand,
+    },
+    Choose {
+        when: Operand,
+        count: i64,
+        choice: Register,
+    },
+    Open {
+        scope: Register,
+    },
+    Visit {
+        when: Operand,
+        key: Vec<Operand>,
+        cost: Operand,
+    },
+    /// Skips a loop's body, which is so many instructions, unless it is running.
+    While {
+        running: Register,
+        length: usize,
+    },
+    /// Goes back so many instructions, to the `While`.
+    Again {
+        length: usize,
+    },
+}
+
+/// A table too large to copy.
+#[derive(Clone)]
+pub enum Bytes<'w> {
+    Borrowed(&'w [u8]),
+    Shared(Arc<Vec<u8>>),
+}
+
+impl std::ops::Deref for Bytes<'_> {
+    type Target = [u8];
+    fn deref(&self) -> &[u8] {
+        match self {
+            Self::Borrowed(bytes) => bytes,
+            Self::Shared(bytes) => bytes,
+        }
+    }
+}
+
+pub struct Program<'w> {
+    pub(super) code: Vec<Instruction>,
+    pub(super) registers: usize,
+    pub(super) bytes: Vec<Bytes<'w>>,
+    /// Whether it chooses as it runs, and so takes one state at a time.
+    pub forks: bool,
+    /// The weights of the edges that it can give, if it gives any.
+    pub weights: Option<Range>,
+}
+
+/// Edges out of a batch of states, in parallel lists.
+#[derive(Clone, Debug, Default)]
+pub struct Edges {
+    /// The words of each target, one target after another.
+    pub targets: Vec<u64>,
+    /// Filled only if [`Expansion::wants_weights`].
+    pub weights: Vec<u64>,
+    /// Positions in the batch. Filled only if [`Expansion::wants_sources`].
+    pub sources: Vec<u32>,
+}
+
+impl Edges {
+    pub fn clear(&mut self) {
+        self.targets.clear();
+        self.weights.clear();
+        self.sources.clear();
+    }
+}
+
+/// What comes of expanding a batch of states.
+#[derive(Clone, Debug, Default)]
+pub struct Expansion {
+    pub wants_weights: bool,
+    pub wants_sources: bool,
+    /// To states still in play.
+    pub onward: Edges,
+    /// To states that are won.
+    pub winning: Edges,
+    /// The sites at which a fault discarded a move, each once. `clear` keeps them.
+    pub faults: Vec<usize>,
+}
+
+impl Expansion {
+    pub fn clear(&mut self) {
+        self.onward.clear();
+        self.winning.clear();
+    }
+
+    pub fn push(&mut self, won: bool, target: impl IntoIterator<Item = u64>, weight: u64, source: usize) {
+        let edges = if won { &mut self.winning } else { &mut self.onward };
+        edges.targets.extend(target);
+        edges.weights.extend(self.wants_weights.then_some(weight));
+        edges.sources.extend(self.wants_sources.then_some(source as u32));
+    }
+
+    pub fn note_fault(&mut self, site: usize) {
+        if !self.faults.contains(&site) {
+            self.faults.push(site);
+        }
+    }
+}
+
+/// Working memory for running programs, kept from one batch to the next.
+#[derive(Default)]
+pub struct Scratch {
+    pub(super) columns: Vec<columns::Block>,
+    pub(super) scalar: scalar::Runs,
+}
+
+impl Program<'_> {
+    /// Adds the edges out of some states, each of which is `width` words.
+    pub fn run(
+        &self,
+        states: &[u64],
+        width: usize,
+        scratch: &mut Scratch,
+        out: &mut Expansion,
+        budget: &Budget,
+    ) -> Result<(), Limit> {
+        if self.forks || states.len() <= 2 * width {
+            let mut each = states.chunks(width).enumerate();
+            each.try_for_each(|(source, state)| {
+                scalar::run(self, state, source, &mut scratch.scalar, out, budget)
+            })
+        } else {
+            columns::run(self, states, width, &mut scratch.columns, out, budget)
+        }
+    }
+
+    pub fn instructions(&self) -> usize {
+        self.code.len()
+    }
+}
+
+impl std::fmt::Debug for Program<'_> {
+    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        self.code.iter().try_for_each(|instruction| match instruction {
+            Instruction::Set(to, Calc::Table { entries, index, .. }) => {
+                writeln!(out, "Set({to}, Table({index}, {:?}))", &entries[..entries.len().min(12)])
+            }
+            _ => writeln!(out, "{instruction:?}"),
+        })
+    }
+}

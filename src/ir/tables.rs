@@ -1,0 +1,173 @@
+//! Tables. Whatever depends on one value with few possibilities is worked out for each of them, and
+//! becomes a single look-up.
+
+use std::sync::Arc;
+
+use super::{Builder, FALSE, Node, Range, V};
+
+/// The longest table that is composed with every operation on it.
+pub const MOST_FUSED: usize = 640;
+/// The most entries in all of one level's tables.
+const MOST_ENTRIES: usize = 1 << 26;
+
+impl<'w> Builder<'w> {
+    /// The value that is `entries[root - lo]`, where `lo` is the root's least value.
+    fn table(&mut self, root: V, entries: Vec<i64>) -> V {
+        let (range, domain) = (Range::of(&entries), self.range(root));
+        if range.lo == range.hi {
+            return self.constant(range.lo);
+        } else if entries.iter().zip(domain.lo..=domain.hi).all(|(&entry, index)| entry == index) {
+            return root;
+        } else if domain == Range::BOOL && range == Range::BOOL {
+            return self.not(root);
+        }
+        let id = self.table_index.get(&entries[..]).copied().unwrap_or_else(|| {
+            let entries: Arc<[i64]> = entries.into();
+            self.table_entries += entries.len();
+            self.table_index.insert(Arc::clone(&entries), self.tables.len());
+            self.tables.push(entries);
+            self.tables.len() - 1
+        });
+        self.add_node(Node::Table(id, root), range)
+    }
+
+    /// Any function of one value. It is called for every number in the value's range.
+    pub fn map(&mut self, value: V, function: &dyn Fn(i64) -> i64) -> V {
+        let range = self.range(value);
+        match self.node(value) {
+            Node::Const(constant) => self.constant(function(constant)),
+            Node::Table(id, root) => {
+                self.table(root, self.tables[id].iter().map(|&entry| function(entry)).collect())
+            }
+            Node::Select(condition, then, otherwise) if self.is_foldable(value) => {
+                let (then, otherwise) = (self.map(then, function), self.map(otherwise, function));
+                self.select(condition, then, otherwise)
+            }
+            _ if range.span() >= MOST_ENTRIES.saturating_sub(self.table_entries) as u64 => {
+                self.too_large = true;
+                FALSE
+            }
+            _ => self.table(value, (range.lo..=range.hi).map(function).collect()),
+        }
+    }
+
+    /// Whether a function of the value costs no more than the value does.
+    pub fn is_foldable(&self, value: V) -> bool {
+        self.is_foldable_within(value, 2)
+    }
+
+    fn is_foldable_within(&self, value: V, depth: u32) -> bool {
+        match self.node(value) {
+            Node::Const(_) => true,
+            Node::Table(id, _) => self.tables[id].len() <= MOST_FUSED,
+            Node::Select(_, a, b) => {
+                depth > 0 && [a, b].iter().all(|&arm| self.is_foldable_within(arm, depth - 1))
+            }
+            _ => false,
+        }
+    }
+
+    /// Whether [`map`](Self::map) would make only small tables.
+    pub fn is_small(&self, value: V) -> bool {
+        self.is_foldable(value) || self.range(value).span() < MOST_FUSED as u64
+    }
+
+    /// A function of constants and of small tables with one root, as one table.
+    pub fn fuse<const N: usize>(
+        &mut self,
+        operands: [V; N],
+        function: &impl Fn([i64; N]) -> i64,
+    ) -> Option<V> {
+        let nodes = operands.map(|operand| self.node(operand));
+        let (length, root) = nodes.iter().find_map(|node| match *node {
+            Node::Table(id, root) if self.tables[id].len() <= MOST_FUSED => {
+                Some((self.tables[id].len(), root))
+            }
+            _ => None,
+        })?;
+        let fits = |at: usize| match nodes[at] {
+            Node::Table(_, other) if other == root => true,
+            node => matches!(node, Node::Const(_)) || operands[at] == root,
+        };
+        if !(0..N).all(fits) {
+            return None;
+        }
+        let lo = self.range(root).lo;
+        // For each operand, its table, or the start and slope of its line.
+        let views = nodes.map(|node| match node {
+            Node::Table(id, other) if other == root => Ok(&self.tables[id][..]),
+            Node::Const(constant) => Err((constant, 0)),
+            _ => Err((lo, 1)),
+        });
+        let row = |at: usize| {
+            views.map(|view| view.map_or_else(|(start, slope)| start + slope * at as i64, |table| table[at]))
+        };
+        let entries = (0..length).map(|at| function(row(at))).collect();
+        self.has_fused = true;
+        Some(self.table(root, entries))
+    }
+
+    /// An entry of a table too large to copy, none of whose entries is above `most`.
+    pub fn byte(&mut self, bytes: super::Bytes<'w>, most: u8, index: V) -> V {
+        if self.is_foldable(index) {
+            return self.map(index, &|at| bytes.get(at as usize).map_or(0, |&byte| byte.into()));
+        }
+        let id = self.bytes.iter().position(|other| std::ptr::eq(&**other, &*bytes)).unwrap_or_else(|| {
+            self.bytes.push(bytes);
+            self.bytes.len() - 1
+        });
+        self.add_node(Node::Byte(id, index), Range::new(0, most.into()))
+    }
+
+    /// The position of a value in a sorted list. Any position, if it isn't there.
+    pub fn index_in(&mut self, list: &[i64], value: V) -> V {
+        if self.is_worth_tabling(list, value) {
+            return self.map(value, &|each| list.binary_search(&each).unwrap_or(0) as i64);
+        }
+        (1..list.len()).fold(FALSE, |others, at| {
+            let (here, at) = (self.is(value, list[at]), self.constant(at as i64));
+            self.select(here, at, others)
+        })
+    }
+
+    /// Whether a value is in a sorted list.
+    pub fn is_in(&mut self, list: &[i64], value: V) -> V {
+        if self.is_worth_tabling(list, value) {
+            return self.map(value, &|each| list.binary_search(&each).is_ok().into());
+        }
+        let each: Vec<_> = list.iter().map(|&member| self.is(value, member)).collect();
+        self.any(each)
+    }
+
+    fn is_worth_tabling(&self, list: &[i64], value: V) -> bool {
+        self.is_foldable(value) || (list.len() > 2 && self.range(value).span() < 256 * list.len() as u64)
+    }
+
+    /// The same value as a small table, if it has few possibilities.
+    pub fn compact(&mut self, value: V) -> Option<V> {
+        if self.is_small(value) {
+            return Some(value);
+        }
+        let possible = self.possibilities(value, 32)?;
+        let index = self.index_in(&possible, value);
+        Some(self.map(index, &|at| possible[at as usize]))
+    }
+
+    /// Every number that a value can be, in rising order, if there are at most so many.
+    pub fn possibilities(&self, value: V, most: usize) -> Option<Vec<i64>> {
+        let (mut found, mut pending, mut seen) = (Vec::new(), vec![value], rustc_hash::FxHashSet::default());
+        while let Some(value) = pending.pop() {
+            let range = self.range(value);
+            match self.node(value) {
+                _ if !seen.insert(value) => {}
+                Node::Table(id, _) => found.extend(self.tables[id].iter()),
+                Node::Select(_, a, b) => pending.extend([a, b]),
+                _ if range.span() < most as u64 => found.extend(range.lo..=range.hi),
+                _ => return None,
+            }
+        }
+        found.sort_unstable();
+        found.dedup();
+        (found.len() <= most).then_some(found)
+    }
+}
