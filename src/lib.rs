@@ -28,6 +28,8 @@
 
 #![warn(missing_docs)]
 
+#[cfg(feature = "cli")]
+mod analysis;
 mod api;
 mod budget;
 mod check;
@@ -49,6 +51,7 @@ mod solve;
 mod syntax;
 mod world;
 
-pub use api::{Error, Level, Move, Options, Outcome, Puzzle, Solution, State, Status};
+pub use api::{Error, Graph, Level, Move, Options, Outcome, Puzzle, Solution, State, Status};
 pub use budget::Limit;
 pub use diagnostic::{Diagnostic, Severity};
+pub use petgraph;

@@ -1,12 +1,14 @@
 //! What the library promises. Each type wraps an inner one, which stays free to change.
 
 mod error;
+mod graph;
 mod level;
 mod options;
 mod puzzle;
 mod state;
 
 pub use error::Error;
+pub use graph::Graph;
 pub use level::{Level, Outcome, Solution};
 pub use options::Options;
 pub use puzzle::Puzzle;

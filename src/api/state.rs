@@ -40,6 +40,10 @@ pub struct Move {
 }
 
 impl State {
+    pub(super) fn new(level: &Level, position: Position, status: Status) -> Self {
+        Self { level: level.clone(), position, status }
+    }
+
     /// Whether the game is over.
     pub fn status(&self) -> Status {
         self.status
@@ -93,7 +97,7 @@ impl Move {
             sim::Status::Won(_) => Status::Won,
             sim::Status::Lost(_) => Status::Lost,
         };
-        let state = State { level: level.clone(), position: played.position.clone(), status };
+        let state = State::new(level, played.position.clone(), status);
         Some(Self {
             spelling: attempt.spelling.clone(),
             cost: played.measures[level.0.world.rules.minimize[0]],

@@ -1,5 +1,6 @@
 //! The state graph of a level. It is lazy, and has petgraph's traits, so petgraph's algorithms run on it.
 
+mod stored;
 mod visit;
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
@@ -10,6 +11,7 @@ use crate::budget::{Budget, Limit};
 use crate::compile::{Machine, TIE_BITS, TIE_CAP};
 use crate::ir::{Expansion, Scratch};
 use crate::search::{Batched, Shape};
+pub use stored::{Exploration, Extent, StoredGraph};
 pub use visit::Edge;
 
 /// A state that has been asked about. Numbers are given out from 0, as states are first seen.

@@ -6,6 +6,7 @@ mod retrace;
 use std::time::Instant;
 
 pub use report::{Options, Outcome, Progress, Report, Solution, Stats};
+pub use retrace::disagreement;
 
 use crate::budget::{Budget, Limit};
 use crate::compile::{Machine, Purpose, TIE_BITS};
@@ -159,7 +160,7 @@ impl<'a> Job<'a> {
             }
             Verdict::Found { cost, path } => match retrace::retrace(sim, &graph.machine, &starts, &path) {
                 Ok(Some(game)) => self.conclude(sim, &game.end, &game.totals, game.steps),
-                Ok(None) => Ok(Outcome::Failed(retrace::disagreement())),
+                Ok(None) => Ok(Outcome::Failed(disagreement())),
                 Err(limit) => Ok(Outcome::Stopped {
                     limit,
                     lower_bound: totals[first].saturating_add((cost >> shift) as i64),
@@ -181,16 +182,16 @@ impl<'a> Job<'a> {
                 Ok(Outcome::Solved(Solution { answer, cost: totals[self.world.rules.minimize[0]], steps }))
             }
             Err(Trouble::Limit(limit)) => Err(limit),
-            Err(Trouble::Fault(fault)) => {
-                let (what, help) = fault.cause.words();
-                let error = Diagnostic::error(
-                    "answer-fault",
-                    "the level is solved, but its answer can't be worked out",
-                );
-                Ok(Outcome::Failed(error.with_label(&fault.span, what).with_help(help)))
-            }
+            Err(Trouble::Fault(fault)) => Ok(Outcome::Failed(answer_fault(&fault))),
         }
     }
+}
+
+pub fn answer_fault(fault: &Fault) -> Diagnostic {
+    let (what, help) = fault.cause.words();
+    Diagnostic::error("answer-fault", "the level is solved, but its answer can't be worked out")
+        .with_label(&fault.span, what)
+        .with_help(help)
 }
 
 /// How far up in a weight the first minimized measure lies.

@@ -1,0 +1,129 @@
+//! Playing the graph through on the simulator, which names the moves and keeps each mover's glyph.
+
+use std::collections::VecDeque;
+
+use petgraph::graph::NodeIndex;
+use petgraph::visit::{VisitMap, Visitable};
+
+use super::Halt;
+use crate::budget::{Budget, Limit};
+use crate::graph::StoredGraph;
+use crate::replay::played;
+use crate::sim::{Attempt, Event, Sim, Status};
+use crate::world::{Mover, Position};
+
+/// A position, and the measures of the game that led there.
+#[derive(Clone)]
+pub struct Moment {
+    pub position: Position,
+    pub totals: Vec<i64>,
+}
+
+/// A legal move.
+pub struct Step {
+    pub attempt: Attempt,
+    pub weight: u64,
+    /// `None` if the move loses, or breaks a limit that states keep.
+    pub node: Option<NodeIndex>,
+    totals: Vec<i64>,
+}
+
+pub struct Game {
+    /// The start, then the moves.
+    pub steps: Vec<Attempt>,
+    /// The state after each step, but for a last move that leaves the graph.
+    pub path: Vec<NodeIndex>,
+    pub end: Moment,
+}
+
+impl Moment {
+    fn start(attempt: &Attempt) -> Self {
+        Self { position: played(attempt).position.clone(), totals: played(attempt).measures.clone() }
+    }
+
+    /// Roughly the memory that it takes.
+    fn bytes(&self) -> u64 {
+        let Position { movers, globals, painted, cell_values } = &self.position;
+        let numbers = globals.len() + self.totals.len() + 4 * (painted.len() + cell_values.len());
+        (size_of::<Self>() + movers.len() * size_of::<Mover>() + 8 * numbers) as u64
+    }
+
+    /// The legal moves from here.
+    pub fn steps(&self, stored: &StoredGraph, sim: Sim) -> Result<Vec<Step>, Limit> {
+        let step = |attempt: Attempt| {
+            let played = attempt.result.as_ref().ok()?;
+            let totals: Vec<_> =
+                self.totals.iter().zip(&played.measures).map(|(a, b)| a.saturating_add(*b)).collect();
+            let (weight, node) = (stored.machine().weight_of(&played.measures), stored.find(played, &totals));
+            Some(Step { attempt, weight, node, totals })
+        };
+        Ok(sim.attempts(&self.position)?.into_iter().filter_map(step).collect())
+    }
+}
+
+impl Step {
+    fn moment(&self) -> Moment {
+        Moment { position: played(&self.attempt).position.clone(), totals: self.totals.clone() }
+    }
+}
+
+impl Game {
+    /// Plays a path from a start, by the cheapest moves.
+    pub fn along(stored: &StoredGraph, path: Vec<NodeIndex>, budget: &Budget) -> Result<Self, Halt> {
+        Self::played_on(stored.sim(budget), stored, path)
+    }
+
+    pub fn played_on(sim: Sim, stored: &StoredGraph, path: Vec<NodeIndex>) -> Result<Self, Halt> {
+        let (_, start) =
+            stored.starts.iter().find(|start| start.0 == path[0]).expect("a path begins at a start");
+        let mut game = Self { steps: vec![start.clone()], path: vec![path[0]], end: Moment::start(start) };
+        let mut bytes = stored.bytes();
+        for &node in &path[1..] {
+            let fitting = game.end.steps(stored, sim)?.into_iter().filter(|step| step.node == Some(node));
+            let step = fitting.min_by_key(|step| step.weight);
+            let step = step.ok_or_else(|| Halt::Failed(crate::solve::disagreement()))?;
+            let events = step.attempt.events.capacity() * size_of::<Event>();
+            bytes += game.end.bytes() + (2 * size_of::<Attempt>() + events) as u64;
+            sim.budget.allow_memory(bytes)?;
+            game.add(step);
+        }
+        Ok(game)
+    }
+
+    pub(super) fn add(&mut self, step: Step) {
+        self.end = step.moment();
+        self.path.extend(step.node);
+        self.steps.push(step.attempt);
+    }
+
+    /// Whether the rules say that its last move loses.
+    pub fn is_lost(&self) -> bool {
+        self.steps.last().is_some_and(|last| matches!(played(last).status, Status::Lost(_)))
+    }
+}
+
+/// Visits the `allowed` states, those that take the fewest moves first, for as long as `visit` says to go on.
+/// Each comes with the moment at which it was first reached, and the moves from there.
+pub fn tour<E: From<Limit>>(
+    stored: &StoredGraph,
+    budget: &Budget,
+    allowed: impl Fn(NodeIndex) -> bool,
+    mut visit: impl FnMut(NodeIndex, &Moment, &[Step]) -> Result<bool, E>,
+) -> Result<(), E> {
+    let (sim, mut seen) = (stored.sim(budget), stored.graph.visit_map());
+    let starts = stored.starts.iter().filter(|start| allowed(start.0) && seen.visit(start.0));
+    let mut queue: VecDeque<_> = starts.map(|(node, start)| (*node, Moment::start(start))).collect();
+    while let Some((node, moment)) = queue.pop_front() {
+        budget.allow_memory(stored.bytes() + queue.len() as u64 * moment.bytes())?;
+        let steps = if stored.graph[node] { Vec::new() } else { moment.steps(stored, sim)? };
+        if !visit(node, &moment, &steps)? {
+            break;
+        }
+        for step in &steps {
+            queue.extend(
+                step.node.filter(|&next| allowed(next) && seen.visit(next)).map(|next| (next, step.moment())),
+            );
+        }
+    }
+    Ok(())
+}

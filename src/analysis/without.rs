@@ -1,0 +1,121 @@
+//! Solving a level again with one thing taken away, which is how unintended solutions show.
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+use crate::budget::Limit;
+use crate::diagnostic::{Source, Span};
+use crate::level::{Draft, Unloaded, level_text};
+use crate::rules::{FaceId, KindId, Rules, Setup, Stmt, StmtKind};
+use crate::solve::{Options, Outcome, Solution, solve};
+use crate::world::{MoverId, Position, World};
+
+/// A kind with more movers than this is taken away as a whole.
+const MOST_SINGLE_MOVERS: usize = 32;
+
+/// Something to do without. A rule is known by its span, which all the parts of a short form share.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Part {
+    /// A `move` is never made.
+    Move(usize),
+    /// A rule stays, but no move may fire it. If it is a `may` rule, the player always declines.
+    Firing(Span),
+    /// A rule is deleted.
+    Rule(Span),
+    /// A mover is not drawn.
+    Mover(MoverId),
+    /// No mover of a kind is drawn.
+    Kind(KindId),
+    /// The first tile is drawn in place of a glyph.
+    Face(FaceId),
+}
+
+#[derive(Clone, Debug)]
+pub enum Without {
+    Solved(Solution),
+    Unsolvable,
+    /// What is left is not a valid level.
+    Invalid,
+    Unknown(Limit),
+}
+
+impl Part {
+    /// Everything that a level might do without.
+    pub fn all(world: &World, drawn: &Position) -> Vec<Self> {
+        let rules = &*world.rules;
+        let mut parts: Vec<_> =
+            (0..rules.moves.len()).filter(|_| rules.moves.len() > 1).map(Self::Move).collect();
+        for group in rules.rules.chunk_by(|a, b| a.span == b.span) {
+            parts.extend([Self::Firing(group[0].span.clone()), Self::Rule(group[0].span.clone())]);
+        }
+        for id in 0..rules.kinds.len() {
+            let is_placed =
+                rules.setup.iter().any(|step| matches!(step, Setup::Place { kind, .. } if *kind == id));
+            let movers = drawn.present().filter(|(_, mover)| mover.kind == id && !is_placed);
+            if movers.clone().count() > MOST_SINGLE_MOVERS {
+                parts.push(Self::Kind(id));
+            } else {
+                parts.extend(movers.map(|(id, _)| Self::Mover(id)));
+            }
+        }
+        let faces: BTreeSet<_> = world.board.cells().map(|cell| world.board.face(cell)).collect();
+        parts.extend(faces.into_iter().filter(|&face| rules.faces[face as usize].tile != 0).map(Self::Face));
+        parts
+    }
+}
+
+pub fn solve_without(world: &World, drawn: &Position, part: &Part, options: &Options) -> Without {
+    let (world, drawn) = match take_away(world.clone(), drawn.clone(), part, options) {
+        Ok(level) => level,
+        Err(why) => return why,
+    };
+    match solve(&world, &drawn, options).outcome {
+        Outcome::Solved(solution) => Without::Solved(solution),
+        Outcome::Unsolvable => Without::Unsolvable,
+        Outcome::Stopped { limit, .. } => Without::Unknown(limit),
+        Outcome::Failed(_) => Without::Invalid,
+    }
+}
+
+fn take_away(
+    mut world: World,
+    mut drawn: Position,
+    part: &Part,
+    options: &Options,
+) -> Result<(World, Position), Without> {
+    match part {
+        Part::Move(id) => drop(Arc::make_mut(&mut world.rules).moves.remove(*id)),
+        Part::Firing(span) => forbid(Arc::make_mut(&mut world.rules), span),
+        Part::Rule(span) => Arc::make_mut(&mut world.rules).rules.retain(|rule| rule.span != *span),
+        Part::Mover(id) => drop(drawn.movers.remove(*id)),
+        Part::Kind(id) => drawn.movers.retain(|mover| mover.kind != *id),
+        Part::Face(face) => {
+            let first = *world.rules.tiles[0].faces.start();
+            let cells = world.board.cells().filter(|&cell| world.board.face(cell) == *face);
+            drawn.painted.extend(cells.map(|cell| (cell, first)));
+        }
+    }
+    match part {
+        Part::Move(_) | Part::Firing(_) | Part::Rule(_) => Ok((world, drawn)),
+        Part::Mover(_) | Part::Kind(_) | Part::Face(_) => reread(&world, &drawn, options),
+    }
+}
+
+fn forbid(rules: &mut Rules, span: &Span) {
+    for rule in rules.rules.iter_mut().filter(|rule| rule.span == *span) {
+        let is_optional = matches!(rule.body[..], [Stmt { kind: StmtKind::May(_), .. }]);
+        rule.body =
+            if is_optional { Vec::new() } else { vec![Stmt { kind: StmtKind::Fail, span: span.clone() }] };
+    }
+}
+
+/// Writes an edited level out and loads it, so that it is checked and set up as its author's would be.
+fn reread(world: &World, edited: &Position, options: &Options) -> Result<(World, Position), Without> {
+    let text = Span::whole(&Source::new("edited level", level_text(world, edited)));
+    match Draft::only(&world.rules, &text).load(&options.budget()) {
+        // Where the first tile is a space, erasing can cut a row short. That is another board.
+        Ok(level) if level.world.board.cells().eq(world.board.cells()) => Ok((level.world, level.drawn)),
+        Ok(_) | Err(Unloaded::Invalid(_)) => Err(Without::Invalid),
+        Err(Unloaded::Limit(limit)) => Err(Without::Unknown(limit)),
+    }
+}
