@@ -42,6 +42,8 @@ mod files;
 mod graph;
 mod ir;
 mod level;
+#[cfg(feature = "cli")]
+mod lsp;
 mod render;
 mod replay;
 mod rules;

@@ -55,10 +55,10 @@ impl<'a> Checker<'a> {
         {
             let name = span.text();
             let short: String = name.chars().take(1).collect();
-            let message = format!("here `{name}` is one {name}, the one in hand, and not all of them");
+            let message = format!("Here `{name}` is one {name}, the one in hand, and not all of them.");
             let help = format!(
-                "give the member a name of its own, and `{name}` stays the set: `{short}: {name}` in a rule, \
-                 or `{short} in {name}:` after `all`, `some` or `no`"
+                "Give the member a name of its own, and `{name}` stays the set: `{short}: {name}` in a rule, \
+                 or `{short} in {name}:` after `all`, `some` or `no`."
             );
             let error = error("member-in-hand", message, span, "a set is needed here", help);
             return self.fail(error.with_label(&party, "this takes one in hand"));
@@ -95,9 +95,9 @@ impl<'a> Checker<'a> {
             _ => return Ok(At(&value.span.clone()).unary(Unary::Only, value)),
         };
         let wanted = self.describe(Type::One(value.ty.sort()));
-        let message = format!("just {wanted} is needed here, and this is a set");
+        let message = format!("Just {wanted} is needed here, and this is a set.");
         let help = format!(
-            "let the player pick one with `choose x in {0}`, or use each with `for x in {0}`",
+            "Let the player pick one with `choose x in {0}`, or use each with `for x in {0}`.",
             brief(&value)
         );
         self.fail(error("not-single", message, &value.span, format!("this {members}"), help))
@@ -174,7 +174,7 @@ impl<'a> Checker<'a> {
     pub(super) fn mismatch(&self, value: &Expr, wanted: Type) -> Diagnostic {
         let found = self.describe_value(value);
         let needed = self.describe(Type::One(wanted.sort()));
-        let message = format!("`{}` is {found}, but {needed} is needed here", brief(value));
+        let message = format!("`{}` is {found}, but {needed} is needed here.", brief(value));
         error("wrong-type", message, &value.span, format!("expected {needed}"), self.remedy(value, wanted))
     }
 
@@ -182,41 +182,41 @@ impl<'a> Checker<'a> {
         let text = brief(value);
         match (value.ty.sort(), wanted.sort()) {
             (Sort::Cell(_), Sort::Mover(_)) if self.describe_value(value) == "a tile" => format!(
-                "tiles stay where they are; declare `{text}` with `mover` or `movers` if it should move, \
-                 or change its cells with `paint`"
+                "Tiles stay where they are. Declare `{text}` with `mover` or `movers` if it should move, \
+                 or change its cells with `paint`."
             ),
-            (Sort::Cell(_), Sort::Mover(_)) => format!("`mover[{text}]` gives the movers that stand there"),
+            (Sort::Cell(_), Sort::Mover(_)) => format!("`mover[{text}]` gives the movers that stand there."),
             (Sort::Cell(_) | Sort::Mover(_), Sort::Bool) => {
-                format!("say what should hold of it, as in `{text} at goal`, `some {text}` or `no {text}`")
+                format!("Say what should hold of it, as in `{text} at goal`, `some {text}` or `no {text}`.")
             }
-            (Sort::Int, Sort::Bool) => format!("compare it with something, as in `{text} > 0`"),
-            (_, Sort::Bool) => format!("compare it with something, as in `{text} == ...`"),
-            (Sort::Bool, Sort::Int) => format!("write `(if {text} then 1 else 0)`"),
-            (_, Sort::Int) if value.ty.is_set() => format!("`count({text})` says how many there are"),
+            (Sort::Int, Sort::Bool) => format!("Compare it with something, as in `{text} > 0`."),
+            (_, Sort::Bool) => format!("Compare it with something, as in `{text} == ...`."),
+            (Sort::Bool, Sort::Int) => format!("Write `(if {text} then 1 else 0)`."),
+            (_, Sort::Int) if value.ty.is_set() => format!("`count({text})` says how many there are."),
             (Sort::Cell(_) | Sort::Mover(_) | Sort::Direction, Sort::Int) => {
-                "its `.row` and `.col` are numbers".into()
+                "Its `.row` and `.col` are numbers.".into()
             }
             (Sort::Cell(_) | Sort::Mover(_), Sort::Direction) => {
-                "give a direction such as `up`; the one from `a` to `b` is `b - a`".into()
+                "Give a direction such as `up`. The one from `a` to `b` is `b - a`.".into()
             }
-            (Sort::Int, Sort::Direction) => format!("multiply a direction by it, as in `{text} * right`"),
+            (Sort::Int, Sort::Direction) => format!("Multiply a direction by it, as in `{text} * right`."),
             (Sort::Int, Sort::Cell(_)) => {
                 match literal(value).and_then(|n| self.glyphs.get(&Glyph::Number(n))) {
                     Some((Piece::Face(face), _)) => {
                         let tile = self.rules.faces[*face as usize].tile;
                         format!(
-                            "here a number is not a glyph; write its tile's name, `{}`",
+                            "Here a number is not a glyph. Write its tile's name, `{}`.",
                             self.rules.tiles[tile].name
                         )
                     }
-                    _ => "write `cell(row, col)` for a cell, or a glyph in single quotes".into(),
+                    _ => "Write `cell(row, col)` for a cell, or a glyph in single quotes.".into(),
                 }
             }
             (Sort::Direction, Sort::Cell(_)) => {
-                format!("add it to a cell or a mover, as in `player + {text}`")
+                format!("Add it to a cell or a mover, as in `player + {text}`.")
             }
-            (_, Sort::Enum(id)) => format!("write {}", super::listed(&self.rules.enums[id].members, "or")),
-            _ => format!("write {} here", self.describe(Type::One(wanted.sort()))),
+            (_, Sort::Enum(id)) => format!("Write {}.", super::listed(&self.rules.enums[id].members, "or")),
+            _ => format!("Write {} here.", self.describe(Type::One(wanted.sort()))),
         }
     }
 }

@@ -22,9 +22,10 @@ impl<'a> Checker<'a> {
         }
         if before <= MAX_WORK {
             let span = self.expansions.first().map_or(span, |(_, used)| used);
-            let message =
-                format!("with every `define` and `action` written out, the rules have over {MAX_WORK} parts");
-            let help = "work a repeated value out once, with `let` or by passing it as an argument";
+            let message = format!(
+                "With every `define` and `action` written out, the rules have over {MAX_WORK} parts."
+            );
+            let help = "Work a repeated value out once, with `let` or by passing it as an argument.";
             self.report(error("too-large", message, span, "the limit is passed here", help));
         }
         Err(Reported)
@@ -38,14 +39,14 @@ impl<'a> Checker<'a> {
         self.spend(1, span)?;
         if self.depth >= MAX_DEPTH {
             let span = self.expansions.first().map_or(span, |(_, used)| used);
-            let message = "with every `define` and `action` written out, this is nested too deeply";
+            let message = "With every `define` and `action` written out, this is nested too deeply.";
             let label = format!("more than {MAX_DEPTH} levels");
             return self.fail(error(
                 "too-deep",
                 message,
                 span,
                 label,
-                "work out some of its parts first, with `let`",
+                "Work out some of its parts first, with `let`.",
             ));
         }
         self.depth += 1;
@@ -60,6 +61,7 @@ impl<'a> Checker<'a> {
         }
         let mut value = self.deeper(&expr.span, |this| this.lower(expr))?;
         value.span = expr.span.clone();
+        self.note_mention(expr, &value);
         Ok(value)
     }
 
@@ -115,7 +117,7 @@ impl<'a> Checker<'a> {
         let inside = span.text().trim_matches('"');
         let error = error(
             "wrong-type",
-            "text can only be printed, by `say` or in a message",
+            "Text can only be printed, by `say` or in a message.",
             span,
             "this is text",
             "",
@@ -124,16 +126,16 @@ impl<'a> Checker<'a> {
             let glyph = format!("'{inside}'");
             super::error(
                 "glyph-quotes",
-                "a glyph goes in single quotes",
+                "A glyph goes in single quotes.",
                 span,
                 "these are double",
-                format!("write `{glyph}`"),
+                format!("Write `{glyph}`."),
             )
             .with_fix(span, glyph)
         } else if self.symbols.contains_key(inside) {
-            error.with_help(format!("a name has no quotes: `{inside}`")).with_fix(span, inside)
+            error.with_help(format!("A name has no quotes: `{inside}`.")).with_fix(span, inside)
         } else {
-            error.with_help("to tell a few cases apart, declare an `enum`")
+            error.with_help("To tell a few cases apart, declare an `enum`.")
         })
     }
 
@@ -165,16 +167,16 @@ impl<'a> Checker<'a> {
         let (set, region) = (set?, region?);
         let (set_text, region_text) = (brief(&set), brief(&region));
         let help = match (set.ty.sort(), region.ty.sort()) {
-            (_, Sort::Int) => format!("for a member by position, write `nth({set_text}, {region_text})`"),
+            (_, Sort::Int) => format!("For a member by position, write `nth({set_text}, {region_text})`."),
             (Sort::Mover(_), _) => {
                 let cells = self.convert(region, Type::Set(super::build::ANY_CELL))?;
                 return Ok(at.binary(Binary::Touching, set, cells));
             }
-            _ => format!("for what two sets share, write `{set_text} & {region_text}`"),
+            _ => format!("For what two sets share, write `{set_text} & {region_text}`."),
         };
         self.fail(error(
             "wrong-type",
-            "`A[R]` picks the movers of A that touch the cells R",
+            "`A[R]` picks the movers of A that touch the cells R.",
             at.0,
             "not of that form",
             help,
@@ -184,8 +186,8 @@ impl<'a> Checker<'a> {
     fn is_gone(&mut self, operand: &'a ast::Expr, at: At) -> Checking<Expr> {
         let value = self.expr(operand)?;
         if !value.ty.is_set() && !is_mover(value.ty) {
-            let message = format!("`{}` is {}, which is never gone", brief(&value), self.describe(value.ty));
-            let help = "`is gone` asks of a mover or a set; to ask whether a cell is off the board, write `c == edge`";
+            let message = format!("`{}` is {}, which is never gone.", brief(&value), self.describe(value.ty));
+            let help = "`is gone` asks of a mover or a set. To ask whether a cell is off the board, write `c == edge`.";
             return self.fail(error("wrong-type", message, &value.span, "expected a mover or a set", help));
         }
         Ok(at.not(at.unary(Unary::Any, At(&operand.span).set(value))))
@@ -194,8 +196,8 @@ impl<'a> Checker<'a> {
     fn has_moved(&mut self, operand: &'a ast::Expr, at: At) -> Checking<Expr> {
         let movers = self.expr(operand)?;
         if let Moment::Load | Moment::Answer = self.moment {
-            let message = "`has moved` asks about the move being made, and here there is none";
-            let help = "write `define` in place of `let` for something that is worked out at each use";
+            let message = "`has moved` asks about the move being made, and here there is none.";
+            let help = "Write `define` in place of `let` for something that is worked out at each use.";
             return self.fail(error("misplaced", message, at.0, "no move is being made", help));
         }
         if let Type::One(Sort::Mover(_)) = movers.ty {
@@ -246,10 +248,10 @@ impl<'a> Checker<'a> {
             Quantifier::Some => Ok(any),
             Quantifier::No => Ok(at.not(any)),
             Quantifier::All => {
-                let help = "write `all crate at goal`, or `all c in crate: c at goal`";
+                let help = "Write `all crate at goal`, or `all c in crate: c at goal`.";
                 self.fail(error(
                     "syntax",
-                    "this does not say what holds of all of them",
+                    "This does not say what holds of all of them.",
                     at.0,
                     "all what?",
                     help,
@@ -266,8 +268,8 @@ impl<'a> Checker<'a> {
         };
         if let (Syntax::IsGone(_), Quantifier::Some | Quantifier::No) = (&body.kind, quantifier) {
             let name = subject.span.text();
-            let message = format!("a set holds only what is left, so no member of `{name}` is ever gone");
-            let help = format!("compare `count({name})` with a top-level `let total = count({name})`");
+            let message = format!("A set holds only what is left, so no member of `{name}` is ever gone.");
+            let help = format!("Compare `count({name})` with a top-level `let total = count({name})`.");
             return self.fail(error("wrong-type", message, at.0, "never changes", help));
         }
         let set = self.collection(subject).and_then(|set| self.refuse_single(set))?;
@@ -290,11 +292,11 @@ impl<'a> Checker<'a> {
         match &set.kind {
             ExprKind::List(members) if members.len() == 1 && !super::convert::is_place(set.ty) => {
                 let message = format!(
-                    "`{}` is {}, but a set is needed here",
+                    "`{}` is {}, but a set is needed here.",
                     brief(&set),
                     self.describe(members[0].ty)
                 );
-                let help = "the set comes first, as in `all crate at goal`, or is named, as in `all c in crate: ...`";
+                let help = "The set comes first, as in `all crate at goal`, or is named, as in `all c in crate: ...`.";
                 self.fail(error("wrong-type", message, &set.span, "expected a set", help))
             }
             _ => Ok(set),

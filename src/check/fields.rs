@@ -1,6 +1,7 @@
 //! `owner.name`: the fields of cells and movers, declared and built in.
 
 use super::build::{ANY_CELL, At};
+use super::built_in::fields_of;
 use super::convert::{brief, is_mover};
 use super::names::{Meaning, duplicate};
 use super::setup::Resolved;
@@ -64,15 +65,6 @@ impl Slot {
     }
 }
 
-fn built_in_fields(sort: Sort) -> &'static [&'static str] {
-    match sort {
-        Sort::Direction => &["row", "col"],
-        Sort::Cell(_) => &["row", "col", "index"],
-        Sort::Mover(_) => &["row", "col", "index", "cell", "cells", "size", "width", "height"],
-        _ => &[],
-    }
-}
-
 /// The tiles or kinds that two owners have in common.
 fn shared(a: Owner, b: Owner) -> IdSet {
     match (a, b) {
@@ -88,7 +80,7 @@ impl<'a> Checker<'a> {
             |other: &&Field| other.name.text() == name && !shared(other.owner, field.owner).is_empty();
         match self.fields.iter().find(clashes).map(|first| first.name) {
             Some(first) => {
-                drop(self.report(duplicate(&format!("the field `{name}`"), field.name, first, "")))
+                drop(self.report(duplicate(&format!("The field `{name}`"), field.name, first, "")))
             }
             None => self.fields.push(field),
         }
@@ -106,16 +98,16 @@ impl<'a> Checker<'a> {
                 let mut owners =
                     self.names_where(|meaning| matches!(meaning, Meaning::Tile(_) | Meaning::Kind(_)));
                 owners.extend(["cell", "mover"]);
-                let help = format!("a variable can belong to {}", listed(&owners, "or"));
+                let help = format!("A variable can belong to {}.", listed(&owners, "or"));
                 Err(self.unknown(owner_name, "tile or mover", owners, &help))
             }
         };
         match owner {
             Ok(Owner::Movers(_)) if name.text() == "facing" => {
-                let help = "add `facing right` or `facing any` to the mover's own declaration";
+                let help = "Add `facing right` or `facing any` to the mover's own declaration.";
                 self.report(error(
                     "misplaced",
-                    "`facing` is declared with the mover",
+                    "`facing` is declared with the mover.",
                     name,
                     "not a `var`",
                     help,
@@ -154,8 +146,8 @@ impl<'a> Checker<'a> {
             let slot = self.slot(holder, owners, name)?;
             let first = *first_declared.get_or_insert(declared);
             if let Some(other) = slots.first().filter(|other| other.ty != slot.ty) {
-                let message = format!("`.{}` could be either of two types here", name.text());
-                let error = error("wrong-type", message, name, "which one?", "rename one of the fields")
+                let message = format!("`.{}` could be either of two types here.", name.text());
+                let error = error("wrong-type", message, name, "which one?", "Rename one of the fields.")
                     .with_label(first, format!("this is {}", self.describe(other.ty)))
                     .with_label(declared, format!("this is {}", self.describe(slot.ty)));
                 return self.fail(error);
@@ -189,7 +181,7 @@ impl<'a> Checker<'a> {
             let owner = self.single(owner)?;
             return Ok(self.read_slots(&slots, owner, at));
         }
-        if !built_in_fields(owner.ty.sort()).contains(&name.text()) {
+        if !fields_of(owner.ty.sort()).contains(&name.text()) {
             return Err(self.unknown_field(&owner, name));
         }
         let op = match name.text() {
@@ -267,17 +259,17 @@ impl<'a> Checker<'a> {
         if !slots.is_empty() {
             return Ok(slots);
         }
-        if !built_in_fields(owner.ty.sort()).contains(&name.text()) {
+        if !fields_of(owner.ty.sort()).contains(&name.text()) {
             return Err(self.unknown_field(owner, name));
         }
         let message =
-            format!("`.{}` follows from where something is, so it can't be assigned to", name.text());
+            format!("`.{}` follows from where something is, so it can't be assigned to.", name.text());
         self.fail(error(
             "not-assignable",
             message,
             name,
             "can't change",
-            "move a mover with `put`, `step` or `jump`",
+            "Move a mover with `put`, `step` or `jump`.",
         ))
     }
 
@@ -298,31 +290,31 @@ impl<'a> Checker<'a> {
         };
         let declared = self.fields.iter().filter(|field| !shared(field.owner, own).is_empty());
         let known: Vec<_> =
-            declared.map(|field| field.name.text()).chain(built_in_fields(sort).iter().copied()).collect();
+            declared.map(|field| field.name.text()).chain(fields_of(sort).iter().copied()).collect();
         let elsewhere = self.fields.iter().find(|field| field.name.text() == name);
         let near = nearest(name, known.iter().copied());
         let help = match (name, elsewhere.map(|field| (field.owner, field.owner_name)), near) {
             ("name", ..) => {
-                "`.name` is a glyph, which only `say` can use; rules tell things apart by an `as` field"
+                "`.name` is a glyph, which only `say` can use. Rules tell things apart by an `as` field."
                     .into()
             }
             ("facing", ..) if is_mover(owner.ty) => {
-                "add `facing right` or `facing any` to its declaration".into()
+                "Add `facing right` or `facing any` to its declaration.".into()
             }
             (_, Some((Owner::Cells(_), _)), _) if is_mover(owner.ty) => {
-                format!("cells have it; write `{text}.cell.{name}`")
+                format!("Cells have it. Write `{text}.cell.{name}`.")
             }
             (_, Some((Owner::Movers(_), kind)), _) if matches!(sort, Sort::Cell(_)) => {
-                format!("a `{kind}` has it; for the one that stands there, write `{kind}[{text}].{name}`")
+                format!("A `{kind}` has it. For the one that stands there, write `{kind}[{text}].{name}`.")
             }
-            (_, Some((_, other)), _) => format!("it is a field of `{other}`"),
-            (.., Some(near)) => format!("did you mean `{near}`?"),
-            _ if known.is_empty() => format!("it is {}, which has no fields", self.describe(owner.ty)),
-            _ => format!("it has {}", listed(&known, "and")),
+            (_, Some((_, other)), _) => format!("It is a field of `{other}`."),
+            (.., Some(near)) => format!("Did you mean `{near}`?"),
+            _ if known.is_empty() => format!("It is {}, which has no fields.", self.describe(owner.ty)),
+            _ => format!("It has {}.", listed(&known, "and")),
         };
         let mut error = error(
             "unknown-field",
-            format!("`{text}` has no field called `{name}`"),
+            format!("`{text}` has no field called `{name}`."),
             span,
             "not a field",
             help,

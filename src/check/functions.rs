@@ -1,32 +1,13 @@
 //! Calls: the built-in functions, and the way to the file's own.
 
 use super::build::{ANY_CELL, At};
+use super::built_in::FUNCTIONS;
 use super::geometry::turned;
 use super::names::Meaning;
 use super::{Checker, Checking, Reported, error};
 use crate::diagnostic::Span;
 use crate::rules::{Binary, Expr, ExprKind, Sort, Type, Unary};
 use crate::syntax::ast;
-
-/// Each built-in function, and how it is called.
-pub const FUNCTIONS: [(&str, &str); 16] = [
-    ("count", "`count(set)`"),
-    ("first", "`first(set)`"),
-    ("last", "`last(set)`"),
-    ("nth", "`nth(set, position)`"),
-    ("cell", "`cell(row, col)`"),
-    ("near", "`near(cells)`"),
-    ("rotate", "`rotate(cells, centre)` or `rotate(direction)`"),
-    ("sides", "`sides(direction)`"),
-    ("symmetric", "`symmetric(direction)`"),
-    ("shows", "`shows(picture, cell)`"),
-    ("fenced", "`fenced(cell, direction)`"),
-    ("abs", "`abs(number)`"),
-    ("sign", "`sign(number)`"),
-    ("min", "`min(a, b)`, `min(set)` or `min(x in set: number)`"),
-    ("max", "`max(a, b)`, `max(set)` or `max(x in set: number)`"),
-    ("sum", "`sum(x in set: number)` or `sum(set)`"),
-];
 
 impl<'a> Checker<'a> {
     pub(super) fn call(&mut self, name: &'a Span, arguments: &'a [ast::Expr], at: At) -> Checking<Expr> {
@@ -123,11 +104,11 @@ impl<'a> Checker<'a> {
     }
 
     fn picture(&mut self, expr: &'a ast::Expr) -> Checking<usize> {
-        const HELP: &str = "a picture is read with the level: `input { grid; picture target }`";
+        const HELP: &str = "A picture is read with the level: `input { grid; picture target }`.";
         let ast::ExprKind::Name(name) = &expr.kind else {
             return self.fail(error(
                 "wrong-type",
-                "a picture's name is needed here",
+                "A picture's name is needed here.",
                 &expr.span,
                 "expected a name",
                 HELP,
@@ -148,29 +129,29 @@ impl<'a> Checker<'a> {
     fn bad_call(&mut self, name: &'a Span, at: At) -> Reported {
         let text = name.text();
         if let Some(usage) = usage(name) {
-            let message = format!("`{text}` is not called this way");
+            let message = format!("`{text}` is not called this way.");
             return self.report(error(
                 "wrong-arguments",
                 message,
                 at.0,
                 "wrong arguments",
-                format!("write {usage}"),
+                format!("Write {usage}."),
             ));
         }
         let mut functions = self.names_where(|meaning| matches!(meaning, Meaning::Define(_)));
-        functions.extend(FUNCTIONS.map(|(name, _)| name));
+        functions.extend(FUNCTIONS.iter().map(|(name, ..)| *name));
         let help = match self.symbols.get(text).map(|symbol| symbol.meaning) {
-            _ if self.actions.contains_key(text) => format!("it is an action; run it with `do {text}(...)`"),
-            Some(Meaning::Kind(_)) => format!("for those that touch some cells, write `{text}[...]`"),
-            Some(meaning) => format!("it is {}", meaning.noun()),
-            None => format!("declare it, as in `define {text}(x) = ...`"),
+            _ if self.actions.contains_key(text) => format!("It is an action. Run it with `do {text}(...)`."),
+            Some(Meaning::Kind(_)) => format!("For those that touch some cells, write `{text}[...]`."),
+            Some(meaning) => format!("It is {}.", meaning.noun()),
+            None => format!("Declare it, as in `define {text}(x) = ...`."),
         };
         self.unknown(name, "function", functions, &help)
     }
 }
 
 fn usage(name: &Span) -> Option<&'static str> {
-    FUNCTIONS.iter().find(|(function, _)| *function == name.text()).map(|(_, usage)| *usage)
+    FUNCTIONS.iter().find(|(function, ..)| *function == name.text()).map(|(_, usage, _)| *usage)
 }
 
 /// Halving keeps the tree shallow however many numbers there are.

@@ -69,13 +69,13 @@ impl<'a> Checker<'a> {
                 Kind::Answer(_) => keyword("`answer`"),
                 Kind::Unsolvable(_) => keyword("`unsolvable`"),
                 Kind::Separator(_) => keyword("`separator`"),
-                Kind::Move(declared) => vec![("the move", declared.name.text(), &declared.name)],
-                Kind::Limit(limit) => vec![("a limit on", limit.name.text(), &limit.name)],
+                Kind::Move(declared) => vec![("The move", declared.name.text(), &declared.name)],
+                Kind::Limit(limit) => vec![("A limit on", limit.name.text(), &limit.name)],
                 Kind::Minimize(measures) => {
                     let limited = measures.iter().filter(|(_, limit)| limit.is_some());
                     [
                         keyword("`minimize`"),
-                        limited.map(|(name, _)| ("a limit on", name.text(), name)).collect(),
+                        limited.map(|(name, _)| ("A limit on", name.text(), name)).collect(),
                     ]
                     .concat()
                 }
@@ -164,7 +164,7 @@ impl<'a> Checker<'a> {
                     [vec!["moves", "cost"], self.names_where(|each| matches!(each, Meaning::Measure(_)))]
                         .concat();
                 let help = format!(
-                    "the measures are {}; declare another with `tally {} when ...`, or add to `cost` with `pay`",
+                    "The measures are {}. Declare another with `tally {} when ...`, or add to `cost` with `pay`.",
                     listed(&measures, "and"),
                     name.text()
                 );
@@ -174,10 +174,10 @@ impl<'a> Checker<'a> {
         if let Some(limit) = limit {
             let limit = self.at_top_level(Moment::Load, |this| this.number(limit))?;
             if literal(&limit).is_some_and(|limit| limit < 0) {
-                let help = "a limit is the most that a solution may use, so it is 0 or more";
+                let help = "A limit is the most that a solution may use, so it is 0 or more.";
                 return self.fail(error(
                     "out-of-range",
-                    "a limit can't be negative",
+                    "A limit can't be negative.",
                     &limit.span,
                     "below 0",
                     help,
@@ -205,21 +205,22 @@ impl<'a> Checker<'a> {
             own().rfind(|each| !is_note(each)).map_or(Span::new(self.source, 0..0), |each| each.head.clone());
         let gap = |code, message: &str, help: &str| error(code, message, &last, "the rules end here", help);
         if self.rules.tiles.is_empty() {
-            let help = "say what the board is made of, as in `tile floor '.'`; `carom new FILE` writes a file to start from";
-            self.report(gap("no-tile", "this puzzle has no tiles", help));
+            let help = "Say what the board is made of, as in `tile floor '.'`. `carom new FILE` writes a file to start from.";
+            self.report(gap("no-tile", "This puzzle has no tiles.", help));
             if declarations.is_empty() {
                 return;
             }
         }
         if !has(|kind| matches!(kind, Kind::Move(_))) {
-            let help = "say what the player can do, as in `move walk(d: direction) { step player toward d }`";
-            self.report(gap("no-move", "this puzzle has no moves", help));
+            let help =
+                "Say what the player can do, as in `move walk(d: direction) { step player toward d }`.";
+            self.report(gap("no-move", "This puzzle has no moves.", help));
         }
         if !can_win {
             self.report(gap(
                 "no-win",
-                "this puzzle can't be won",
-                "say when it is solved, as in `win when player at goal`",
+                "This puzzle can't be won.",
+                "Say when it is solved, as in `win when player at goal`.",
             ));
         }
     }

@@ -67,27 +67,27 @@ impl Loader<'_, '_> {
     fn find(&mut self, path: &Quoted) -> Result<Arc<Source>, Diagnostic> {
         let Quoted { text, span } = path;
         let source = (self.importer)(text, &span.source).map_err(|reason| {
-            error("import-failed", format!("`{text}` can't be imported"), span, "imported here", reason)
+            error("import-failed", format!("`{text}` can't be imported."), span, "imported here", reason)
         })?;
         // One file may go by several paths.
         let is_same = |other: &Arc<Source>| other.text == source.text;
         if self.open.iter().any(is_same) {
             let chain: Vec<_> = self.open.iter().chain([&source]).map(|file| file.name.as_str()).collect();
             let help =
-                format!("the circle is {}; move what they share to a file of its own", chain.join(" → "));
+                format!("The circle is {}. Move what they share to a file of its own.", chain.join(" → "));
             return Err(error(
                 "cycle",
-                format!("`{text}` imports itself"),
+                format!("`{text}` imports itself."),
                 span,
                 "this closes the circle",
                 help,
             ));
         }
         if let Some((_, first)) = self.imported.iter().find(|(other, _)| is_same(other)) {
-            let help = "its declarations would all be repeated; remove one import";
+            let help = "Its declarations would all be repeated. Remove one import.";
             return Err(error(
                 "duplicate",
-                format!("`{text}` is imported twice"),
+                format!("`{text}` is imported twice."),
                 span,
                 "imported again",
                 help,
@@ -95,8 +95,8 @@ impl Loader<'_, '_> {
             .with_label(first, "first imported here"));
         }
         if self.imported.len() >= MAX_FILES {
-            let message = format!("a puzzle can import at most {MAX_FILES} files");
-            return Err(error("too-large", message, span, "one too many", "join some of the files"));
+            let message = format!("A puzzle can import at most {MAX_FILES} files.");
+            return Err(error("too-large", message, span, "one too many", "Join some of the files."));
         }
         Ok(source)
     }
@@ -110,7 +110,7 @@ impl Loader<'_, '_> {
             param.value = setting.value;
         } else {
             let help = param_help(name, params.iter().map(|param| param.name.text()).collect());
-            let message = format!("`{}` has no param called `{name}`", path.text);
+            let message = format!("`{}` has no param called `{name}`.", path.text);
             self.errors.push(error("unknown-param", message, &setting.name, "not a param", help));
         }
     }
@@ -145,26 +145,27 @@ impl Loader<'_, '_> {
         if !self.junk.is_empty() {
             return;
         }
-        let mut error = Diagnostic::error("nothing-matches", format!("there is nothing like this to {verb}"))
-            .with_label(span, "matches no declaration above it");
+        let mut error =
+            Diagnostic::error("nothing-matches", format!("There is nothing like this to {verb}."))
+                .with_label(span, "matches no declaration above it");
         let like = nearest(span.text(), all.iter().map(|each| each.head.text()));
         if let Some(near) = all.iter().find(|each| Some(each.head.text()) == like) {
             error = error.with_label(&near.head, "this one is close");
         }
         self.errors.push(error.with_help(match verb {
             "drop" => {
-                "quote the declaration as it is written, below the `import`; for a block, quote its head"
+                "Quote the declaration as it is written, below the `import`. For a block, quote its head."
             }
-            _ => "put it below the `import`; to add a new declaration, leave out `override`",
+            _ => "Put it below the `import`. To add a new declaration, leave out `override`.",
         }));
     }
 }
 
 pub(super) fn param_help(name: &str, params: Vec<&str>) -> String {
     match nearest(name, params.iter().copied()) {
-        Some(near) => format!("did you mean `{near}`?"),
-        None if params.is_empty() => "it has no params; one is declared as `param name = 10`".into(),
-        None => format!("it has {}", listed(params, "and")),
+        Some(near) => format!("Did you mean `{near}`?"),
+        None if params.is_empty() => "It has no params. One is declared as `param name = 10`.".into(),
+        None => format!("It has {}.", listed(params, "and")),
     }
 }
 

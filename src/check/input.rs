@@ -38,8 +38,8 @@ impl<'a> Checker<'a> {
         match (boards.next(), boards.next()) {
             (None, _) => self.refuse_boardless(items, head),
             (Some(first), Some(second)) => {
-                let help = "a level has one board; read a second grid with `picture name`";
-                self.report(duplicate("the board", second, first, "").with_help(help));
+                let help = "A level has one board. Read a second grid with `picture name`.";
+                self.report(duplicate("The board", second, first, "").with_help(help));
             }
             _ => {}
         }
@@ -51,8 +51,8 @@ impl<'a> Checker<'a> {
 
     fn refuse_boardless(&mut self, items: &[ast::InputItem], head: &Span) {
         const BOARDS: [&str; 5] = ["grid", "numbers", "folded", "lattice", "blank"];
-        let help = "add `grid`, `numbers R by C`, `folded R by C`, `lattice` or `blank R by C`, on a line of its own";
-        let mut error = error("bad-input", "this input has no board", head, "reads no board", help);
+        let help = "Add `grid`, `numbers R by C`, `folded R by C`, `lattice` or `blank R by C`, on a line of its own.";
+        let mut error = error("bad-input", "This input has no board.", head, "reads no board", help);
         for name in items
             .iter()
             .flat_map(|item| if let InputKind::Header(names) = &item.kind { &names[..] } else { &[] })
@@ -60,7 +60,7 @@ impl<'a> Checker<'a> {
             if let Some(near) =
                 nearest(name.text(), BOARDS).filter(|_| !["rows", "cols"].contains(&name.text()))
             {
-                error = error.with_label(name, format!("did you mean `{near}`?")).with_fix(name, near);
+                error = error.with_label(name, format!("Did you mean `{near}`?")).with_fix(name, near);
             } else if BOARDS.contains(&name.text()) {
                 error = error.with_label(name, "put `;` before this");
             }
@@ -100,10 +100,10 @@ impl<'a> Checker<'a> {
                 })
             }
             InputKind::Ignore(text) | InputKind::Until(text) if text.trim().is_empty() => {
-                let help = "give what such a line starts with, as in `ignore \";\"`";
+                let help = "Give what such a line starts with, as in `ignore \";\"`.";
                 return self.fail(error(
                     "bad-input",
-                    "this text is empty",
+                    "This text is empty.",
                     &item.span,
                     "would match every line",
                     help,
@@ -138,18 +138,18 @@ impl<'a> Checker<'a> {
         };
         if size.is_none() && matches!(style, DrawingStyle::Folded | DrawingStyle::Blank) {
             let help =
-                format!("write `{word} 6 by 6`, or read the size first: `rows cols; {word} rows by cols`");
+                format!("Write `{word} 6 by 6`, or read the size first: `rows cols; {word} rows by cols`.");
             return self.fail(error(
                 "bad-input",
-                format!("`{word}` needs a size"),
+                format!("`{word}` needs a size."),
                 span,
                 "how many rows and columns?",
                 help,
             ));
         }
         if style != DrawingStyle::Grid && (drawing.marker.is_some() || drawing.run_length) {
-            let message = format!("`with` and `run length` are for a `grid`, and this is `{word}`");
-            return self.fail(error("bad-input", message, span, "not a grid", "leave them out"));
+            let message = format!("`with` and `run length` are for a `grid`, and this is `{word}`.");
+            return self.fail(error("bad-input", message, span, "not a grid", "Leave them out."));
         }
         if let Some((marker, span)) = &drawing.marker {
             self.glyph_owner(Glyph::Char(*marker), span)?;
@@ -173,23 +173,23 @@ impl<'a> Checker<'a> {
         });
         if !is_arithmetic {
             let help =
-                "use numbers, params and the numbers read so far, with `+ - * /`, `mod`, `min` and `max`";
+                "Use numbers, params and the numbers read so far, with `+ - * /`, `mod`, `min` and `max`.";
             return self.fail(error(
                 "not-constant",
-                "the input's sizes are plain arithmetic",
+                "The input's sizes are plain arithmetic.",
                 &expr.span,
                 "too involved",
                 help,
             ));
         }
         if literal(&amount).is_some_and(|amount| amount < least) {
-            let message = format!("this must be at least {least}");
+            let message = format!("This must be at least {least}.");
             return self.fail(error(
                 "out-of-range",
                 message,
                 &expr.span,
                 "too small",
-                "give the size of the level",
+                "Give the size of the level.",
             ));
         }
         Ok(amount)
@@ -200,12 +200,13 @@ impl<'a> Checker<'a> {
             self.needs_level(span)?;
         }
         if self.moment == Moment::Input && !self.numbers_read.contains(&id) {
+            self.numbers_read.push(id);
             let name = span.text();
             let help =
-                format!("read it first, as in `input {{ {name}; ... }}`; a plain `grid` needs no size");
+                format!("Read it first, as in `input {{ {name}; ... }}`. A plain `grid` needs no size.");
             return self.fail(error(
                 "bad-input",
-                format!("`{name}` has not been read yet"),
+                format!("`{name}` has not been read yet."),
                 span,
                 "needed here",
                 help,

@@ -3,6 +3,7 @@
 //! It knows nothing of levels or files. The caller supplies the text of imports.
 
 mod build;
+pub mod built_in;
 mod convert;
 mod effects;
 mod expressions;
@@ -16,6 +17,7 @@ mod motion;
 mod names;
 mod notes;
 mod operators;
+pub mod outline;
 mod pieces;
 mod routines;
 mod setup;
@@ -34,6 +36,7 @@ use crate::rules::{Event, Glyph, LocalId, Piece, Rules, TileSet};
 use crate::syntax::ast::{self, DeclarationKind};
 use fields::Field;
 use names::{Binding, Symbol};
+use outline::Outline;
 use setup::Deferred;
 
 /// What checking a rule file found.
@@ -41,6 +44,8 @@ pub struct Checked {
     /// Present unless there is an error.
     pub rules: Option<Rules>,
     pub diagnostics: Vec<Diagnostic>,
+    #[cfg_attr(not(feature = "cli"), expect(dead_code, reason = "only the language server reads it"))]
+    pub outline: Outline,
 }
 
 /// Given a name as an `import` writes it and the file that says so, finds the text or says why it can't.
@@ -52,6 +57,7 @@ pub fn check(source: &Arc<Source>, settings: &[(String, String)], imports: &mut 
     let file = imports::load(source, imports, &mut diagnostics);
     let mut checker = Checker::new(source, &file, diagnostics);
     checker.run(settings);
+    let outline = checker.finish_outline();
     let is_valid = checker.diagnostics.is_empty();
     let mut diagnostics = if is_valid { checker.warnings() } else { checker.diagnostics };
     // In reading order, the file's own faults after those of what it builds on.
@@ -59,7 +65,7 @@ pub fn check(source: &Arc<Source>, settings: &[(String, String)], imports: &mut 
         each.place()
             .map(|span| (Arc::ptr_eq(&span.source, source), span.source.name.clone(), span.range.start))
     });
-    Checked { rules: is_valid.then_some(checker.rules), diagnostics }
+    Checked { rules: is_valid.then_some(checker.rules), diagnostics, outline }
 }
 
 /// Proof that a diagnostic explains the failure, so that nothing further need be said about it.
@@ -92,6 +98,7 @@ struct Checker<'a> {
     file: &'a ast::File,
     rules: Rules,
     diagnostics: Vec<Diagnostic>,
+    outline: Outline,
 
     symbols: FxHashMap<&'a str, Symbol<'a>>,
     actions: FxHashMap<&'a str, Symbol<'a>>,
@@ -125,6 +132,7 @@ impl<'a> Checker<'a> {
             file,
             rules: goals::defaults(source),
             diagnostics,
+            outline: Outline::default(),
             symbols: FxHashMap::default(),
             actions: FxHashMap::default(),
             glyphs: FxHashMap::default(),

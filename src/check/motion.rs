@@ -41,10 +41,10 @@ impl<'a> Checker<'a> {
         match <[Expr; 1]>::try_from(movers?) {
             Ok([mover]) => self.single(mover),
             Err(_) => {
-                let help = "give each its own `jump ... to`, or move them together with `jump ... by`";
+                let help = "Give each its own `jump ... to`, or move them together with `jump ... by`.";
                 self.fail(error(
                     "not-single",
-                    "only one mover can jump to a place",
+                    "Only one mover can jump to a place.",
                     at.0,
                     "several movers",
                     help,
@@ -73,8 +73,8 @@ impl<'a> Checker<'a> {
 
     fn refuse_faceless<T>(&mut self, kind: KindId, movers: &Expr, verb: &str) -> Checking<T> {
         let declared = &self.kind_declaration(kind).name;
-        let message = format!("`{}` faces no way, so it can't {verb}", declared.text());
-        let help = "add `facing right` or `facing any` to its declaration";
+        let message = format!("`{}` faces no way, so it can't {verb}.", declared.text());
+        let help = "Add `facing right` or `facing any` to its declaration.";
         self.fail(
             error("needs-facing", message, &movers.span, "needs a facing", help)
                 .with_label(declared, "declared without one"),

@@ -1,7 +1,7 @@
 //! What each name means: locals hide the file's names, which hide the built-in ones.
 
 use super::build::At;
-use super::functions::FUNCTIONS;
+use super::built_in::{FUNCTIONS, VALUES};
 use super::setup::Deferred;
 use super::{Checker, Checking, Moment, Reported, error};
 use crate::diagnostic::{Diagnostic, Span, nearest};
@@ -11,25 +11,6 @@ use crate::syntax::tokens;
 
 /// The most tiles, and the most kinds.
 const MAX_PIECES: usize = 64;
-
-/// The built-in values, but for directions.
-pub const VALUES: [&str; 15] = [
-    "cell",
-    "mover",
-    "edge",
-    "border",
-    "fence",
-    "direction",
-    "diagonal",
-    "heading",
-    "bool",
-    "true",
-    "false",
-    "rows",
-    "cols",
-    "moves",
-    "cost",
-];
 
 pub(super) struct Symbol<'a> {
     pub meaning: Meaning<'a>,
@@ -83,6 +64,8 @@ pub(super) enum Binding {
     InHand(Expr, Span),
     /// A set's name that might be thought to stand for a member, and the phrase that leaves it unclear.
     Unclear(Span),
+    /// `mover`, in a short rule that leaves its subject out.
+    Unwritten(Span),
     /// The name that a rule gives to a fence, which is not a value.
     Fence(Span),
     Broken,
@@ -94,8 +77,8 @@ impl<'a> Checker<'a> {
         for (is_mover, noun) in [(true, "kinds of mover"), (false, "tiles")] {
             for (id, pieces) in self.pieces(is_mover).enumerate() {
                 if id == MAX_PIECES {
-                    let message = format!("a puzzle has at most {MAX_PIECES} {noun}");
-                    let help = "join those that behave alike and tell them apart by a field, as in `'a'..'z' as letter`";
+                    let message = format!("A puzzle has at most {MAX_PIECES} {noun}.");
+                    let help = "Join those that behave alike and tell them apart by a field, as in `'a'..'z' as letter`.";
                     self.report(error("too-large", message, &pieces.name, "one too many", help));
                 } else if id < MAX_PIECES && is_mover {
                     self.deferred.push(Deferred::kind(pieces));
@@ -173,7 +156,7 @@ impl<'a> Checker<'a> {
         };
         // Either may be the one meant, so its uses can't be judged.
         let (noun, first) = (std::mem::replace(&mut first.meaning, Meaning::Broken).noun(), first.span);
-        self.report(duplicate(&format!("the name `{}`", span.text()), span, first, &format!("as {noun}")));
+        self.report(duplicate(&format!("The name `{}`", span.text()), span, first, &format!("as {noun}")));
     }
 
     /// Refuses a name that comes twice in one list.
@@ -181,7 +164,7 @@ impl<'a> Checker<'a> {
         let mut seen = rustc_hash::FxHashMap::default();
         for name in names {
             if let Some(first) = seen.insert(name.text(), name) {
-                self.report(duplicate(&format!("the name `{}`", name.text()), name, first, ""));
+                self.report(duplicate(&format!("The name `{}`", name.text()), name, first, ""));
             }
         }
     }
@@ -204,11 +187,20 @@ impl<'a> Checker<'a> {
             && !self.symbols.contains_key(name)
     }
 
+    /// Gives a local name its meaning, until the scope ends.
+    pub(super) fn bind(&mut self, name: &'a Span, mut binding: Binding) {
+        if let Binding::Value(value) = &mut binding {
+            value.span = name.clone();
+        }
+        self.note_local(name, &binding);
+        self.scope.push((name.text(), binding));
+    }
+
     /// Gives a name to the members of a set, or marks it as broken if the set is.
     pub(super) fn bind_member(&mut self, name: &'a Span, set: &Checking<Expr>) -> LocalId {
         let local = self.fresh_local();
         let member = |set: &Expr| Binding::Value(At(name).local(local, Type::One(set.ty.sort())));
-        self.scope.push((name.text(), set.as_ref().map_or(Binding::Broken, member)));
+        self.bind(name, set.as_ref().map_or(Binding::Broken, member));
         local
     }
 
@@ -219,16 +211,26 @@ impl<'a> Checker<'a> {
             Binding::Broken => Err(Reported),
             Binding::Unclear(party) => {
                 let help =
-                    format!("name the one that is meant, as in `x: {}`, and use that name", party.text());
-                let message = format!("it is not clear what `{name}` stands for in this rule");
+                    format!("Name the one that is meant, as in `x: {}`, and use that name.", party.text());
+                let message = format!("It is not clear what `{name}` stands for in this rule.");
                 self.fail(
                     error("member-in-hand", message, span, "which one?", help)
                         .with_label(&party, "matched here"),
                 )
             }
+            Binding::Unwritten(rule) => {
+                let verb =
+                    rule.text().trim_start_matches("may").split_whitespace().next().unwrap_or_default();
+                let message = "Here `mover` could be the one that is moving, or all of them.";
+                let help = format!(
+                    "Write the subject: `{verb} mover ...` for the one, or `{verb} m: mover ...` for all."
+                );
+                self.fail(error("member-in-hand", message, span, "which?", help))
+            }
             Binding::Fence(party) => {
-                let message = format!("`{name}` may be a fence, and a fence is not a value");
-                let error = error("wrong-type", message, span, "used here", "give `fence` a rule of its own");
+                let message = format!("`{name}` may be a fence, and a fence is not a value.");
+                let error =
+                    error("wrong-type", message, span, "used here", "Give `fence` a rule of its own.");
                 self.fail(error.with_label(&party, "named here"))
             }
         }
@@ -260,8 +262,8 @@ impl<'a> Checker<'a> {
             }
             Meaning::Define(routine) => self.inline_define(routine, span, &[]),
             Meaning::Picture(_) => {
-                let help = format!("compare the board with it: `shows({}, cell(0, 0))`", span.text());
-                self.fail(error("wrong-type", "a picture is not a value", span, "this is a picture", help))
+                let help = format!("Compare the board with it: `shows({}, cell(0, 0))`.", span.text());
+                self.fail(error("wrong-type", "A picture is not a value.", span, "this is a picture", help))
             }
             Meaning::Action(_) | Meaning::Broken => Err(Reported),
         }
@@ -287,14 +289,14 @@ impl<'a> Checker<'a> {
             }
             "heading" => {
                 let help =
-                    "use the move's own direction, or declare the mover with `facing` and read `.facing`";
-                self.fail(error("misplaced", "only a rule has a `heading`", span, "not in a rule", help))
+                    "Use the move's own direction, or declare the mover with `facing` and read `.facing`.";
+                self.fail(error("misplaced", "Only a rule has a `heading`.", span, "not in a rule", help))
             }
             "fence" => {
-                let help = "write `when mover meets fence`, or test one side of a cell with `fenced(c, d)`";
+                let help = "Write `when mover meets fence`, or test one side of a cell with `fenced(c, d)`.";
                 self.fail(error(
                     "misplaced",
-                    "a fence is not a value",
+                    "A fence is not a value.",
                     span,
                     "only a rule can meet this",
                     help,
@@ -312,18 +314,18 @@ impl<'a> Checker<'a> {
             return Ok(At(span).expr(ExprKind::Measure(id), Type::INT));
         }
         let name = span.text();
-        let message = format!("`{name}` measures a whole solution, so only `answer` can read it");
-        let help = format!("to bound it, write `limit {name} to 10`; to count during play, declare a `var`");
+        let message = format!("`{name}` measures a whole solution, so only `answer` can read it.");
+        let help = format!("To bound it, write `limit {name} to 10`. To count during play, declare a `var`.");
         self.fail(error("misplaced", message, span, "not known during play", help))
     }
 
     pub(super) fn needs_level(&mut self, span: &Span) -> Checking<()> {
         let help = match self.moment {
-            Moment::Fixed => "only numbers, directions, enum members and params can be used here",
-            Moment::Input => "only numbers, params and the numbers read so far can be used here",
+            Moment::Fixed => "Only numbers, directions, enum members and params can be used here.",
+            Moment::Input => "Only numbers, params and the numbers read so far can be used here.",
             _ => return Ok(()),
         };
-        let message = format!("`{}` is not known until a level has been read", span.text());
+        let message = format!("`{}` is not known until a level has been read.", span.text());
         self.fail(error("not-constant", message, span, "needed before that", help))
     }
 
@@ -332,20 +334,23 @@ impl<'a> Checker<'a> {
         let owner = self.fields.iter().find(|field| field.name.text() == name).map(|field| field.owner_name);
         let help = match name {
             "up" | "down" => {
-                Some("a six-way board has `up_left`, `up_right`, `down_left` and `down_right`".into())
+                Some("A six-way board has `up_left`, `up_right`, `down_left` and `down_right`.".into())
             }
-            "none" | "nothing" | "null" => Some("the empty set is `[]`".into()),
+            "none" | "nothing" | "null" => Some("The empty set is `[]`.".into()),
             "north" | "south" | "east" | "west" => {
-                Some("the directions are `up`, `right`, `down` and `left`".into())
+                Some("The directions are `up`, `right`, `down` and `left`.".into())
             }
-            _ if self.actions.contains_key(name) => Some(format!("it is an action; run it with `do {name}`")),
-            _ if FUNCTIONS.iter().any(|(function, _)| *function == name) => {
-                Some(format!("it is a function; write `{name}(...)`"))
+            _ if self.actions.contains_key(name) => {
+                Some(format!("It is an action. Run it with `do {name}`."))
             }
-            _ => owner.map(|owner| format!("it is a field; say whose, as in `{owner}.{name}`")),
+            _ if FUNCTIONS.iter().any(|(function, ..)| *function == name) => {
+                Some(format!("It is a function. Write `{name}(...)`."))
+            }
+            _ => owner.map(|owner| format!("It is a field. Say whose, as in `{owner}.{name}`.")),
         };
         let locals = self.scope.iter().rev().map(|(name, _)| *name);
-        let built_in = VALUES.into_iter().chain(self.rules.ways.named().map(|(name, _)| name));
+        let built_in =
+            VALUES.iter().map(|(name, _)| *name).chain(self.rules.ways.named().map(|(name, _)| name));
         let candidates = locals.chain(self.names_where(|_| true)).chain(built_in).collect();
         match help {
             Some(help) => self.unknown(span, "name", Vec::new(), &help),
@@ -353,7 +358,7 @@ impl<'a> Checker<'a> {
                 span,
                 "name",
                 candidates,
-                "declare it with `tile`, `mover`, `var`, `let` or `param`",
+                "Declare it with `tile`, `mover`, `var`, `let` or `param`.",
             ),
         }
     }
@@ -386,12 +391,12 @@ impl<'a> Checker<'a> {
             return Reported;
         }
         let message = match noun {
-            "name" => format!("nothing is called `{name}`"),
-            _ => format!("there is no {noun} called `{name}`"),
+            "name" => format!("Nothing is called `{name}`."),
+            _ => format!("There is no {noun} called `{name}`."),
         };
         let mut error = error("unknown-name", message, span, "not declared", help);
         if let Some(near) = nearest(name, candidates) {
-            error = error.with_help(format!("did you mean `{near}`?")).with_fix(span, near);
+            error = error.with_help(format!("Did you mean `{near}`?")).with_fix(span, near);
             if let Some(symbol) = self.symbols.get(near).or(self.actions.get(near)) {
                 error = error.with_label(symbol.span, format!("`{near}` is declared here"));
             }
@@ -403,9 +408,9 @@ impl<'a> Checker<'a> {
 /// `what` starts a sentence. `role` says what the first is declared as.
 pub(super) fn duplicate(what: &str, again: &Span, first: &Span, role: &str) -> Diagnostic {
     let help = match std::sync::Arc::ptr_eq(&again.source, &first.source) {
-        true => "remove or change one of them",
-        false => "to replace an imported declaration, start the new one with `override`",
+        true => "Remove or change one of them.",
+        false => "To replace an imported declaration, start the new one with `override`.",
     };
-    error("duplicate", format!("{what} is declared twice"), again, "declared again", help)
+    error("duplicate", format!("{what} is declared twice."), again, "declared again", help)
         .with_label(first, format!("first declared here {role}").trim_end())
 }

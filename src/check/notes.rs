@@ -6,7 +6,7 @@ use crate::diagnostic::Span;
 use crate::rules::*;
 use crate::syntax::ast::{self, DeclarationKind as Kind, PieceKind};
 
-pub const COLORS: [(&str, [u8; 3]); 21] = [
+const COLORS: [(&str, [u8; 3]); 21] = [
     ("black", [0x20, 0x20, 0x24]),
     ("white", [0xf5, 0xf5, 0xf5]),
     ("gray", [0x80, 0x84, 0x8c]),
@@ -30,7 +30,7 @@ pub const COLORS: [(&str, [u8; 3]); 21] = [
     ("tan", [0xd4, 0xb4, 0x88]),
 ];
 
-pub const SHAPES: [(&str, Shape); 10] = [
+const SHAPES: [(&str, Shape); 10] = [
     ("square", Shape::Square),
     ("disc", Shape::Disc),
     ("ring", Shape::Ring),
@@ -89,14 +89,20 @@ impl<'a> Checker<'a> {
 
     fn color(&mut self, span: &'a Span) -> Checking<[u8; 3]> {
         if !span.text().starts_with('"') {
-            return self.pick(span, "colour", &COLORS, "; any other is written as `\"#rrggbb\"`");
+            return self.pick(span, "colour", &COLORS, " Any other is written as `\"#rrggbb\"`.");
         }
         let digits = span.text().trim_matches('"').strip_prefix('#');
         let digits = digits
             .filter(|digits| digits.len() == 6 && digits.bytes().all(|digit| digit.is_ascii_hexdigit()));
         let Some(code) = digits.and_then(|digits| u32::from_str_radix(digits, 16).ok()) else {
-            let help = "write `\"#\"` and six hexadecimal digits, as in `\"#ff8800\"`, or a name without quotes, as in `red`";
-            return self.fail(error("bad-color", "this is not a colour", span, "expected \"#rrggbb\"", help));
+            let help = "Write `\"#\"` and six hexadecimal digits, as in `\"#ff8800\"`, or a name without quotes, as in `red`.";
+            return self.fail(error(
+                "bad-color",
+                "This is not a colour.",
+                span,
+                "expected \"#rrggbb\"",
+                help,
+            ));
         };
         let [_, red, green, blue] = code.to_be_bytes();
         Ok([red, green, blue])
@@ -105,7 +111,7 @@ impl<'a> Checker<'a> {
     fn pick<T: Copy>(&mut self, span: &'a Span, noun: &str, table: &[(&str, T)], more: &str) -> Checking<T> {
         table.iter().find(|(name, _)| *name == span.text()).map(|(_, value)| *value).ok_or_else(|| {
             let names: Vec<_> = table.iter().map(|(name, _)| *name).collect();
-            let help = format!("the {noun}s are {}{more}", listed(&names, "and"));
+            let help = format!("The {noun}s are {}.{more}", listed(&names, "and"));
             self.unknown(span, noun, names, &help)
         })
     }
@@ -119,10 +125,10 @@ impl<'a> Checker<'a> {
                 let percent = self.fixed(share).and_then(|value| self.convert(value, Type::INT))?;
                 let percent = self.refuse_unless_literal(&percent)?;
                 if !(0..=100).contains(&percent) {
-                    let help = "write a share such as `wall 30%`, or a count such as `wall 30`";
+                    let help = "Write a share such as `wall 30%`, or a count such as `wall 30`.";
                     return self.fail(error(
                         "out-of-range",
-                        "a share lies between 0% and 100%",
+                        "A share lies between 0% and 100%.",
                         &share.span,
                         "outside that",
                         help,
@@ -146,13 +152,13 @@ impl<'a> Checker<'a> {
                     _ => (Hint::Count(self.note_subject(piece)?, range.clone()), 0),
                 };
                 if *range.start() < least {
-                    let message = format!("`{name}` is at least {least}");
+                    let message = format!("`{name}` is at least {least}.");
                     return self.fail(error(
                         "out-of-range",
                         message,
                         &count.span,
                         "too small",
-                        format!("start it at {least} or more"),
+                        format!("Start it at {least} or more."),
                     ));
                 }
                 Ok(hint)

@@ -104,13 +104,13 @@ impl Checker<'_> {
     fn set_operation(&mut self, op: SetOp, left: Expr, right: Expr, at: At) -> Checking<Expr> {
         if left.ty == Type::BOOL && right.ty == Type::BOOL && op != SetOp::Difference {
             let (sign, word) = if op == SetOp::Union { ("|", "or") } else { ("&", "and") };
-            let message = format!("`{sign}` combines sets, and these are conditions");
+            let message = format!("`{sign}` combines sets, and these are conditions.");
             return self.fail(error(
                 "wrong-type",
                 message,
                 at.0,
                 "two conditions",
-                format!("write `{word}`"),
+                format!("Write `{word}`."),
             ));
         }
         let (left, right) = self.unify(left, right, true)?;
@@ -159,17 +159,17 @@ impl Checker<'_> {
                 let (a, b) = (brief(&left), brief(&right));
                 let help = match (left.ty.sort(), right.ty.sort()) {
                     (Sort::Cell(_) | Sort::Mover(_), Sort::Int) => {
-                        format!("say which way, as in `{a} + {b} * right`")
+                        format!("Say which way, as in `{a} + {b} * right`.")
                     }
                     _ if left.ty.is_set() || is_place(left.ty) && is_place(right.ty) => {
-                        format!("for sets, write `{a} {} {b}`", if adds { "|" } else { "without" })
+                        format!("For sets, write `{a} {} {b}`.", if adds { "|" } else { "without" })
                     }
                     (Sort::Bool, _) | (_, Sort::Bool) => {
-                        "turn a condition into a number with `(if c then 1 else 0)`".into()
+                        "Turn a condition into a number with `(if c then 1 else 0)`.".into()
                     }
-                    _ => "numbers add to numbers, and directions to directions, cells and movers".into(),
+                    _ => "Numbers add to numbers, and directions to directions, cells and movers.".into(),
                 };
-                let message = if adds { "these can't be added" } else { "these can't be subtracted" };
+                let message = if adds { "These can't be added." } else { "These can't be subtracted." };
                 let error = error("wrong-type", message, &left.span, self.describe_value(&left), help);
                 self.fail(error.with_label(&right.span, self.describe_value(&right)))
             }

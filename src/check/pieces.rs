@@ -57,10 +57,10 @@ impl<'a> Checker<'a> {
                 Some((6, _)) => self.rules.ways = Ways::Six,
                 Some((8, _)) => self.rules.ways = Ways::Eight,
                 Some((_, span)) => {
-                    let help = "4 is the default, 8 adds the diagonals, and 6 is a board of hexagons";
+                    let help = "4 is the default, 8 adds the diagonals, and 6 is a board of hexagons.";
                     self.report(error(
                         "out-of-range",
-                        "a board has 4, 6 or 8 ways",
+                        "A board has 4, 6 or 8 ways.",
                         span,
                         "not one of those",
                         help,
@@ -196,11 +196,11 @@ impl<'a> Checker<'a> {
             GlyphRun::Numbers(from, to) => (Glyph::Number(from), to as i128 - from as i128),
         };
         if length < 0 {
-            let help = "the earlier glyph comes first; capitals and small letters need a range each";
-            self.report(error("bad-range", "this range of glyphs is empty", span, "runs backwards", help));
+            let help = "The earlier glyph comes first. Capitals and small letters need a range each.";
+            self.report(error("bad-range", "This range of glyphs is empty.", span, "runs backwards", help));
         } else if length + self.rules.faces.len().max(self.glyphs.len()) as i128 > MAX_GLYPHS as i128 {
-            let message = format!("a puzzle has at most {MAX_GLYPHS} glyphs");
-            self.report(error("too-large", message, span, "too many", "use a shorter range"));
+            let message = format!("A puzzle has at most {MAX_GLYPHS} glyphs.");
+            self.report(error("too-large", message, span, "too many", "Use a shorter range."));
         } else {
             return match run {
                 GlyphRun::Chars(from, to) => (from..=to).map(Glyph::Char).collect(),
@@ -212,8 +212,8 @@ impl<'a> Checker<'a> {
 
     fn claim(&mut self, glyph: Glyph, piece: Piece, span: &'a Span) {
         if matches!(glyph, Glyph::Char(letter) if letter.is_control()) {
-            let help = "use a character that can be seen, or a space";
-            self.report(error("bad-glyph", "a control character can't be a glyph", span, "here", help));
+            let help = "Use a character that can be seen, or a space.";
+            self.report(error("bad-glyph", "A control character can't be a glyph.", span, "here", help));
         }
         let &mut (owner, first) = self.glyphs.entry(glyph).or_insert((piece, span));
         if (owner != piece || first != span)
@@ -221,11 +221,11 @@ impl<'a> Checker<'a> {
         {
             let help = match (owner, piece) {
                 (Piece::Face(_), Piece::Mover(..)) => {
-                    "give each its own glyph; a mover stands on the first tile, or on another with `'*' on goal`"
+                    "Give each its own glyph. A mover stands on the first tile, or on another with `'*' on goal`."
                 }
-                _ => "give each its own glyph, so that a level can be read in only one way",
+                _ => "Give each its own glyph, so that a level can be read in only one way.",
             };
-            let message = format!("the glyph {} is used twice", spelled(glyph));
+            let message = format!("The glyph {} is used twice.", spelled(glyph));
             let error = error("duplicate-glyph", message, span, "used again", help);
             self.report(error.with_label(first, "first used here"));
         }
@@ -240,9 +240,9 @@ impl<'a> Checker<'a> {
         let Some((name, ty)) = &declared.field else { return Ok(None) };
         if glyphs.is_empty() {
             let message =
-                format!("`as` gives a value to each glyph, and `{}` has none", declared.name.text());
+                format!("`as` gives a value to each glyph, and `{}` has none.", declared.name.text());
             let help = format!(
-                "declare a variable instead: `var {}.{}: 0..9 = 0`",
+                "Declare a variable instead: `var {}.{}: 0..9 = 0`.",
                 declared.name.text(),
                 name.text()
             );
@@ -274,8 +274,8 @@ impl<'a> Checker<'a> {
         };
         let Some(values) = values else {
             let message =
-                format!("this type does not have a value for each glyph of `{}`", declared.name.text());
-            let help = "the glyphs take the type's values in order, and numerals in a range keep their own";
+                format!("This type does not have a value for each glyph of `{}`.", declared.name.text());
+            let help = "The glyphs take the type's values in order, and numerals in a range keep their own.";
             return self.fail(error("out-of-range", message, &ty.span, "too few values", help));
         };
         Ok(Some(GlyphValues { sort: options.ty.sort(), values, range }))
@@ -284,10 +284,10 @@ impl<'a> Checker<'a> {
     fn size(&mut self, expr: &'a ast::Expr) -> Checking<std::ops::RangeInclusive<usize>> {
         let (least, most) = self.fixed_bounds(expr)?.into_inner();
         if least < 1 {
-            let help = "write `size 1..3` for movers of one to three cells";
+            let help = "Write `size 1..3` for movers of one to three cells.";
             return self.fail(error(
                 "out-of-range",
-                "a mover covers at least one cell",
+                "A mover covers at least one cell.",
                 &expr.span,
                 "too small",
                 help,
@@ -307,9 +307,8 @@ impl<'a> Checker<'a> {
             if let Some(place) = declared.place.as_ref().filter(|_| declared.anywhere)
                 && (declared.plural || *self.rules.kinds[kind].size.start() > 1)
             {
-                let help =
-                    "declare it with `mover`, or place each in `at start` with `choose` and `put` or `spawn`";
-                let message = "`at any` places one mover on one cell";
+                let help = "Declare it with `mover`, or place each in `at start` with `choose` and `put` or `spawn`.";
+                let message = "`at any` places one mover on one cell.";
                 self.report(error("misplaced", message, &place.span, "can't place these", help));
             }
         }
@@ -321,10 +320,10 @@ impl<'a> Checker<'a> {
         if literal(&least).is_some_and(|least| least < 0) {
             self.report(error(
                 "out-of-range",
-                "a count can't be negative",
+                "A count can't be negative.",
                 &count.span,
                 "below 0",
-                "start it at 0",
+                "Start it at 0.",
             ));
         }
         Some(Count { least, most, span: count.span.clone() })
@@ -349,8 +348,9 @@ impl<'a> Checker<'a> {
             .flat_map(|each| &each.groups)
             .flat_map(|group| &group.runs);
         let known = listed(runs.map(|(_, span)| span.text()), "and");
-        let help = format!("declare it, as in `tile name {}`; the glyphs so far are {known}", spelled(glyph));
-        let message = format!("no tile or mover has the glyph {}", spelled(glyph));
+        let help =
+            format!("Declare it, as in `tile name {}`. The glyphs so far are {known}.", spelled(glyph));
+        let message = format!("No tile or mover has the glyph {}.", spelled(glyph));
         self.fail(error("unknown-glyph", message, span, "not declared", help))
     }
 
@@ -367,12 +367,12 @@ impl<'a> Checker<'a> {
                 other => {
                     let pieces =
                         self.names_where(|meaning| matches!(meaning, Meaning::Tile(_) | Meaning::Kind(_)));
-                    let help = format!("the tiles and movers are {}", listed(&pieces, "and"));
+                    let help = format!("The tiles and movers are {}.", listed(&pieces, "and"));
                     let Some(other) = other else {
                         return Err(self.unknown(span, "tile or mover", pieces, &help));
                     };
                     let message = format!(
-                        "`{}` is {}, but a tile or a mover is needed here",
+                        "`{}` is {}, but a tile or a mover is needed here.",
                         span.text(),
                         other.noun()
                     );
@@ -384,8 +384,8 @@ impl<'a> Checker<'a> {
 
     pub(super) fn face(&mut self, piece: &'a ast::Piece) -> Checking<FaceId> {
         let Piece::Face(face) = self.piece(piece)? else {
-            let message = format!("`{}` is a mover, but a tile is needed here", piece.span.text());
-            let help = "cells are tiles, and movers stand on them; a new mover is added with `spawn`";
+            let message = format!("`{}` is a mover, but a tile is needed here.", piece.span.text());
+            let help = "Cells are tiles, and movers stand on them. A new mover is added with `spawn`.";
             return self.fail(error("wrong-type", message, &piece.span, "expected a tile", help));
         };
         Ok(face)
@@ -403,9 +403,9 @@ impl<'a> Checker<'a> {
         let Kind { name, glyphs, glyph_field, .. } = &self.rules.kinds[kind];
         let own = *glyphs.iter().find(|each| each.glyph == glyph).ok_or(Reported)?;
         if glyphs.iter().any(|other| other.glyph != glyph && other.on == own.on && other.value == own.value) {
-            let message = format!("nothing but its glyph tells {} from another `{name}`", spelled(glyph));
+            let message = format!("Nothing but its glyph tells {} from another `{name}`.", spelled(glyph));
             let help = format!(
-                "movers of one kind are interchangeable; add `as letter` to `{name}`, or give this one a `mover` of its own"
+                "Movers of one kind are interchangeable. Add `as letter` to `{name}`, or give this one a `mover` of its own."
             );
             let error = error("bad-glyph", message, span, "rules can't see glyphs", help);
             return self.fail(error.with_label(&self.kind_declaration(kind).name, "has several glyphs"));
@@ -438,8 +438,8 @@ impl<'a> Checker<'a> {
         {
             return Ok(self.faces(first..=last, At(span)));
         }
-        let help = "join the glyphs with `|`, or filter by a field: `x in key where x.letter < 3`";
-        let message = "in an expression, a range of glyphs must lie within one range of one tile";
+        let help = "Join the glyphs with `|`, or filter by a field: `x in key where x.letter < 3`.";
+        let message = "In an expression, a range of glyphs must lie within one range of one tile.";
         self.fail(error("bad-range", message, span, "not declared together", help))
     }
 }

@@ -34,13 +34,13 @@ impl<'a> Checker<'a> {
         }
         let names: Vec<_> = routine.parameters.iter().map(Span::text).collect();
         let call = if names.is_empty() { name.into() } else { format!("{name}({})", names.join(", ")) };
-        let message = format!("`{name}` takes {wanted} argument{}", if wanted == 1 { "" } else { "s" });
+        let message = format!("`{name}` takes {wanted} argument{}.", if wanted == 1 { "" } else { "s" });
         let error = error(
             "wrong-arguments",
             message,
             used,
             format!("given {}", arguments.len()),
-            format!("write `{call}`"),
+            format!("Write `{call}`."),
         );
         self.fail(error.with_label(&routine.name, "declared here"))
     }
@@ -55,14 +55,14 @@ impl<'a> Checker<'a> {
     ) -> Checking<T> {
         if self.expansions.iter().any(|(name, _)| **name == routine.name) {
             let help =
-                "nothing is recursive; to do something again and again, use `repeat`, `for` or `settle`";
+                "Nothing is recursive. To do something again and again, use `repeat`, `for` or `settle`.";
             let error =
-                error("cycle", format!("`{}` uses itself", routine.name.text()), used, "used here", help);
+                error("cycle", format!("`{}` uses itself.", routine.name.text()), used, "used here", help);
             return self.fail(error.with_label(&routine.name, "while writing out this"));
         }
         self.expansions.push((&routine.name, used));
         let result = self.at_top_level(self.moment, |this| {
-            this.scope.extend(routine.parameters.iter().map(Span::text).zip(arguments));
+            routine.parameters.iter().zip(arguments).for_each(|(name, value)| this.bind(name, value));
             check(this)
         });
         self.expansions.pop();
@@ -108,7 +108,7 @@ impl<'a> Checker<'a> {
                 used,
                 "action",
                 actions,
-                &format!("declare it: `action {name} {{ ... }}`"),
+                &format!("Declare it: `action {name} {{ ... }}`."),
             ));
         };
         action.used = true;
@@ -148,7 +148,7 @@ impl<'a> Checker<'a> {
         let table = if is_action { &self.actions } else { &self.symbols };
         if !table[routine.name.text()].used {
             self.at_top_level(Moment::Never, |this| {
-                this.scope.extend(routine.parameters.iter().map(|name| (name.text(), Binding::Broken)));
+                routine.parameters.iter().for_each(|name| this.bind(name, Binding::Broken));
                 check(this);
             });
         }

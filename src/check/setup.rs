@@ -87,8 +87,8 @@ impl<'a> Checker<'a> {
             Progress::Done(resolved) => return resolved.clone(),
             Progress::Waiting => *progress = Progress::Working,
             Progress::Working => {
-                let message = format!("`{}` depends on itself", name.text());
-                let error = error("cycle", message, used, "needed here", "work it out from something else");
+                let message = format!("`{}` depends on itself.", name.text());
+                let error = error("cycle", message, used, "needed here", "Work it out from something else.");
                 return self.fail(error.with_label(name, "while working out this"));
             }
         }
@@ -120,11 +120,11 @@ impl<'a> Checker<'a> {
 
     pub(super) fn refuse_unless_literal(&mut self, value: &Expr) -> Checking<i64> {
         literal(value).ok_or_else(|| {
-            let help = "write one number, truth value, direction or enum member; arithmetic is fine, \
-                        if it neither overflows nor divides by zero";
+            let help = "Write one number, truth value, direction or enum member. Arithmetic is fine, \
+                        if it neither overflows nor divides by zero.";
             self.report(error(
                 "not-constant",
-                "this must be one fixed value",
+                "This must be one fixed value.",
                 &value.span,
                 "can't be worked out",
                 help,
@@ -142,8 +142,8 @@ impl<'a> Checker<'a> {
         };
         let (least, most) = (least?, most?);
         if let Some((from, to)) = literal(&least).zip(literal(&most)).filter(|(from, to)| from > to) {
-            let help = format!("the smaller number comes first: `{to}..{from}`");
-            return self.fail(error("bad-range", "this range is empty", &expr.span, "runs backwards", help));
+            let help = format!("The smaller number comes first: `{to}..{from}`.");
+            return self.fail(error("bad-range", "This range is empty.", &expr.span, "runs backwards", help));
         }
         Ok((least, most))
     }
@@ -166,8 +166,10 @@ impl<'a> Checker<'a> {
     fn setting(&mut self, name: &str, text: &str) -> Checking<(usize, Expr)> {
         let Some(&super::Symbol { meaning: Meaning::Param(id), span, .. }) = self.symbols.get(name) else {
             let help = param_help(name, self.names_where(|meaning| matches!(meaning, Meaning::Param(_))));
-            let error =
-                Diagnostic::error("unknown-param", format!("the puzzle has no param called `{name}` to set"));
+            let error = Diagnostic::error(
+                "unknown-param",
+                format!("The puzzle has no param called `{name}` to set."),
+            );
             return if self.is_in_junk(name) { Err(Reported) } else { self.fail(error.with_help(help)) };
         };
         let default = self.read_deferred(id, span)?;
@@ -185,8 +187,8 @@ impl<'a> Checker<'a> {
         };
         let Some(value) = value else {
             let label = format!("this is {}", self.describe(default.ty));
-            let message = format!("`{name}` can't be set to `{text}`");
-            return self.fail(error("bad-setting", message, span, label, format!("give {wanted}")));
+            let message = format!("`{name}` can't be set to `{text}`.");
+            return self.fail(error("bad-setting", message, span, label, format!("Give {wanted}.")));
         };
         Ok((id, At(span).value(value, default.ty.sort())))
     }
@@ -222,10 +224,10 @@ impl<'a> Checker<'a> {
         self.needs_level(span)?;
         let all = self.all_kinds();
         if all.is_empty() && self.file.junk.is_empty() {
-            let help = "declare one, as in `mover player '@'`";
+            let help = "Declare one, as in `mover player '@'`.";
             return self.fail(error(
                 "no-mover",
-                "this is about movers, and the puzzle has none",
+                "This is about movers, and the puzzle has none.",
                 span,
                 "",
                 help,

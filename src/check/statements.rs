@@ -14,13 +14,13 @@ impl<'a> Checker<'a> {
     pub(super) fn declare_move(&mut self, declared: &'a ast::Move, head: &Span) -> Checking<()> {
         self.refuse_repeated(declared.parameters.iter().map(|parameter| &parameter.name));
         if let Some(extra) = declared.parameters.get(MAX_PARAMETERS) {
-            let message = format!("a move has at most {MAX_PARAMETERS} parameters");
+            let message = format!("A move has at most {MAX_PARAMETERS} parameters.");
             return self.fail(error(
                 "too-large",
                 message,
                 &extra.name,
                 "one too many",
-                "split it into several moves",
+                "Split it into several moves.",
             ));
         }
         self.at_top_level(Moment::Play, |this| {
@@ -47,8 +47,14 @@ impl<'a> Checker<'a> {
     pub(super) fn price(&mut self, expr: &'a ast::Expr) -> Checking<Expr> {
         let price = self.number(expr)?;
         if literal(&price).is_some_and(|price| price < 0) {
-            let help = "to reward something, charge more for everything else";
-            return self.fail(error("out-of-range", "a cost can't be negative", &expr.span, "below 0", help));
+            let help = "To reward something, charge more for everything else.";
+            return self.fail(error(
+                "out-of-range",
+                "A cost can't be negative.",
+                &expr.span,
+                "below 0",
+                help,
+            ));
         }
         Ok(price)
     }
@@ -79,7 +85,7 @@ impl<'a> Checker<'a> {
             Syntax::Let(ast::Setting { name, value }) => {
                 let (binding, held) =
                     self.expr(value).map_or((Binding::Broken, None), |value| self.hold(value));
-                self.scope.push((name.text(), binding));
+                self.bind(name, binding);
                 let Some((local, value)) = held else { return Ok(()) };
                 StmtKind::Let(local, value)
             }
@@ -148,30 +154,30 @@ impl<'a> Checker<'a> {
             }
             (Syntax::Stop, Moment::Rule(Enters)) => return Ok(()),
             (Syntax::Stop, _) => (
-                "`stop` belongs in a `meets` or an `enters` rule",
-                "to make a move illegal, write `fail`; to block movers, write `stop at wall` outside any block",
+                "`stop` belongs in a `meets` or an `enters` rule.",
+                "To make a move illegal, write `fail`. To block movers, write `stop at wall` outside any block.",
             ),
             (Syntax::Pass, _) => (
-                "`pass` belongs in a `meets` rule",
-                "it lets a mover through what would block it; for a move that does nothing, write `wait`",
+                "`pass` belongs in a `meets` rule.",
+                "It lets a mover through what would block it. For a move that does nothing, write `wait`.",
             ),
             (Syntax::Push(_), _) => {
-                ("`push` belongs in a `meets` rule", "write `player pushes crate` outside any block")
+                ("`push` belongs in a `meets` rule.", "Write `player pushes crate` outside any block.")
             }
             (Syntax::Motion(..), Moment::Rule(RestsOn)) => (
-                "a `rests on` rule can't start a motion, since everything has stopped by then",
-                "use `put`, or move it in `after move`",
+                "A `rests on` rule can't start a motion, since everything has stopped by then.",
+                "Use `put`, or move it in `after move`.",
             ),
             (Syntax::Motion(_, ast::Course::JumpBy(_) | ast::Course::JumpTo(_), _), Moment::Rule(_)) => {
-                ("a rule can't `jump`", "use `put`, after which a slide carries on from the new place")
+                ("A rule can't `jump`.", "Use `put`, after which a slide carries on from the new place.")
             }
             (Syntax::Motion(.., Some(_)), Moment::Rule(_)) => (
-                "in a rule, a motion has no `else`: it only begins on the next tick",
-                "test the way first with `if`, or move it in `after move`",
+                "In a rule, a motion has no `else`: it only begins on the next tick.",
+                "Test the way first with `if`, or move it in `after move`.",
             ),
             (Syntax::Pay(_), Moment::Start) if self.expansions.is_empty() => (
-                "every start costs 0, so `at start` can't `pay`",
-                "make the choice in a move, where it can have a cost",
+                "Every start costs 0, so `at start` can't `pay`.",
+                "Make the choice in a move, where it can have a cost.",
             ),
             _ => return Ok(()),
         };
@@ -211,20 +217,21 @@ impl<'a> Checker<'a> {
             Some(Meaning::Kind(kind)) => kind,
             Some(Meaning::Broken) => return Err(Reported),
             Some(Meaning::Tile(_)) => {
-                let message = format!("`{}` is a tile, and only movers are spawned", name.text());
-                let help = format!("write `paint ... as {}`", name.text());
+                let message = format!("`{}` is a tile, and only movers are spawned.", name.text());
+                let help = format!("Write `paint ... as {}`.", name.text());
                 return self.fail(error("wrong-type", message, name, "expected a kind of mover", help));
             }
             _ => {
                 let kinds = self.names_where(|meaning| matches!(meaning, Meaning::Kind(_)));
-                let help = format!("declare it, as in `movers {} '*' count 0..3`", name.text());
+                let help = format!("Declare it, as in `movers {} '*' count 0..3`.", name.text());
                 return Err(self.unknown(name, "kind of mover", kinds, &help));
             }
         };
         let declared = self.kind_declaration(kind);
         if declared.plural && declared.count.is_none() {
-            let message = format!("`{}` is spawned, so it must say how many there can be", name.text());
-            let help = "add a count to its declaration, such as `count 0..3`; a state has room for that many";
+            let message = format!("`{}` is spawned, so it must say how many there can be.", name.text());
+            let help =
+                "Add a count to its declaration, such as `count 0..3`. A state has room for that many.";
             self.report(
                 error("needs-count", message, &declared.name, "has no `count`", help)
                     .with_label(name, "spawned here"),

@@ -23,10 +23,10 @@ impl<'a> Checker<'a> {
             {
                 let owner = this.expr(owner)?;
                 if !is_place(owner.ty) {
-                    let help = "leave out `.name`: a direction or an enum member prints as its name";
+                    let help = "Leave out `.name`: a direction or an enum member prints as its name.";
                     return this.fail(error(
                         "unknown-field",
-                        "only movers and cells have a `.name`",
+                        "Only movers and cells have a `.name`.",
                         name,
                         "no glyph",
                         help,
@@ -81,15 +81,15 @@ impl<'a> Checker<'a> {
             Sort::Direction => (self.rules.ways.directions().len(), "clockwise from up"),
             Sort::Enum(id) => (self.rules.enums[id].members.len(), "in the order declared"),
             Sort::Cell(_) | Sort::Mover(_) => {
-                let message = "letters are picked by a number, a direction, a condition or an enum member";
-                let help = "pick by its `.row`, its `.col` or a field, or print its `.name`";
+                let message = "Letters are picked by a number, a direction, a condition or an enum member.";
+                let help = "Pick by its `.row`, its `.col` or a field, or print its `.name`.";
                 return self.fail(error("wrong-type", message, &value.span, self.describe(value.ty), help));
             }
         };
         if letters.len() != needed {
-            let message = format!("{needed} letters are needed here, one for each value");
+            let message = format!("{needed} letters are needed here, one for each value.");
             let label = format!("{} given", letters.len());
-            return self.fail(error("wrong-arguments", message, span, label, format!("give them {order}")));
+            return self.fail(error("wrong-arguments", message, span, label, format!("Give them {order}.")));
         }
         Ok(Text::Letter(self.single(value)?, letters))
     }

@@ -46,9 +46,8 @@ impl<'a> Checker<'a> {
             Holds::Values(domain) => domain,
         };
         if *is_set && self.domain_size(&domain).is_some_and(|size| size > MAX_SET_DOMAIN) {
-            let message = format!("a set can range over at most {MAX_SET_DOMAIN} values");
-            let help =
-                "use a shorter range, or a `bool` of each cell or mover, as in `var key.taken: bool = false`";
+            let message = format!("A set can range over at most {MAX_SET_DOMAIN} values.");
+            let help = "Use a shorter range, or a `bool` of each cell or mover, as in `var key.taken: bool = false`.";
             self.report(error("too-large", message, &declared.domain.span, "too many", help));
         }
         let ty = if *is_set { Type::Set(sort_of(&domain)) } else { Type::One(sort_of(&domain)) };
@@ -81,8 +80,8 @@ impl<'a> Checker<'a> {
 
     fn declare_flags(&mut self, declared: &'a ast::Variable, owner: Owner) -> Checking<Store> {
         if declared.owner.is_some() {
-            let message = "a variable of each mover or cell can't hold movers or a set of cells";
-            let help = "hold one `cell`, or give both sides a number and match them by it";
+            let message = "A variable of each mover or cell can't hold movers or a set of cells.";
+            let help = "Hold one `cell`, or give both sides a number and match them by it.";
             return self.fail(error(
                 "wrong-type",
                 message,
@@ -115,7 +114,7 @@ impl<'a> Checker<'a> {
 
     fn holds(&mut self, ty: &'a ast::Expr) -> Checking<Holds> {
         const TYPES: &str =
-            "a type is `bool`, a range such as `0..9`, an enum, `direction`, `cell` or a kind of mover";
+            "A type is `bool`, a range such as `0..9`, an enum, `direction`, `cell` or a kind of mover.";
         for (name, domain) in
             [("bool", Domain::Bool), ("direction", Domain::Direction), ("cell", Domain::Cell)]
         {
@@ -141,7 +140,7 @@ impl<'a> Checker<'a> {
         }
         match self.expr(ty)?.kind {
             ExprKind::Kinds(kinds) => Ok(Holds::Movers(kinds)),
-            _ => self.fail(error("wrong-type", "this is not a type", &ty.span, "expected a type", TYPES)),
+            _ => self.fail(error("wrong-type", "This is not a type.", &ty.span, "expected a type", TYPES)),
         }
     }
 
@@ -163,16 +162,16 @@ impl<'a> Checker<'a> {
         let holds = match domain {
             Domain::Range(least, most) => (literal(least).zip(literal(most)))
                 .filter(|&(least, most)| !(least..=most).contains(&literal_value))
-                .map(|(least, most)| format!("it holds {least} to {most}")),
+                .map(|(least, most)| format!("It holds {least} to {most}.")),
             Domain::Direction if !ways.directions().contains(&Offset::from_code(literal_value)) => {
                 let names =
                     ways.named().filter(|(_, way)| ways.directions().contains(way)).map(|(name, _)| name);
-                Some(format!("it holds one of the board's directions: {}", listed(names, "or")))
+                Some(format!("It holds one of the board's directions: {}.", listed(names, "or")))
             }
             _ => None,
         };
         let Some(help) = holds else { return Ok(()) };
-        let message = format!("`{}` can't hold this value", declared.text());
+        let message = format!("`{}` can't hold this value.", declared.text());
         let error = error("out-of-range", message, &value.span, "outside its type", help);
         self.fail(if *declared == value.span { error } else { error.with_label(declared, "declared here") })
     }
@@ -213,8 +212,8 @@ impl<'a> Checker<'a> {
         let Variable { domain, span, .. } = self.rules.variables[*id].clone();
         if !value.ty.kinds().is_empty() && (value.ty.kinds() & ty.kinds()).is_empty() {
             let kinds = ty.kinds().ids(self.rules.kinds.len()).map(|kind| &self.rules.kinds[kind].name);
-            let help = format!("it holds {}; the type `mover` holds every kind", listed(kinds, "or"));
-            let message = format!("`{}` can't hold this kind of mover", span.text());
+            let help = format!("It holds {}. The type `mover` holds every kind.", listed(kinds, "or"));
+            let message = format!("`{}` can't hold this kind of mover.", span.text());
             return self.fail(
                 error("wrong-type", message, &value.span, "another kind", help)
                     .with_label(&span, "declared here"),
@@ -258,10 +257,10 @@ impl<'a> Checker<'a> {
             ast::ExprKind::Name(name) => self.assignable(name)?,
             _ => {
                 let help =
-                    "assign to a `var` or a field; cells are changed with `paint`, and movers with `put`";
+                    "Assign to a `var` or a field. Cells are changed with `paint`, and movers with `put`.";
                 return self.fail(error(
                     "not-assignable",
-                    "this can't be assigned to",
+                    "This can't be assigned to.",
                     &target.span,
                     "not a variable",
                     help,
@@ -313,8 +312,8 @@ impl<'a> Checker<'a> {
             (Some(Operator::Union), Type::BOOL) => Operator::Or,
             (Some(Operator::Union), ty) => {
                 let message =
-                    format!("`|=` adds to a set, and `{}` is {}", current.span.text(), self.describe(ty));
-                let help = "write `+=`, or declare it as a `set of` something";
+                    format!("`|=` adds to a set, and `{}` is {}.", current.span.text(), self.describe(ty));
+                let help = "Write `+=`, or declare it as a `set of` something.";
                 return self.fail(error("wrong-type", message, &current.span, "not a set", help));
             }
             (Some(operator), _) => operator,
@@ -332,14 +331,14 @@ impl<'a> Checker<'a> {
             return Ok(store);
         }
         let help = match (meaning, self.name(span)?.ty.sort()) {
-            (Some(Meaning::Tile(_)), _) => format!("cells are changed with `paint ... as {name}`"),
+            (Some(Meaning::Tile(_)), _) => format!("Cells are changed with `paint ... as {name}`."),
             (None | Some(Meaning::Kind(_)), Sort::Mover(_)) => {
-                format!("move it with `put {name} at ...` or `step`")
+                format!("Move it with `put {name} at ...` or `step`.")
             }
-            _ => format!("only a `var` changes; declare one at the top level, as in `var {name}: 0..9 = 0`"),
+            _ => format!("Only a `var` changes. Declare one at the top level, as in `var {name}: 0..9 = 0`."),
         };
         let message = format!(
-            "`{name}` is {}, so it can't be assigned to",
+            "`{name}` is {}, so it can't be assigned to.",
             meaning.map_or("not a variable", Meaning::noun)
         );
         let error = error("not-assignable", message, span, "can't change", help);

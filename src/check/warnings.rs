@@ -45,8 +45,8 @@ impl Checker<'_> {
 
     fn unused_names(&self) -> Vec<Diagnostic> {
         let unused = |name: &Span, noun: &str, verb: &str| {
-            let message = format!("`{}` is {noun} that nothing {verb}", name.text());
-            warning("unused", message, name, "declared here", "remove it, or write the rule that needs it")
+            let message = format!("`{}` is {noun} that nothing {verb}.", name.text());
+            warning("unused", message, name, "declared here", "Remove it, or write the rule that needs it.")
         };
         let symbols = self.symbols.values().chain(self.actions.values()).filter(|symbol| !symbol.used);
         let names = symbols.filter_map(|symbol| match symbol.meaning {
@@ -70,11 +70,11 @@ impl Checker<'_> {
         let idle = |(_, kind): (usize, &Kind)| {
             let name = &kind.name;
             let help = format!(
-                "move it, as in `step {name} toward d` or `player pushes {name}`; what stays put can be a `tile`"
+                "Move it, as in `step {name} toward d` or `player pushes {name}`. What stays put can be a `tile`."
             );
             warning(
                 "never-moves",
-                format!("nothing moves `{name}`"),
+                format!("Nothing moves `{name}`."),
                 &kind.span,
                 "stays where it is drawn",
                 help,
@@ -109,18 +109,19 @@ impl Checker<'_> {
                 let looks_solid = name.contains("wall")
                     || rules.faces[*tile.faces.start() as usize].glyph == Glyph::Char('#');
                 if looks_solid && !effects.stepping.is_empty() {
-                    let message = format!("nothing stops at `{name}`, so movers cross it like `{ground}`");
+                    let message = format!("Nothing stops at `{name}`, so movers cross it like `{ground}`.");
                     return Some(warning(
                         "nothing-stops",
                         message,
                         &tile.span,
                         "does not block",
-                        format!("add `stop at {name}`"),
+                        format!("Add `stop at {name}`."),
                     ));
                 }
-                let help =
-                    format!("write a rule for it, such as `stop at {name}`, or add its glyphs to `{ground}`");
-                let message = format!("no rule tells `{name}` from `{ground}`");
+                let help = format!(
+                    "Write a rule for it, such as `stop at {name}`, or add its glyphs to `{ground}`."
+                );
+                let message = format!("No rule tells `{name}` from `{ground}`.");
                 (!effects.painted.has(id))
                     .then(|| warning("unused", message, &tile.span, "has no effect", help))
             });
@@ -141,12 +142,12 @@ impl Checker<'_> {
     fn dead_rule(&self, index: usize, effects: &Effects) -> Option<Diagnostic> {
         let (all, rule) = (&self.rules.rules, &self.rules.rules[index]);
         let dead = |label, help: &str| {
-            Some(warning("never-fires", "this rule can never fire", &rule.span, label, help))
+            Some(warning("never-fires", "This rule can never fire.", &rule.span, label, help))
         };
         let kinds = rule.subjects.ty.kinds() & effects.stepping;
         if kinds.is_empty() {
             let help =
-                "rules fire during `step`, `slide` and `jump`, for the mover that moves; `put` fires none";
+                "Rules fire during `step`, `slide` and `jump`, for the mover that moves; `put` fires none.";
             return dead("its subject never takes a step", help);
         }
         let has_ghost =
@@ -154,14 +155,14 @@ impl Checker<'_> {
         let is_lattice = |(item, _): &(InputItem, Span)| matches!(item, InputItem::Board(board) if board.style == DrawingStyle::Lattice);
         match (&rule.target, rule.event) {
             (Target::Fence, _) if !self.rules.input.items.iter().any(is_lattice) => {
-                dead("no level has a fence", "fences are drawn between the cells of `input { lattice }`")
+                dead("no level has a fence", "Fences are drawn between the cells of `input { lattice }`.")
             }
             (Target::Movers(_, others), Event::Enters)
                 if !effects.passes_movers && !has_ghost(kinds | others.ty.kinds()) =>
             {
                 dead(
                     "movers block each other, so neither enters the other",
-                    "write `meets`, or declare one of them a `ghost`",
+                    "Write `meets`, or declare one of them a `ghost`.",
                 )
             }
             (Target::Cells(_, set), Event::Enters)
@@ -169,7 +170,7 @@ impl Checker<'_> {
             {
                 dead(
                     "the edge blocks, so nothing enters it",
-                    "write `meets`, or open the edge with `sink at edge`",
+                    "Write `meets`, or open the edge with `sink at edge`.",
                 )
             }
             (Target::Cells(_, set), Event::Meets | Event::Enters) => {
@@ -179,18 +180,18 @@ impl Checker<'_> {
                 };
                 let (rivals, help) = match rule.event {
                     Event::Meets => {
-                        (&all[..index], "no `meets` rule fires after a `stop`, so put this rule first")
+                        (&all[..index], "No `meets` rule fires after a `stop`, so put this rule first.")
                     }
                     _ => (
                         &all[..],
-                        "a mover that is stopped never enters; write `meets`, or limit the `stop` with `where`",
+                        "A mover that is stopped never enters. Write `meets`, or limit the `stop` with `where`.",
                     ),
                 };
                 let barrier =
                     Self::barrier(rivals, kinds, tiles).filter(|_| (effects.painted & tiles).is_empty())?;
                 let warning = warning(
                     "shadowed",
-                    "another rule always stops the mover first",
+                    "Another rule always stops the mover first.",
                     &rule.span,
                     "never fires",
                     help,
@@ -203,18 +204,18 @@ impl Checker<'_> {
 
     fn hopeless(&self, win: &Expr, effects: &Effects) -> Option<Diagnostic> {
         let hopeless =
-            |label, help| warning("never-wins", "no move can bring this about", &win.span, label, help);
+            |label, help| warning("never-wins", "No move can bring this about.", &win.span, label, help);
         match &win.kind {
             // A param may switch an ending off.
             ExprKind::Literal(_) => None,
             ExprKind::Unary(Unary::Not, any) if matches!(any.kind, ExprKind::Unary(Unary::Any, ref set) if matches!(set.kind, ExprKind::Kinds(_))) =>
             {
-                let help = "add a rule that takes it off the board, such as `sink at hole`, or a `remove`";
+                let help = "Add a rule that takes it off the board, such as `sink at hole`, or a `remove`.";
                 (!effects.can_change(win)).then(|| hopeless("nothing removes it", help))
             }
             _ if !effects.can_change(win) => Some(hopeless(
                 "nothing that it reads ever changes",
-                "a top-level `let` is fixed when the level is read; a `define` is not",
+                "A top-level `let` is fixed when the level is read. A `define` is not.",
             )),
             ExprKind::Binary(Binary::Within | Binary::Overlaps, cells, place)
                 if effects.painted.is_empty() =>
@@ -229,7 +230,7 @@ impl Checker<'_> {
                 self.rules.walk_stmts(&mut |stmt| {
                     is_put |= matches!(stmt.kind, StmtKind::Put(..) | StmtKind::Spawn { .. })
                 });
-                let help = "to end a slide on a cell and not before it, write `rest on`";
+                let help = "To end a slide on a cell and not before it, write `rest on`.";
                 (!is_put).then(|| {
                     hopeless("it can't get there", help).with_label(&barrier.span, "this stops it short")
                 })
@@ -250,13 +251,13 @@ impl Checker<'_> {
             .iter()
             .any(|each| matches!(&each.kind, DeclarationKind::Move(declared) if declared.cost.is_some()));
         let help =
-            "give a move or a rule a `cost`, or `pay` in a block; to count moves, write `minimize moves`";
+            "Give a move or a rule a `cost`, or `pay` in a block. To count moves, write `minimize moves`.";
         if rules.minimize.contains(&COST) {
             let label = if all_cost(0) { "every move is free" } else { "each move costs 1, the default" };
             let is_idle = all_cost(0) || (all_cost(1) && !states_cost);
             return is_idle.then_some(warning(
                 "nothing-costs",
-                "nothing here has a cost to minimize",
+                "Nothing here has a cost to minimize.",
                 &minimize?.span,
                 label,
                 help,
@@ -276,11 +277,11 @@ impl Checker<'_> {
             }
         });
         let message = format!(
-            "costs have no effect, since the puzzle minimizes `{}`",
+            "Costs have no effect, since the puzzle minimizes `{}`.",
             rules.measures[rules.minimize[0]].name
         );
         price
             .filter(|_| !is_read)
-            .map(|price| warning("unused", message, price, "nothing counts this", "write `minimize cost`"))
+            .map(|price| warning("unused", message, price, "nothing counts this", "Write `minimize cost`."))
     }
 }

@@ -74,10 +74,10 @@ impl<'a> Checker<'a> {
         let subject_local = self.fresh_local();
         let subject =
             subjects.as_ref().map(|set| at.local(subject_local, Type::One(set.ty.sort()))).map_err(|&e| e);
-        let subject_binding = subject.clone().map_or(Binding::Broken, Binding::Value);
         match &rule.subject {
-            Some(party) => self.take_in_hand(party, subject_binding),
-            None => self.scope.push(("mover", in_hand(subject_binding, at.0))),
+            Some(party) => self.take_in_hand(party, subject.clone().map_or(Binding::Broken, Binding::Value)),
+            None if self.symbols.contains_key("mover") => {}
+            None => self.scope.push(("mover", Binding::Unwritten(at.0.clone()))),
         }
 
         let mut targets = self.targets(&rule.target, event);
@@ -124,14 +124,16 @@ impl<'a> Checker<'a> {
     /// Lets the party's own name, or else the name of its set, stand for the member.
     fn take_in_hand(&mut self, party: &'a ast::Party, member: Binding) {
         if let Some(name) = &party.name {
-            return self.scope.push((name.text(), member));
+            return self.bind(name, member);
         }
         let sets = listed_sets(party);
         for name in sets.iter().filter_map(|set| leading_name(set)) {
-            let binding = match (self.binding(name), &member) {
+            let binding = match (self.binding(name), member.clone()) {
                 (Some(Binding::Value(_) | Binding::Broken), _) => continue,
                 (_, Binding::Broken) => Binding::Broken,
-                (None, _) if sets.len() == 1 => in_hand(member.clone(), &party.span),
+                (None, Binding::Value(member)) if sets.len() == 1 => {
+                    Binding::InHand(member, party.span.clone())
+                }
                 _ => Binding::Unclear(party.span.clone()),
             };
             self.scope.push((name, binding));
@@ -168,8 +170,8 @@ impl<'a> Checker<'a> {
             return Ok((matter, Some(self.convert(value, Type::Set(sort))?)));
         }
         if event != Event::Meets {
-            let message = "a fence lies between two cells, so a mover can only meet it";
-            let help = "write `when mover meets fence { ... }`; fences block unless that rule says `pass`";
+            let message = "A fence lies between two cells, so a mover can only meet it.";
+            let help = "Write `when mover meets fence { ... }`. Fences block unless that rule says `pass`.";
             return self.fail(error(
                 "misplaced",
                 message,
@@ -194,8 +196,8 @@ impl<'a> Checker<'a> {
         let subjects = at.set(subject);
         let effects = match (&rule.form, target) {
             (RuleForm::Sink, Some((set, _))) if rule.may && may_block(set) => {
-                let help = "write the long form: `when mover meets edge { may { pass } }`";
-                let message = "`may sink` needs cells that a mover can also stay on";
+                let help = "Write the long form: `when mover meets edge { may { pass } }`.";
+                let message = "`may sink` needs cells that a mover can also stay on.";
                 return self.fail(error("misplaced", message, &rule.target.span, "would block it", help));
             }
             (RuleForm::Sink, _) if event == Event::Meets => return Ok(vec![at.stmt(StmtKind::Pass)]),
@@ -218,10 +220,10 @@ impl<'a> Checker<'a> {
                 vec![StmtKind::Push(at.set(member))]
             }
             (RuleForm::Pushes, None) => {
-                let help = "to go through fences, write `when mover meets fence { pass }`";
+                let help = "To go through fences, write `when mover meets fence { pass }`.";
                 return self.fail(error(
                     "wrong-type",
-                    "a fence can't be pushed",
+                    "A fence can't be pushed.",
                     &rule.target.span,
                     "expected movers",
                     help,
@@ -232,13 +234,6 @@ impl<'a> Checker<'a> {
         let payment = rule.cost.as_ref().map(|cost| self.price(cost)).transpose()?.map(StmtKind::Pay);
         let body = effects.into_iter().chain(payment).map(|effect| at.stmt(effect)).collect();
         Ok(if rule.may { vec![at.stmt(StmtKind::May(body))] } else { body })
-    }
-}
-
-fn in_hand(member: Binding, party: &Span) -> Binding {
-    match member {
-        Binding::Value(value) => Binding::InHand(value, party.clone()),
-        other => other,
     }
 }
 

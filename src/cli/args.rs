@@ -40,6 +40,26 @@ pub enum Command {
     Check(Check),
     /// Run the expected answers and the tests in rule files
     Test(Test),
+    /// Lay rule files out in the standard way
+    Fmt {
+        /// The files to rewrite, or `-` to go from standard input to standard output
+        #[arg(required = true)]
+        files: Vec<PathBuf>,
+        /// Change nothing, and name the files that would change
+        #[arg(long)]
+        check: bool,
+    },
+    /// Explain an error or a warning, with a wrong and a mended example
+    Explain {
+        /// A code such as `unknown-name`. Without one, all are listed
+        code: Option<String>,
+    },
+    /// Serve an editor, over the Language Server Protocol
+    Lsp {
+        /// Some editors pass this. Standard input and output are always used
+        #[arg(long, hide = true)]
+        stdio: bool,
+    },
     /// List the shipped puzzles
     List,
     /// Print a shipped puzzle's rule file

@@ -3,6 +3,8 @@
 mod args;
 mod batch;
 mod check;
+mod explain;
+mod fmt;
 mod input;
 mod output;
 mod play;
@@ -107,6 +109,9 @@ fn run(command: Command) -> Result<Exit, Stop> {
         Command::Play(args) => play::run(&args),
         Command::Check(args) => watch::maybe(args.watch, &|session| check::run(session, &args)),
         Command::Test(args) => watch::maybe(args.watch, &|session| test::run(session, &args)),
+        Command::Fmt { files, check } => fmt::run(&Session::default(), &files, check),
+        Command::Explain { code } => explain::run(code.as_deref()),
+        Command::Lsp { .. } => Ok(if crate::lsp::serve()? { Exit::Answered } else { Exit::Refuted }),
         Command::List => shipped::list(),
         Command::Show { name } => shipped::show(&name),
         Command::New { file, from } => shipped::new(&file, from.as_deref()),

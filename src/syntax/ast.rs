@@ -328,9 +328,9 @@ impl Operator {
             Or => 0,
             And => 1,
             Equal | NotEqual | Less | LessOrEqual | Greater | GreaterOrEqual | In | At | Touches => 2,
-            Range => 3,
-            Union | Without => 4,
-            Intersection => 5,
+            Union | Without => 3,
+            Intersection => 4,
+            Range => 5,
             Add | Subtract => 6,
             Multiply | Divide | Modulo => 7,
         }

@@ -201,10 +201,10 @@ impl Builder<'_> {
         let mut all = node.all(part);
         let first = all.next()?;
         if let Some(second) = all.next() {
-            let error = Diagnostic::error("duplicate", "this is said twice in one declaration")
+            let error = Diagnostic::error("duplicate", "This is said twice in one declaration.")
                 .with_label(&second.span(), "said again")
                 .with_label(&first.span(), "first said here");
-            self.report(error.with_help("keep one of them"));
+            self.report(error.with_help("Keep one of them."));
         }
         Some(first)
     }

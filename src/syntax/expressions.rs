@@ -185,9 +185,9 @@ impl Builder<'_> {
         }
         let head = arguments.get(Rule::expression);
         if head.first().rule() != Rule::membership || head.parts().count() > 1 {
-            let error = Diagnostic::error("syntax", "only a name and a set can come before this `:`")
+            let error = Diagnostic::error("syntax", "Only a name and a set can come before this `:`.")
                 .with_label(&head.span(), "expected something like `x in A`")
-                .with_help("write `sum(c in crate: c.weight)`, or separate arguments with commas");
+                .with_help("Write `sum(c in crate: c.weight)`, or separate arguments with commas.");
             self.report(error);
             return ExprKind::Invalid;
         }

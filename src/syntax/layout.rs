@@ -125,8 +125,8 @@ impl<'a> Page<'a> {
         }
         if must_break || has_comment || (breaks > 0 && !joins) {
             self.lines.extend((breaks > 1 && may_space && word.leads).then(Line::default));
-            let group = ["tile", "mover", "ghost"].into_iter().find(|keyword| {
-                matches!(word.parent, Rule::tile | Rule::mover)
+            let group = ["tile", "mover", "ghost", "look"].into_iter().find(|keyword| {
+                matches!(word.parent, Rule::tile | Rule::mover | Rule::look)
                     && word.leads
                     && word.text.starts_with(keyword)
             });
@@ -202,8 +202,11 @@ impl Line<'_> {
             CLOSE, CLOSE_BRACE, CLOSE_BRACKET, COLON, COMMA, COMPARATOR, MINUS, OPEN, OPEN_BRACE,
             OPEN_BRACKET, PERCENT,
         };
-        let is_name =
-            |word: &Word| word.rule == Rule::name && matches!(word.parent, Rule::tile | Rule::mover);
+        let is_name = |word: &Word| match word.parent {
+            Rule::tile | Rule::mover => word.rule == Rule::name,
+            Rule::piece => self.group == Some("look"),
+            _ => false,
+        };
         if self.group.is_some() && (is_name(word) || is_name(previous)) {
             return self.columns.push(word.text.into());
         }

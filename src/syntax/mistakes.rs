@@ -63,9 +63,9 @@ pub(super) fn explain(junk: &Span, place: Where) -> Diagnostic {
 /// The line parses alone, so in the file it ran on into the next.
 fn overrun(junk: &Span, end: usize) -> Diagnostic {
     let span = Span::new(&junk.source, junk.range.start..junk.range.start + end);
-    Diagnostic::error("syntax", "this does not fit with the line after it")
+    Diagnostic::error("syntax", "This does not fit with the line after it.")
         .with_label(&span, "reads on into the next line")
-        .with_help("end it with `;`, or mend the next line")
+        .with_help("End it with `;`, or mend the next line.")
 }
 
 /// `block` runs from its `{` to its last token.
@@ -90,9 +90,9 @@ pub(super) fn unclosed(block: &Span) -> Diagnostic {
             _ => {}
         }
     }
-    let error = Diagnostic::error("unclosed", "this `{` is never closed")
+    let error = Diagnostic::error("unclosed", "This `{` is never closed.")
         .with_label(&Span::new(&block.source, culprit..culprit + 1), "opened here")
-        .with_help("add `}` where the block ends");
+        .with_help("Add `}` where the block ends.");
     let end = Span::new(&block.source, block.range.end..block.range.end);
     if culprit == block.range.start { error.with_label(&end, "expected `}` after this") } else { error }
 }
@@ -160,9 +160,9 @@ impl<'a> Stuck<'a> {
         let token = self.tokens.get(self.at).filter(|token| token.start < offset && token.text.len() > 1)?;
         let is_template = token.text.starts_with('"') && !token.text.starts_with("\"\"\"");
         is_template.then(|| {
-            Diagnostic::error("syntax", "in text, `{` starts a value that must end with `}`")
+            Diagnostic::error("syntax", "In text, `{` starts a value that must end with `}`.")
                 .with_label(&self.bytes(offset..offset), format!("expected {}", wanted(&self.expected)))
-                .with_help("write `\"{d}\"` or `\"{d:URDL}\"`; for a brace itself, write `\\{`")
+                .with_help("Write `\"{d}\"` or `\"{d:URDL}\"`. For a brace itself, write `\\{`.")
         })
     }
 
@@ -181,19 +181,19 @@ impl<'a> Stuck<'a> {
             && (is_rule || (!is_known && form(word, Where::TopLevel).is_some() && !is_operator(second)))
         {
             let help = match word {
-                "win" | "lose" => format!("move it out of the braces, or write `if ... {{ {word} }}`"),
+                "win" | "lose" => format!("Move it out of the braces, or write `if ... {{ {word} }}`."),
                 "var" => {
-                    "move it out of the braces; for a value that lasts only as long as the block, write `let`"
+                    "Move it out of the braces. For a value that lasts only as long as the block, write `let`."
                         .into()
                 }
                 "move" => {
-                    "to move a piece, write `step` or `slide`; to declare a move, first close the block above"
+                    "To move a piece, write `step` or `slide`. To declare a move, first close the block above."
                         .into()
                 }
-                _ => "move it out of the braces, or close the block above it with `}`".into(),
+                _ => "Move it out of the braces, or close the block above it with `}`.".into(),
             };
             let error =
-                Diagnostic::error("misplaced", "this is a declaration, which can't stand inside a block");
+                Diagnostic::error("misplaced", "This is a declaration, which can't stand inside a block.");
             return Some(error.with_label(&span, "belongs at the top level").with_help(help));
         }
         if is_known || is_rule {
@@ -201,21 +201,21 @@ impl<'a> Stuck<'a> {
         }
         if word == "}" {
             let error =
-                Diagnostic::error("syntax", "this `}` closes nothing").with_label(&span, "no block is open");
-            return Some(error.with_help("remove it, or add the `{` that it should close"));
+                Diagnostic::error("syntax", "This `}` closes nothing.").with_label(&span, "no block is open");
+            return Some(error.with_help("Remove it, or add the `{` that it should close."));
         }
         if is_top && let Some(other) = form(word, Where::Block).or(form(word, Where::Input)) {
             let (message, help) = match other.place {
                 Where::Input => {
-                    ("describes a level's text", format!("write `input {{ {} }}`", other.example))
+                    ("describes a level's text", format!("Write `input {{ {} }}`.", other.example))
                 }
                 _ => (
                     "is a statement",
-                    "put it inside a `move`, a `when` rule, `at start` or `after move`".into(),
+                    "Put it inside a `move`, a `when` rule, `at start` or `after move`.".into(),
                 ),
             };
             let error =
-                Diagnostic::error("misplaced", format!("`{word}` {message}, so it belongs inside a block"));
+                Diagnostic::error("misplaced", format!("`{word}` {message}, so it belongs inside a block."));
             return Some(error.with_label(&span, "outside any block").with_help(help));
         }
         let near = slips::synonym(word, self.place)
@@ -242,13 +242,13 @@ impl<'a> Stuck<'a> {
             Where::Input => "part of the input",
             Where::Generate => "hint",
         };
-        let error = Diagnostic::error("unknown-word", format!("no {noun} starts with `{}`", clipped(word)))
+        let error = Diagnostic::error("unknown-word", format!("No {noun} starts with `{}`.", clipped(word)))
             .with_label(span, format!("expected a {noun}"));
         if let Some(help) = slips::foreign_word(word) {
             return Some(error.with_help(help));
         }
         if let Some(near) = near {
-            return Some(error.with_help(format!("did you mean `{near}`?")).with_fix(span, near));
+            return Some(error.with_help(format!("Did you mean `{near}`?")).with_fix(span, near));
         }
         if self.place == Where::TopLevel
             && second.is_some_and(|verb| nearest(verb.text, ["pushes"]).is_some())
@@ -256,14 +256,14 @@ impl<'a> Stuck<'a> {
             return None;
         }
         Some(error.with_help(match (self.place, second.map(|token| token.text)) {
-            (Where::TopLevel, Some("=")) => format!("write `param {word} = ...`, `let {word} = ...` or `var {word}: 0..9 = ...`"),
-            (Where::TopLevel, _) if is_assignment => "an assignment belongs inside a `move` or a rule".into(),
+            (Where::TopLevel, Some("=")) => format!("Write `param {word} = ...`, `let {word} = ...` or `var {word}: 0..9 = ...`."),
+            (Where::TopLevel, _) if is_assignment => "An assignment belongs inside a `move` or a rule.".into(),
             (Where::TopLevel, _) if !word.starts_with(char::is_alphabetic) || second.is_none() => {
-                "if this is a level, give it as a file of its own, or put it in `level \"title\" \"\"\" ... \"\"\"`".into()
+                "If this is a level, give it as a file of its own, or put it in `level \"title\" \"\"\" ... \"\"\"`.".into()
             }
-            (Where::TopLevel, _) => "most start with `tile`, `mover`, `move`, `when`, `stop` or `win`; a comment starts with `//`".into(),
-            (_, None | Some("(" | "}")) if word.starts_with(char::is_alphabetic) => format!("to run an action, write `do {word}`"),
-            _ => "most start with `step`, `slide`, `put`, `remove`, `paint`, `if`, `for` or `require`, or are assignments".into(),
+            (Where::TopLevel, _) => "Most start with `tile`, `mover`, `move`, `when`, `stop` or `win`. A comment starts with `//`.".into(),
+            (_, None | Some("(" | "}")) if word.starts_with(char::is_alphabetic) => format!("To run an action, write `do {word}`."),
+            _ => "Most start with `step`, `slide`, `put`, `remove`, `paint`, `if`, `for` or `require`, or are assignments.".into(),
         }))
     }
 
@@ -281,19 +281,19 @@ impl<'a> Stuck<'a> {
                 let at = self.at.wrapping_add_signed(offset);
                 let span = self.between(at, at);
                 let error =
-                    Diagnostic::error("unknown-word", format!("`{word}` is not a word that can come here"));
+                    Diagnostic::error("unknown-word", format!("`{word}` is not a word that can come here."));
                 let error = error.with_label(&span, format!("expected `{near}`")).with_fix(&span, near);
-                return Some(error.with_help(format!("did you mean `{near}`?")));
+                return Some(error.with_help(format!("Did you mean `{near}`?")));
             }
         }
         let word = self.text(0);
         (is_reserved(word) && self.expects(Rule::name) && !self.expects_value()).then(|| {
             Diagnostic::error(
                 "reserved-word",
-                format!("`{word}` is a word of the language, so it can't be a name"),
+                format!("`{word}` is a word of the language, so it can't be a name."),
             )
             .with_label(&self.here(), "expected a name")
-            .with_help(format!("choose another name, such as `{word}_`"))
+            .with_help(format!("Choose another name, such as `{word}_`."))
         })
     }
 
@@ -310,18 +310,18 @@ impl<'a> Stuck<'a> {
             depth > 0
         })?;
         (count(open) > count(close)).then(|| {
-            Diagnostic::error("unclosed", format!("this `{open}` is never closed"))
+            Diagnostic::error("unclosed", format!("This `{open}` is never closed."))
                 .with_label(&self.between(opener, opener), "opened here")
                 .with_label(&self.here(), format!("expected `{close}`"))
-                .with_help(format!("add `{close}`"))
+                .with_help(format!("Add `{close}`."))
         })
     }
 
     fn unexpected(&self) -> Diagnostic {
         let wanted = wanted(&self.expected);
         let message = match self.text(0) {
-            "" => format!("this line ends where {wanted} should come"),
-            found => format!("`{}` can't come here", clipped(found)),
+            "" => format!("This line ends where {wanted} should come."),
+            found => format!("`{}` can't come here.", clipped(found)),
         };
         let example = match self.place {
             Where::Generate => form("generate", Where::TopLevel),
@@ -338,9 +338,9 @@ impl<'a> Stuck<'a> {
             });
         let help = match self.text(0) {
             word if self.expects(Rule::end_of_line) && form(word, self.place).is_some() => {
-                format!("start a new line before `{word}`, or put `;` there")
+                format!("Start a new line before `{word}`, or put `;` there.")
             }
-            _ => format!("it is written like this: `{example}`"),
+            _ => format!("It is written like this: `{example}`."),
         };
         Diagnostic::error("syntax", message)
             .with_label(&self.here(), format!("expected {wanted}"))

@@ -5,12 +5,13 @@ mod declarations;
 mod expected;
 mod expressions;
 pub mod forms;
+#[cfg(feature = "cli")]
 mod layout;
 mod mistakes;
 mod node;
 mod slips;
 mod statements;
-mod tokens;
+pub mod tokens;
 
 use std::sync::Arc;
 
@@ -18,9 +19,10 @@ use pest::Parser;
 
 use crate::diagnostic::{Diagnostic, Source, Span};
 use grammar::{Grammar, Rule};
+#[cfg(feature = "cli")]
 pub use layout::format;
 use node::{Builder, Node};
-pub use tokens::{TokenKind, all_tokens, tokens};
+pub use tokens::tokens;
 
 mod grammar {
     #[derive(pest_derive::Parser)]
@@ -62,7 +64,7 @@ fn refuse_size(source: &Arc<Source>) -> Result<(), Diagnostic> {
     if text.len() <= MAX_RULE_BYTES || (text.len() <= MAX_FILE_BYTES && rule_bytes() <= MAX_RULE_BYTES) {
         return Ok(());
     }
-    Err(Diagnostic::error("too-large", "this is too long for a rule file")
+    Err(Diagnostic::error("too-large", "This is too long for a rule file.")
         .with_label(&Span::new(source, 0..0), format!("{} bytes from here", text.len()))
-        .with_help("a rule file holds up to 1 MiB of rules, and 16 MiB with its levels; levels can go in a file of their own"))
+        .with_help("A rule file holds up to 1 MiB of rules, and 16 MiB with its levels. Levels can go in a file of their own."))
 }

@@ -121,9 +121,9 @@ pub(super) fn joined(first: &Span, last: &Span) -> Span {
 }
 
 pub(super) fn too_deep(span: &Span) -> Diagnostic {
-    Diagnostic::error("too-deep", "this is nested or chained too deeply")
+    Diagnostic::error("too-deep", "This is nested or chained too deeply.")
         .with_label(span, format!("more than {MAX_DEPTH} levels"))
-        .with_help("split it into several statements, or write a long `a | b | c` as `[a, b, c]`")
+        .with_help("Split it into several statements, or write a long `a | b | c` as `[a, b, c]`.")
 }
 
 pub(super) struct Builder<'e> {
@@ -183,8 +183,10 @@ impl<'e> Builder<'e> {
 
     pub fn number(&mut self, node: &Node) -> i64 {
         node.text().parse().unwrap_or_else(|_| {
-            let error = Diagnostic::error("too-large", "this number is too large");
-            self.report(error.with_label(&node.span(), "").with_help(format!("the largest is {}", i64::MAX)));
+            let error = Diagnostic::error("too-large", "This number is too large.");
+            self.report(
+                error.with_label(&node.span(), "").with_help(format!("The largest is {}.", i64::MAX)),
+            );
             1
         })
     }

@@ -7,7 +7,7 @@ use crate::diagnostic::{Diagnostic, Span};
 
 const CURLY: [char; 8] = ['‘', '’', '“', '”', '„', '`', '´', '′'];
 
-fn replace(
+fn correction(
     code: &'static str,
     message: impl Into<String>,
     span: &Span,
@@ -16,7 +16,7 @@ fn replace(
 ) -> Diagnostic {
     Diagnostic::error(code, message)
         .with_label(span, label)
-        .with_help(format!("write `{with}`"))
+        .with_help(format!("Write `{with}`."))
         .with_fix(span, with)
 }
 
@@ -31,9 +31,9 @@ pub(super) fn quotes(stuck: &Stuck) -> Option<Diagnostic> {
     {
         let marks = &token.text[..token.text.len().min(3)];
         let end = if marks == "\"" { "before the end of the line" } else { "after the board" };
-        let error = Diagnostic::error("unclosed", format!("this `{marks}` is never closed"));
+        let error = Diagnostic::error("unclosed", format!("This `{marks}` is never closed."));
         let error = error.with_label(&stuck.bytes(token.start..token.start + marks.len()), "opened here");
-        return Some(error.with_help(format!("add `{marks}` {end}")));
+        return Some(error.with_help(format!("Add `{marks}` {end}.")));
     }
     let opener = rest.chars().next().filter(|&mark| mark == '\'' || mark == '"' || CURLY.contains(&mark));
     let Some(opener) = opener.filter(|_| !rest.starts_with("\"\"\"") && !rest.starts_with("```")) else {
@@ -41,9 +41,9 @@ pub(super) fn quotes(stuck: &Stuck) -> Option<Diagnostic> {
         let is_glyph = stuck.expects_glyph() && !stuck.expects(Rule::end_of_line)
             || stuck.expects_value() && stuck.text(-1) == "at" && !found.starts_with(char::is_alphanumeric)
             || stuck.expects(Rule::glyph_group) && rest.trim_end() == found;
-        let message = "a glyph goes in single quotes";
+        let message = "A glyph goes in single quotes.";
         return (is_bare && is_glyph).then(|| {
-            replace("glyph-quotes", message, &stuck.here(), "has no quotes", &format!("'{found}'"))
+            correction("glyph-quotes", message, &stuck.here(), "has no quotes", &format!("'{found}'"))
         });
     };
     let body = &rest[opener.len_utf8()..];
@@ -52,37 +52,41 @@ pub(super) fn quotes(stuck: &Stuck) -> Option<Diagnostic> {
     };
     let Some((length, closer)) = body.char_indices().find(|&(_, mark)| closes(mark) || CURLY.contains(&mark))
     else {
-        let error = Diagnostic::error("unclosed", "this quote is never closed")
+        let error = Diagnostic::error("unclosed", "This quote is never closed.")
             .with_label(&stuck.here(), "opened here");
-        return Some(error.with_help("a glyph is one character between straight single quotes, as in `'#'`"));
+        return Some(
+            error.with_help("A glyph is one character between straight single quotes, as in `'#'`."),
+        );
     };
     let inside = &body[..length];
     let span = stuck.bytes(start..start + opener.len_utf8() + length + closer.len_utf8());
     let (is_one, glyph, text) =
         (inside.chars().count() == 1 && !wants_text, format!("'{inside}'"), format!("\"{inside}\""));
     Some(match opener {
-        _ if CURLY.contains(&opener) || CURLY.contains(&closer) => replace(
+        _ if CURLY.contains(&opener) || CURLY.contains(&closer) => correction(
             "glyph-quotes",
-            "quotes must be straight",
+            "Quotes must be straight.",
             &span,
             "these are not",
             if is_one { &glyph } else { &text },
         ),
         '"' if is_one && stuck.expects_glyph() => {
-            replace("glyph-quotes", "a glyph goes in single quotes", &span, "these are double", &glyph)
+            correction("glyph-quotes", "A glyph goes in single quotes.", &span, "these are double", &glyph)
         }
         '\'' if wants_text => {
-            replace("glyph-quotes", "text goes in double quotes", &span, "these are single", &text)
+            correction("glyph-quotes", "Text goes in double quotes.", &span, "these are single", &text)
         }
         _ if !is_one && (opener == '\'' || stuck.expects_glyph()) => {
             let each: Vec<_> = inside.chars().take(8).map(|letter| format!("'{letter}'")).collect();
             let help = match inside.chars().next() {
-                None => "put the character between the quotes; a space is `' '`".into(),
-                Some(_) if inside.is_ascii() => format!("for several glyphs, write `{}`", each.join(" ")),
-                Some(_) => "some symbols are several characters joined together; choose a plainer one".into(),
+                None => "Put the character between the quotes. A space is `' '`.".into(),
+                Some(_) if inside.is_ascii() => format!("For several glyphs, write `{}`.", each.join(" ")),
+                Some(_) => {
+                    "Some symbols are several characters joined together. Choose a plainer one.".into()
+                }
             };
             let label = format!("{} characters", inside.chars().count());
-            Diagnostic::error("bad-glyph", "a glyph is exactly one character")
+            Diagnostic::error("bad-glyph", "A glyph is exactly one character.")
                 .with_label(&span, label)
                 .with_help(help)
         }
@@ -102,10 +106,10 @@ pub(super) fn comment(stuck: &Stuck) -> Option<Diagnostic> {
     let is_row = stuck.at == 0 && rest.len() > 1 && !rest.contains(' ') && !rest.contains(char::is_lowercase);
     let may_end = stuck.at == 0 || stuck.expects(Rule::end_of_line);
     let marks = marks.or_else(|| (stuck.text(0) == "#" && may_end && !is_row).then(|| stuck.here()))?;
-    let error = Diagnostic::error("wrong-symbol", format!("`{}` does not start a comment", marks.text()));
+    let error = Diagnostic::error("wrong-symbol", format!("`{}` does not start a comment.", marks.text()));
     let error = error
         .with_label(&marks, "expected `//`")
-        .with_help("a comment runs from `//` to the end of the line");
+        .with_help("A comment runs from `//` to the end of the line.");
     Some(error.with_fix(&marks, "//"))
 }
 
@@ -144,10 +148,10 @@ pub(super) fn symbol(stuck: &Stuck) -> Option<Diagnostic> {
             let spans = (stuck.at..=(stuck.at + 1).min(last)).map(|end| stuck.between(first, end));
             if let Some(span) = spans.into_iter().find(|span| span.text() == habit) {
                 let error =
-                    Diagnostic::error("wrong-symbol", format!("`{habit}` is not the way to {purpose}"));
+                    Diagnostic::error("wrong-symbol", format!("`{habit}` is not the way to {purpose}."));
                 let error =
                     error.with_label(&span, format!("expected `{}`", right.trim())).with_fix(&span, right);
-                return Some(error.with_help(format!("write `{}`", right.trim())));
+                return Some(error.with_help(format!("Write `{}`.", right.trim())));
             }
         }
     }
@@ -160,68 +164,72 @@ pub(super) fn phrase(stuck: &Stuck) -> Option<Diagnostic> {
     let wants_block = stuck.expects(Rule::OPEN_BRACE);
     let (message, label, help) = match (previous, found) {
         ("is", "at" | "on" | "in") => {
-            ("`is` only goes with `gone`", "expected `gone`", "write `player at goal`, without `is`")
+            ("`is` only goes with `gone`.", "expected `gone`", "Write `player at goal`, without `is`.")
         }
         ("is" | "not", _)
             if stuck.expects(Rule::GONE) && crate::diagnostic::nearest(found, ["gone"]).is_none() =>
         {
             (
-                "`is` only goes with `gone`",
+                "`is` only goes with `gone`.",
                 "expected `gone`",
-                "compare values with `==`, and places with `at`",
+                "Compare values with `==`, and places with `at`.",
             )
         }
         (_, "<" | "<=" | ">" | ">=" | "==" | "!=")
             if stuck.expects(Rule::CONNECTIVE) && !stuck.expects(Rule::COMPARATOR) =>
         {
-            ("comparisons can't be chained", "a second comparison", "write `a < b and b < c`, or `b in 1..5`")
+            (
+                "Comparisons can't be chained.",
+                "a second comparison",
+                "Write `a < b and b < c`, or `b in 1..5`.",
+            )
         }
         (_, "*" | "/" | "&") if stuck.text(1) == "=" => (
-            "the only short assignments are `+=`, `-=` and `|=`",
+            "The only short assignments are `+=`, `-=` and `|=`.",
             "not one of those",
-            "write it out, as in `n = n * 2`",
+            "Write it out, as in `n = n * 2`.",
         ),
         (_, ".")
             if previous.ends_with(|digit: char| digit.is_ascii_digit())
                 && stuck.text(1).parse::<u64>().is_ok() =>
         {
-            ("numbers are whole", "a fraction", "scale them all up: 1.5 and 1 become 3 and 2")
+            ("Numbers are whole.", "a fraction", "Scale them all up: 1.5 and 1 become 3 and 2.")
         }
         (_, "elif" | "elsif" | "elseif") => {
-            ("this is written as two words", "expected `else if`", "write `else if`")
+            ("This is written as two words.", "expected `else if`", "Write `else if`.")
         }
         (_, "if" | "some" | "all" | "no" | "not")
             if stuck.expects_value() && stuck.at > 1 && !stuck.expects(Rule::expression) =>
         {
             (
-                "this needs brackets here",
+                "This needs brackets here.",
                 "expected a value",
-                "put the whole phrase in brackets, as in `1 + (if c then 2 else 3)`",
+                "Put the whole phrase in brackets, as in `1 + (if c then 2 else 3)`.",
             )
         }
         (_, "" | "then" | ":" | "do") if wants_block && (found.is_empty() || !stuck.expects(Rule::COLON)) => {
-            ("a block is needed here", "expected `{`", "put the statements between `{` and `}`")
+            ("A block is needed here.", "expected `{`", "Put the statements between `{` and `}`.")
         }
         (_, "=" | "") if keyword == "var" && stuck.expects(Rule::COLON) => (
-            "a variable needs a type",
+            "A variable needs a type.",
             "expected `:` and a type",
-            "write `var n: 0..9 = 0`, or `var open: bool = false`",
+            "Write `var n: 0..9 = 0`, or `var open: bool = false`.",
         ),
         (_, "") if keyword == "var" && stuck.expects(Rule::EQUALS) => (
-            "a variable needs a first value",
+            "A variable needs a first value.",
             "expected `=`",
-            "write `var n: 0..9 = 0`; an empty set is `[]`",
+            "Write `var n: 0..9 = 0`. An empty set is `[]`.",
         ),
         (_, ")" | ",") if keyword == "move" && stuck.expects(Rule::COLON) && !stuck.expects(Rule::CLOSE) => (
-            "a move's parameter needs a set to choose from",
+            "A move's parameter needs a set to choose from.",
             "expected `:` and a set",
-            "write `move walk(d: direction)`",
+            "Write `move walk(d: direction)`.",
         ),
         (_, "," | "else") if stuck.place == Where::TopLevel && ["win", "lose"].contains(&keyword) => {
-            ("an ending has one condition", "expected `and` or `or`", "join conditions with `and` or `or`")
+            ("An ending has one condition.", "expected `and` or `or`", "Join conditions with `and` or `or`.")
         }
         (_, "up" | "down" | "left" | "right") if stuck.expects(Rule::TOWARD) => {
-            ("a direction needs `toward` before it", "expected `toward`", "write `step player toward up`")
+            ("A direction needs `toward` before it.", "expected `toward`", "Write `step player toward up`.")
         }
         _ => return None,
     };
@@ -272,13 +280,13 @@ pub(super) fn stand_in(word: &str, expected: &[String]) -> Option<&'static str> 
 /// Help for a word that other languages have.
 pub(super) fn foreign_word(word: &str) -> Option<&'static str> {
     Some(match word {
-        "while" | "loop" => "every loop must end: write `settle { }`, `repeat N { }` or `for x in A { }`",
+        "while" | "loop" => "Every loop must end: write `settle { }`, `repeat N { }` or `for x in A { }`.",
         "return" | "break" | "continue" => {
-            "there is no leaving a block early: put the rest in an `if`, or end the move with `fail`"
+            "There is no leaving a block early: put the rest in an `if`, or end the move with `fail`."
         }
-        "else" => "`else` follows the `}` of an `if`, or a `step`, `slide` or `jump`",
+        "else" => "`else` follows the `}` of an `if`, or a `step`, `slide` or `jump`.",
         "maximize" | "maximise" => {
-            "a solution is always a least one: `pay` for what is unwanted, and `minimize cost`"
+            "A solution is always a least one: `pay` for what is unwanted, and `minimize cost`."
         }
         _ => return None,
     })

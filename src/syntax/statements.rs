@@ -56,9 +56,9 @@ impl Builder<'_> {
             Rule::do_ => {
                 let arguments = node.find(Rule::arguments);
                 if let Some(colon) = arguments.as_ref().and_then(|arguments| arguments.find(Rule::COLON)) {
-                    let error = Diagnostic::error("syntax", "an action's arguments are separated by commas");
+                    let error = Diagnostic::error("syntax", "An action's arguments are separated by commas.");
                     self.report(
-                        error.with_label(&colon.span(), "expected `,`").with_help("write `do name(a, b)`"),
+                        error.with_label(&colon.span(), "expected `,`").with_help("Write `do name(a, b)`."),
                     );
                 }
                 Do(node.name(), arguments.map(|list| self.each(&list, Rule::expression)).unwrap_or_default())

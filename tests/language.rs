@@ -1,0 +1,100 @@
+//! The rule language: its manual's examples, and the rule files of `tests/language`, which test themselves.
+
+use std::fs;
+use std::path::PathBuf;
+
+use crate::support::{Folder, root};
+
+pub fn rule_files(folder: &str) -> Vec<PathBuf> {
+    let paths = fs::read_dir(root().join(folder)).unwrap().map(|entry| entry.unwrap().path());
+    let mut files: Vec<_> =
+        paths.filter(|path| path.extension().is_some_and(|each| each == "carom")).collect();
+    files.sort();
+    files
+}
+
+pub fn manual_examples() -> Vec<String> {
+    let manual = fs::read_to_string(root().join("docs/language.md")).unwrap();
+    manual.split("```carom\n").skip(1).map(|rest| rest.split("```").next().unwrap().into()).collect()
+}
+
+#[track_caller]
+fn assert_passes(folder: &Folder, file: &str) {
+    let run = folder.carom(&["test", file]);
+    assert!(run.code == 0 && run.stderr.is_empty(), "{file}\n{}{}", run.stdout, run.stderr);
+}
+
+#[test]
+fn each_ruling_holds() {
+    let files = rule_files("tests/language");
+    assert!(files.len() > 25);
+    files.iter().for_each(|path| assert_passes(&Folder::new(), path.to_str().unwrap()));
+}
+
+#[test]
+fn each_example_in_the_manual_passes() {
+    let (folder, examples) = (Folder::new(), manual_examples());
+    folder.write("room.carom", &examples[0]);
+    for (number, example) in examples.iter().enumerate() {
+        let name = format!("example-{number}.carom");
+        folder.write(&name, example);
+        assert_passes(&folder, &name);
+    }
+}
+
+#[test]
+fn a_rule_file_means_the_same_however_it_is_saved() {
+    let text = manual_examples().swap_remove(0).replace("Room", "Café");
+    let (rules, level) = text.split_at(text.find("level").unwrap());
+    let utf16 =
+        |bytes: fn(u16) -> [u8; 2], text: &str| text.encode_utf16().flat_map(bytes).collect::<Vec<_>>();
+    let variants: [Vec<u8>; 11] = [
+        text.replace('\n', "\r\n").into(),
+        text.replace('\n', "\r").into(),
+        format!("\u{feff}{text}").into(),
+        utf16(u16::to_le_bytes, &format!("\u{feff}{text}").replace('\n', "\r\n")),
+        utf16(u16::to_be_bytes, &format!("\u{feff}{text}")),
+        utf16(u16::to_le_bytes, &text),
+        text.chars().map(|letter| letter as u8).collect(),
+        text.replace(' ', "\u{a0}").into(),
+        (rules.replace(' ', "\t") + level).into(),
+        text.replace('\n', "  \n    ").into(),
+        text.trim_end().into(),
+    ];
+    for (number, bytes) in variants.into_iter().enumerate() {
+        let folder = Folder::new();
+        folder.write("room.carom", bytes);
+        let run = folder.carom(&["solve", "room.carom", "--format", "answer"]);
+        assert_eq!(run.stdout, "4\n", "variant {number}\n{}", run.stderr);
+    }
+}
+
+#[test]
+fn a_setting_reaches_the_params_worked_out_from_it() {
+    let folder = Folder::new();
+    let rules = "import \"sokoban\"\nparam a = 1\nparam b = 10 * a\nparam way = up\nanswer b + way.col\n";
+    folder.write("rules.carom", rules);
+    folder.write("level.txt", "#####\n#@$.#\n#####\n");
+    let run = folder.carom(&[
+        "solve",
+        "rules.carom",
+        "level.txt",
+        "--format=answer",
+        "--set=a=3",
+        "--set=way=right",
+    ]);
+    assert_eq!(run.stdout, "31\n", "{}", run.stderr);
+}
+
+#[test]
+fn movers_that_are_alike_make_one_state_unless_one_is_held() {
+    let rules =
+        "tile floor '.'\nboard wrapped\nmovers bead 'a' 'b'\nmove shift(b: bead) { step b toward right }\n";
+    for (ending, states) in
+        [("win when bead at last(cell)", "3\n"), ("let one = first(bead)\nwin when one at last(cell)", "6\n")]
+    {
+        let folder = Folder::new();
+        folder.write("rules.carom", format!("{rules}{ending}\nlevel \"a\" \"ab.\"\n"));
+        assert_eq!(folder.carom(&["count", "rules.carom"]).stdout, states);
+    }
+}
