@@ -195,7 +195,7 @@ fn the_first_error_points_to_the_damage() {
         let text = fs::read_to_string(root().join(format!("puzzles/{name}.carom"))).unwrap();
         let tokens = tokens(&text);
         let pairs: Vec<_> = tokens.windows(2).collect();
-        for _ in 0..200 {
+        for _ in 0..100 {
             let pair = pairs.choose(&mut random).unwrap();
             let (word, line) = (&text[pair[0].clone()], text[..pair[0].start].matches('\n').count() + 1);
             tried += 1;

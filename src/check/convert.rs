@@ -95,7 +95,7 @@ impl<'a> Checker<'a> {
             _ => return Ok(At(&value.span.clone()).unary(Unary::Only, value)),
         };
         let wanted = self.describe(Type::One(value.ty.sort()));
-        let message = format!("Just {wanted} is needed here, and this is a set.");
+        let message = format!("This is a set, but {wanted} is needed here.");
         let help = format!(
             "Let the player pick one with `choose x in {0}`, or use each with `for x in {0}`.",
             brief(&value)
@@ -185,7 +185,9 @@ impl<'a> Checker<'a> {
                 "Tiles stay where they are. Declare `{text}` with `mover` or `movers` if it should move, \
                  or change its cells with `paint`."
             ),
-            (Sort::Cell(_), Sort::Mover(_)) => format!("`mover[{text}]` gives the movers that stand there."),
+            (Sort::Cell(_), Sort::Mover(_)) => format!(
+"A cell is changed with `paint {text} as {}`, and `mover[{text}]` gives the movers that stand on it.",
+self.rules.tiles.first().map_or("floor", |ground| &ground.name)),
             (Sort::Cell(_) | Sort::Mover(_), Sort::Bool) => {
                 format!("Say what should hold of it, as in `{text} at goal`, `some {text}` or `no {text}`.")
             }

@@ -164,9 +164,8 @@ impl<'a> Checker<'a> {
                     [vec!["moves", "cost"], self.names_where(|each| matches!(each, Meaning::Measure(_)))]
                         .concat();
                 let help = format!(
-                    "The measures are {}. Declare another with `tally {} when ...`, or add to `cost` with `pay`.",
-                    listed(&measures, "and"),
-                    name.text()
+                    "The measures are {}. Add to `cost` with `pay`, or count some moves with `tally NAME when ...`.",
+                    listed(&measures, "and")
                 );
                 return Err(self.unknown(name, "measure", measures, &help));
             }

@@ -135,7 +135,7 @@ impl Loader<'_, '_> {
         let key = identity(&new);
         let Some(first) = all.iter().position(|old| identity(old) == key) else {
             self.unmatched("override", &new.head, all);
-            return all.push(new);
+            return self.junk.push(new.span);
         };
         all.retain(|old| identity(old) != key);
         all.insert(first, new);

@@ -60,7 +60,7 @@ impl<'a> Checker<'a> {
             if let Some(near) =
                 nearest(name.text(), BOARDS).filter(|_| !["rows", "cols"].contains(&name.text()))
             {
-                error = error.with_label(name, format!("Did you mean `{near}`?")).with_fix(name, near);
+                error = error.with_label(name, format!("did you mean `{near}`?")).with_fix(name, near);
             } else if BOARDS.contains(&name.text()) {
                 error = error.with_label(name, "put `;` before this");
             }
@@ -200,10 +200,10 @@ impl<'a> Checker<'a> {
             self.needs_level(span)?;
         }
         if self.moment == Moment::Input && !self.numbers_read.contains(&id) {
-            self.numbers_read.push(id);
+            self.numbers_read.extend([id, ROWS, COLS]);
             let name = span.text();
-            let help =
-                format!("Read it first, as in `input {{ {name}; ... }}`. A plain `grid` needs no size.");
+            let header = if [ROWS, COLS].contains(&id) { "rows cols" } else { name };
+            let help = format!("Read it first, as in `input {{ {header}; ... }}`. A plain `grid` needs no size.");
             return self.fail(error(
                 "bad-input",
                 format!("`{name}` has not been read yet."),

@@ -352,14 +352,13 @@ impl<'a> Checker<'a> {
         let built_in =
             VALUES.iter().map(|(name, _)| *name).chain(self.rules.ways.named().map(|(name, _)| name));
         let candidates = locals.chain(self.names_where(|_| true)).chain(built_in).collect();
+        let general = match self.expansions.last() {
+            Some((routine, _)) => &format!("`{}` sees only top-level names and its parameters. Pass `{name}` as one.", routine.text()),
+            None => "Declare it with `tile`, `mover`, `var`, `let` or `param`.",
+        };
         match help {
             Some(help) => self.unknown(span, "name", Vec::new(), &help),
-            None => self.unknown(
-                span,
-                "name",
-                candidates,
-                "Declare it with `tile`, `mover`, `var`, `let` or `param`.",
-            ),
+            None => self.unknown(span, "name", candidates, general),
         }
     }
 

@@ -23,6 +23,8 @@ impl Source {
             Some(encoding) => encoding.decode_with_bom_removal(&bytes).0.into_owned(),
             None => String::from_utf8(bytes).unwrap_or_else(|error| mixed_lines(error.as_bytes())),
         };
+        // Messages count lines by their line feeds.
+        let text = if text.contains('\n') || !text.contains('\r') { text } else { text.replace('\r', "\n") };
         Self::new(name, text)
     }
 }

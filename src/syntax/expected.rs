@@ -16,7 +16,7 @@ pub(super) fn wanted(expected: &[Rule]) -> String {
     let mut options: Vec<_> = (expected.iter())
         .filter(|&&each| !lengthens(&each) && !(follows_value && matches!(each, OPEN | IN)))
         .filter(|&&each| !(each == COLON && expects(OPERATOR) && expects(COMMA)))
-        .filter(|&&each| !(each == CLOSE_BRACE && expects(end_of_line)))
+        
         .map(|&each| in_words(each))
         .collect();
     options.sort_by_key(|option| (option == END, option == "`,`"));
@@ -52,7 +52,7 @@ pub(super) fn in_words(rule: Rule) -> String {
         CLOSE_QUOTE | wording => "`\"`",
         COMMA => "`,`",
         PERCENT => "`%`",
-        _ => return words_of(rule).first().map_or(VALUE.into(), |keyword| format!("`{keyword}`")),
+        _ => return words_of(rule).first().map_or("something else".into(), |keyword| format!("`{keyword}`")),
     };
     phrase.into()
 }

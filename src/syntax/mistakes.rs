@@ -222,9 +222,7 @@ impl<'a> Stuck<'a> {
             .or_else(|| nearest(word, forms(self.place).map(|form| form.keyword)));
         let may_start = match self.place {
             Where::TopLevel => false,
-            Where::Block => {
-                self.at > 1 && is_operator(second) && second != "(" || is_assignment && is_operator(second)
-            }
+            Where::Block => is_operator(second) && second != "(",
             Where::Input | Where::Generate => true,
         };
         if may_start && (near.is_none() || self.place == Where::Block) {

@@ -65,6 +65,10 @@ impl<'a> Node<'a> {
 
     /// Ends with the last token. pest's own span takes in the spaces and the comment after it.
     pub fn span(&self) -> Span {
+        let text = self.text();
+        if text.bytes().last().is_some_and(|end| end.is_ascii_graphic()) && !text.contains('/') {
+            return self.trimmed(0, 0);
+        }
         let mut last = self.clone();
         while let Some(part) = last.parts().rfind(|part| part.rule() != Rule::unclosed) {
             last = part;
