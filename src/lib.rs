@@ -51,6 +51,8 @@ mod search;
 mod sim;
 mod solve;
 mod syntax;
+#[cfg(test)]
+mod testing;
 mod world;
 
 pub use api::{Error, Graph, Level, Move, Options, Outcome, Puzzle, Solution, State, Status};

@@ -6,6 +6,8 @@ mod layout;
 mod lower;
 mod pack;
 mod reach;
+#[cfg(test)]
+pub mod tests;
 mod usage;
 
 use std::sync::Arc;

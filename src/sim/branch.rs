@@ -12,9 +12,6 @@ use crate::budget::Limit;
 use crate::diagnostic::Span;
 use crate::world::{Set, StateKey};
 
-/// The most outcomes that one move, or situations that one loop, may have.
-const MOST_OUTCOMES: usize = 1 << 21;
-
 type Outcome<T> = (Situation, Result<T, Halt>);
 
 #[derive(Default)]
@@ -74,14 +71,17 @@ impl<'a> Sim<'a> {
         from: &Situation,
         body: &dyn Fn(&mut Run<'a>) -> Result<T, Halt>,
     ) -> Result<Vec<Outcome<T>>, Limit> {
-        let (mut outcomes, mut tape) = (Vec::new(), Tape::default());
+        let (mut outcomes, mut tape, mut bytes) = (Vec::new(), Tape::default(), 0);
         loop {
             let mut run = Run { sim: *self, now: from.clone(), tape };
             match body(&mut run) {
                 Err(Halt::Limit(limit)) => return Err(limit),
-                _ if outcomes.len() == MOST_OUTCOMES => return Err(Limit::Size),
-                result => outcomes.push((run.now, result)),
+                result => {
+                    bytes += run.now.bytes();
+                    outcomes.push((run.now, result));
+                }
             }
+            self.budget.allow_memory(bytes)?;
             self.budget.tick()?;
             tape = run.tape;
             if !tape.advance() {
@@ -138,7 +138,7 @@ impl<'a> Run<'a> {
         let mut seen = FxHashSet::<StateKey>::default();
         let mut waiting = vec![Some((self.now.clone(), Then::Again))];
         let mut queue = BinaryHeap::from([Reverse((self.now.paid, 0))]);
-        let (mut outcomes, mut endless) = (Vec::new(), None);
+        let (mut outcomes, mut endless, mut bytes) = (Vec::new(), None, 0);
         while let Some(Reverse((_, index))) = queue.pop() {
             let Some((now, then)) = waiting[index].take() else { continue };
             if !seen.insert(now.key(self.sim.world, older)) {
@@ -149,6 +149,7 @@ impl<'a> Run<'a> {
                 outcomes.push((now.clone(), Ok(())));
             }
             for (next, result) in self.sim.explore(&now, round)? {
+                bytes += next.bytes();
                 match result {
                     Ok(Then::Done) => outcomes.push((next, Ok(()))),
                     Ok(then) => {
@@ -158,9 +159,7 @@ impl<'a> Run<'a> {
                     Err(halt) => outcomes.push((next, Err(halt))),
                 }
             }
-            if waiting.len().max(outcomes.len()) > MOST_OUTCOMES {
-                return Err(Limit::Size.into());
-            }
+            self.sim.budget.allow_memory(bytes)?;
         }
         if let Some(now) = endless.filter(|_| outcomes.is_empty()) {
             outcomes.push((now, Err(Halt::Refused(Refusal::Endless(span.clone())))));

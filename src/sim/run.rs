@@ -74,6 +74,15 @@ impl Situation {
         }
     }
 
+    /// Roughly the memory that it takes, with its key.
+    pub fn bytes(&self) -> u64 {
+        let Position { movers, painted, cell_values, .. } = &self.position;
+        let lists =
+            size_of_val(&self.locals.values[..]) + size_of_val(&self.events[..]) + 32 * self.choices.len();
+        (size_of::<Self>() + lists + 2 * size_of_val(&movers[..]) + 64 * (painted.len() + cell_values.len()))
+            as u64
+    }
+
     /// Equal for two rounds of a loop that must go on alike. Locals may hold the `older` movers,
     /// which keep their identity; those that the loop has spawned are interchangeable.
     pub fn key(&self, world: &World, older: usize) -> StateKey {

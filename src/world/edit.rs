@@ -60,9 +60,9 @@ impl World {
         match self.rules.variables[id].owner {
             Owner::Global => position.globals[id] = stored,
             Owner::Cells(_) if stored == self.variables[id].initial => {
-                drop(position.cell_values.remove(&(owner, id)))
+                _ = position.cell_values.remove(&(owner, id))
             }
-            Owner::Cells(_) => drop(position.cell_values.insert((owner, id), stored)),
+            Owner::Cells(_) => _ = position.cell_values.insert((owner, id), stored),
             Owner::Movers(_) => position.movers[owner as usize].fields[id] = stored,
         }
         Ok(())

@@ -1,0 +1,128 @@
+//! The machine against the simulator, successor by successor.
+
+use std::collections::BTreeMap;
+
+use rand::SeedableRng;
+use rand::seq::IndexedRandom;
+use rand_chacha::ChaCha8Rng;
+
+use super::{Machine, Purpose};
+use crate::budget::{Budget, Limit};
+use crate::ir::{Expansion, Scratch};
+use crate::level::Level;
+use crate::sim::{Played, Refusal, Sim, Status};
+use crate::testing::{levels_of, random_puzzle, seeds, shipped_levels};
+
+/// The least weight of an edge to each state, won or not.
+type Successors = BTreeMap<(Vec<u64>, bool), u64>;
+
+fn note(successors: &mut Successors, key: Vec<u64>, won: bool, weight: u64) {
+    successors.entry((key, won)).and_modify(|least| *least = weight.min(*least)).or_insert(weight);
+}
+
+fn expand(machine: &Machine, keys: &[Vec<u64>]) -> Result<(Vec<Successors>, bool), Limit> {
+    let mut out = Expansion { wants_weights: true, wants_sources: true, ..Expansion::default() };
+    machine.expand(&keys.concat(), &mut Scratch::default(), &mut out, &Budget::default())?;
+    let mut all = vec![Successors::new(); keys.len()];
+    for (edges, won) in [(&out.onward, false), (&out.winning, true)] {
+        for ((target, &weight), &source) in
+            edges.targets.chunks(machine.width()).zip(&edges.weights).zip(&edges.sources)
+        {
+            note(&mut all[source as usize], target.to_vec(), won, weight);
+        }
+    }
+    Ok((all, !out.faults.is_empty()))
+}
+
+/// Compares the two on a seeded walk. Gives how many states were compared; a disagreement panics.
+pub fn compare(level: &Level, purpose: Purpose, steps: usize, about: &str) -> Result<usize, Limit> {
+    let (world, budget) = (&level.world, Budget { max_memory: Some(1 << 20), ..Budget::default() });
+    let sim = Sim { ignore_win: purpose == Purpose::Count, ..Sim::new(world, &budget) };
+    let machine = Machine::compile(world, &level.drawn, purpose, &budget)?;
+    let mut known: Vec<_> =
+        sim.starts(&level.drawn)?.into_iter().filter_map(|start| start.result.ok()).collect();
+    known.retain(|start| start.status == Status::Playing);
+    let (mut random, mut keys, mut wanted) = (ChaCha8Rng::seed_from_u64(1), Vec::new(), Vec::new());
+    while let Some(now) =
+        known[known.len().saturating_sub(8)..].choose(&mut random).cloned().filter(|_| keys.len() < steps)
+    {
+        let key = machine.pack(&now.position, &now.measures).expect(about);
+        assert_eq!(world.key(&machine.unpack(&key)), world.key(&now.position), "{about}");
+        let (mut successors, mut faults) = (Successors::new(), false);
+        for attempt in sim.attempts(&now.position)? {
+            faults |= matches!(attempt.result, Err(Refusal::Fault(_)));
+            let Some(played) = attempt.result.ok().filter(|played| !matches!(played.status, Status::Lost(_)))
+            else {
+                continue;
+            };
+            let totals: Vec<_> = now.measures.iter().zip(&played.measures).map(|(a, b)| a + b).collect();
+            let kept = |id: usize| purpose == Purpose::Solve && id != world.rules.minimize[0];
+            if (0..totals.len())
+                .all(|id| !kept(id) || world.limits[id].is_none_or(|limit| totals[id] <= limit))
+            {
+                let target = machine.pack(&played.position, &totals).expect(about);
+                note(
+                    &mut successors,
+                    target,
+                    played.status != Status::Playing,
+                    machine.weight_of(&played.measures),
+                );
+                known.extend(
+                    (played.status == Status::Playing).then_some(Played { measures: totals, ..played }),
+                );
+            }
+        }
+        let (alone, machine_faults) = expand(&machine, std::slice::from_ref(&key))?;
+        let odd = |a: &Successors, b: &Successors| {
+            let mut extra = a.iter().filter(|(target, weight)| b.get(target) != Some(weight));
+            extra.next().map(|((key, won), weight)| (machine.unpack(key), *won, *weight))
+        };
+        let (lacks, adds) = (odd(&successors, &alone[0]), odd(&alone[0], &successors));
+        assert!(
+            alone[0] == successors,
+            "{about}\n{}from {:?}\nlacks {lacks:?}\nadds {adds:?}",
+            level.span.text(),
+            now.position
+        );
+        assert_eq!(machine_faults, faults, "faults: {about}\n{}from {:?}", level.span.text(), now.position);
+        keys.push(key);
+        wanted.push(successors);
+    }
+    assert!(expand(&machine, &keys)?.0 == wanted, "in a column: {about}");
+    Ok(keys.len())
+}
+
+#[test]
+fn they_agree_on_every_shipped_puzzle() {
+    let mut compared = BTreeMap::new();
+    for (name, level) in shipped_levels() {
+        for purpose in [Purpose::Solve, Purpose::Count] {
+            *compared.entry(name).or_insert(0) += compare(&level, purpose, 100, name).unwrap();
+        }
+    }
+    assert_eq!(compared.len(), crate::files::SHIPPED.len());
+    assert!(compared.values().all(|&states| states >= 200), "{compared:?}");
+}
+
+#[test]
+fn they_agree_on_random_rule_files() {
+    let (mut states, mut failures) = (0, Vec::new());
+    for seed in seeds(400) {
+        let text = random_puzzle(seed);
+        let about = format!("seed {seed}:\n{}", text.split("level ").next().unwrap());
+        let purpose = if seed % 4 == 1 { Purpose::Count } else { Purpose::Solve };
+        let run = || {
+            levels_of(&text)
+                .unwrap_or_default()
+                .iter()
+                .map(|level| compare(level, purpose, 20, &about).unwrap_or(0))
+                .sum::<usize>()
+        };
+        match std::panic::catch_unwind(run) {
+            Ok(compared) => states += compared,
+            Err(_) => failures.push(seed),
+        }
+    }
+    assert!(failures.is_empty(), "seeds {failures:?}");
+    assert!(states >= 25 * seeds(400).count(), "only {states} states were compared");
+}
