@@ -47,6 +47,11 @@ pub struct Budget {
 }
 
 impl Budget {
+    /// The same limits, for a caller that will change one.
+    pub fn fork(&self) -> Self {
+        Self { interrupt: self.interrupt.clone(), ticks: AtomicU32::new(0), ..*self }
+    }
+
     pub fn check(&self) -> Result<(), Limit> {
         if self.interrupt.as_ref().is_some_and(|flag| flag.load(Relaxed)) {
             Err(Limit::Interrupted)

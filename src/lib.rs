@@ -31,6 +31,7 @@
 #[cfg(feature = "cli")]
 mod analysis;
 mod api;
+mod bound;
 mod budget;
 mod check;
 #[cfg(feature = "cli")]

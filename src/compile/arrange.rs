@@ -157,20 +157,23 @@ impl Arranger<'_> {
             }
             classes.push(class);
         }
+        // So that levels that differ only in where the movers start compile alike.
+        classes.sort_by_cached_key(|class| self.fixed_fields(class));
         Ok(classes)
     }
 
+    fn fixed_fields(&self, class: &Alike) -> Vec<(VariableId, i64)> {
+        let model = &class.models[0];
+        self.world.state_fields(model).filter(|&(id, _)| !self.varies(model.kind, id)).collect()
+    }
+
     fn can_swap(&self, a: &Alike, b: &Alike) -> bool {
-        let fixed = |class: &Alike| {
-            let model = &class.models[0];
-            self.world.state_fields(model).filter(|&(id, _)| !self.varies(model.kind, id)).collect::<Vec<_>>()
-        };
         let meet = a
             .anchors
             .as_ref()
             .zip(b.anchors.as_ref())
             .is_none_or(|(a, b)| a.iter().any(|cell| b.binary_search(cell).is_ok()));
-        a.shape == b.shape && meet && fixed(a) == fixed(b)
+        a.shape == b.shape && meet && self.fixed_fields(a) == self.fixed_fields(b)
     }
 
     /// The cells of a bitboard for a kind, if its movers are plain and that form is no worse.

@@ -6,6 +6,7 @@ mod layout;
 mod lower;
 mod pack;
 mod reach;
+mod sketch;
 #[cfg(test)]
 pub mod tests;
 mod usage;
@@ -20,6 +21,7 @@ use arrange::Arranger;
 use clock::Clock;
 use layout::Layout;
 use reach::Reach;
+pub use sketch::{Sketch, Transition, Unit};
 use usage::Usage;
 
 /// An optimisation. Each applies wherever the rules have the property that it needs.
@@ -106,37 +108,9 @@ impl<'w> Machine<'w> {
         purpose: Purpose,
         budget: &Budget,
     ) -> Result<Self, Limit> {
-        let rules = &*world.rules;
-        let found = Clock::find(world, drawn, budget)?.map(Arc::new);
-        let everything = Usage::of(rules, &[]);
-        let reach = Reach::survey(world, drawn, &everything, budget);
-        let mut plan = Plan::default();
-        loop {
-            let clock = found.as_ref().filter(|_| !plan.no_clock);
-            let ticking: Vec<_> =
-                clock.iter().flat_map(|clock| &rules.after_move[clock.stmts.clone()]).collect();
-            let usage = if ticking.is_empty() { everything.clone() } else { Usage::of(rules, &ticking) };
-            let layout = Arranger { world, drawn, usage: &usage, reach: &reach, plan: &plan, clock }
-                .arrange(purpose == Purpose::Solve)?;
-            let context = lower::Context {
-                world,
-                drawn,
-                layout: &layout,
-                usage: &everything,
-                plan: &plan,
-                purpose,
-                budget,
-            };
-            match lower::lower(context) {
-                Ok(lower::Lowered { programs, sites, passes }) => {
-                    return Ok(Self { world, purpose, layout, programs, sites, passes });
-                }
-                Err(Setback::Unlayer(kind)) => plan.unlayered |= KindSet::only(kind),
-                Err(Setback::NoClock) => plan.no_clock = true,
-                Err(Setback::Roster) => plan.roster = true,
-                Err(Setback::Limit(limit)) => return Err(limit),
-            }
-        }
+        let (layout, lowered) = lay_out_and(lower::lower, world, drawn, purpose, Plan::default(), budget)?;
+        let lower::Lowered { programs, sites, passes } = lowered;
+        Ok(Self { world, purpose, layout, programs, sites, passes })
     }
 
     /// Words in a state.
@@ -199,5 +173,42 @@ impl<'w> Machine<'w> {
     /// How many instructions expand a state, counting a loop's once.
     pub fn instructions(&self) -> usize {
         self.programs.iter().map(Program::instructions).sum()
+    }
+}
+
+/// Chooses a layout and lowers the rules for it, giving up fast forms until that succeeds.
+fn lay_out_and<'w, T>(
+    lower: fn(lower::Context<'_, 'w>) -> Result<T, Setback>,
+    world: &'w World,
+    drawn: &Position,
+    purpose: Purpose,
+    mut plan: Plan,
+    budget: &Budget,
+) -> Result<(Layout, T), Limit> {
+    let rules = &*world.rules;
+    let found = Clock::find(world, drawn, budget)?.map(Arc::new);
+    let everything = Usage::of(rules, &[]);
+    let reach = Reach::survey(world, drawn, &everything, budget);
+    loop {
+        let clock = found.as_ref().filter(|_| !plan.no_clock);
+        let ticking: Vec<_> = clock.iter().flat_map(|clock| &rules.after_move[clock.stmts.clone()]).collect();
+        let usage = if ticking.is_empty() { everything.clone() } else { Usage::of(rules, &ticking) };
+        let layout = Arranger { world, drawn, usage: &usage, reach: &reach, plan: &plan, clock }
+            .arrange(purpose == Purpose::Solve)?;
+        match lower(lower::Context {
+            world,
+            drawn,
+            layout: &layout,
+            usage: &everything,
+            plan: &plan,
+            purpose,
+            budget,
+        }) {
+            Ok(lowered) => return Ok((layout, lowered)),
+            Err(Setback::Unlayer(kind)) => plan.unlayered |= KindSet::only(kind),
+            Err(Setback::NoClock) => plan.no_clock = true,
+            Err(Setback::Roster) => plan.roster = true,
+            Err(Setback::Limit(limit)) => return Err(limit),
+        }
     }
 }

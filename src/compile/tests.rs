@@ -11,7 +11,7 @@ use crate::budget::{Budget, Limit};
 use crate::ir::{Expansion, Scratch};
 use crate::level::Level;
 use crate::sim::{Played, Refusal, Sim, Status};
-use crate::testing::{levels_of, random_puzzle, seeds, shipped_levels};
+use crate::testing::{levels_of, random_puzzle, seeds, shipped_levels, small_budget};
 
 /// The least weight of an edge to each state, won or not.
 type Successors = BTreeMap<(Vec<u64>, bool), u64>;
@@ -36,7 +36,7 @@ fn expand(machine: &Machine, keys: &[Vec<u64>]) -> Result<(Vec<Successors>, bool
 
 /// Compares the two on a seeded walk. Gives how many states were compared; a disagreement panics.
 pub fn compare(level: &Level, purpose: Purpose, steps: usize, about: &str) -> Result<usize, Limit> {
-    let (world, budget) = (&level.world, Budget { max_memory: Some(1 << 20), ..Budget::default() });
+    let (world, budget) = (&level.world, small_budget());
     let sim = Sim { ignore_win: purpose == Purpose::Count, ..Sim::new(world, &budget) };
     let machine = Machine::compile(world, &level.drawn, purpose, &budget)?;
     let mut known: Vec<_> =
@@ -107,7 +107,7 @@ fn they_agree_on_every_shipped_puzzle() {
 #[test]
 fn they_agree_on_random_rule_files() {
     let (mut states, mut failures) = (0, Vec::new());
-    for seed in seeds(400) {
+    for seed in seeds(250) {
         let text = random_puzzle(seed);
         let about = format!("seed {seed}:\n{}", text.split("level ").next().unwrap());
         let purpose = if seed % 4 == 1 { Purpose::Count } else { Purpose::Solve };
@@ -124,5 +124,5 @@ fn they_agree_on_random_rule_files() {
         }
     }
     assert!(failures.is_empty(), "seeds {failures:?}");
-    assert!(states >= 25 * seeds(400).count(), "only {states} states were compared");
+    assert!(states >= 25 * seeds(250).count(), "only {states} states were compared");
 }

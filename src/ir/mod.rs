@@ -8,11 +8,13 @@ mod columns;
 mod logic;
 mod node;
 mod program;
+mod relax;
 mod scalar;
 mod schedule;
 mod tables;
 
 pub use build::Builder;
 pub use node::{Effect, FALSE, Loop, Node, Op, Phi, Range, TRUE, V};
-pub use program::{Bytes, Edges, Expansion, Program, Scratch};
+pub use program::{Bytes, Edges, Expansion, Listing, Program, Scratch};
+pub use relax::{Bounds, Relaxer, Split};
 pub use tables::MOST_FUSED;

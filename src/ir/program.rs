@@ -14,7 +14,7 @@ pub(super) enum Operand {
 }
 
 /// A computation. Its result never goes to a register that it reads.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub(super) enum Calc {
     Input(usize),
     Copy(Operand),
@@ -51,7 +51,7 @@ pub(super) enum Calc {
     },
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub(super) enum Instruction {
     Set(Register, Calc),
     Emit {
@@ -117,6 +117,10 @@ pub struct Program<'w> {
     /// The weights of the edges that it can give, if it gives any.
     pub weights: Option<Range>,
 }
+
+/// Equal for two programs only if they do the same.
+#[derive(PartialEq, Eq)]
+pub struct Listing(Vec<Instruction>);
 
 /// Edges out of a batch of states, in parallel lists.
 #[derive(Clone, Debug, Default)]
@@ -195,6 +199,11 @@ impl Program<'_> {
         } else {
             columns::run(self, states, width, &mut scratch.columns, out, budget)
         }
+    }
+
+    /// What it does, in a form that outlives the level. `None` if it reads the level's large tables.
+    pub fn listing(&self) -> Option<Listing> {
+        self.bytes.is_empty().then(|| Listing(self.code.clone()))
     }
 
     pub fn instructions(&self) -> usize {

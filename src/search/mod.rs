@@ -8,10 +8,12 @@ mod batch;
 mod memory;
 mod path;
 mod queue;
+mod reduced;
 mod rounds;
 mod store;
 
 pub use batch::{Batched, Shape};
+pub use reduced::{DEAD, LowerBound, Reduced};
 
 use crate::budget::{Budget, Limit};
 
@@ -22,6 +24,9 @@ pub struct Request<'a> {
     /// Dearer paths don't count.
     pub most_cost: u64,
     pub threads: usize,
+    /// Whether, among states of one cost, to follow the newest first. With reduced costs, that is the
+    /// quick way to a win. It takes one thread, since the order within rounds then matters.
+    pub deep_first: bool,
     pub budget: &'a Budget,
     /// Told, now and then, of the states reached and the lower bound.
     pub progress: &'a dyn Fn(u64, u64),

@@ -15,6 +15,8 @@ const BATCH: usize = 512;
 const SHARE: usize = 1 << 14;
 /// A smaller round isn't worth sharing.
 const LEAST_SHARED: usize = 1 << 12;
+/// The states in a round when the newest go first.
+const DEEP_ROUND: usize = 512;
 /// The words expanded between reports of progress.
 const REPORT_EVERY: usize = 1 << 15;
 
@@ -34,6 +36,8 @@ pub struct Rounds<'a, G> {
     won: Vec<u64>,
     queue: Queue,
     trail: Trail,
+    /// States of the present cost that wait while newer ones are followed.
+    postponed: Vec<u64>,
     /// The cost of the round under way.
     cost: u64,
     /// The cheapest win so far: its cost, its key, and the round that it was reached from.
@@ -56,12 +60,13 @@ impl<'a, G: Batched> Rounds<'a, G> {
             graph,
             shape,
             request,
-            workers: (0..request.threads.max(1)).map(worker).collect(),
+            workers: (0..if request.deep_first { 1 } else { request.threads.max(1) }).map(worker).collect(),
             store: Store::new(shape),
             won_store: Store::new(shape),
             won: Vec::new(),
             queue: Queue::new(if wants_weights { shape } else { Shape { greatest_weight: 0, ..shape } }),
             trail: Trail::default(),
+            postponed: Vec::new(),
             cost: 0,
             best: None,
             states: 0,
@@ -122,6 +127,13 @@ impl<'a, G: Batched> Rounds<'a, G> {
         self.admit(&mut round)?;
         loop {
             self.states = self.store.states;
+            if self.request.deep_first {
+                self.postponed.append(&mut round);
+                round.extend(
+                    self.postponed
+                        .drain(self.postponed.len().saturating_sub(DEEP_ROUND * self.shape.width)..),
+                );
+            }
             if round.is_empty() {
                 let Some((cost, waiting)) = self.queue.pop(self.cost, round) else { return Ok(()) };
                 (self.cost, round) = (cost, waiting);
@@ -155,7 +167,7 @@ impl<'a, G: Batched> Rounds<'a, G> {
 
     /// The bytes in use, apart from the round under way.
     fn bytes(&self) -> u64 {
-        let lists = 8 * (self.won.capacity() + 2 * self.words_queued) as u64;
+        let lists = 8 * (self.won.capacity() + self.postponed.capacity() + 2 * self.words_queued) as u64;
         self.store.bytes() + self.won_store.bytes() + self.trail.bytes() + self.queue_bytes + lists
     }
 

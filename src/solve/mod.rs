@@ -1,5 +1,6 @@
 //! From a level to its answer: compiles it, searches its state graph, and replays what was found.
 
+mod climb;
 mod report;
 mod retrace;
 
@@ -13,7 +14,7 @@ use crate::compile::{Machine, Purpose, TIE_BITS};
 use crate::diagnostic::Diagnostic;
 use crate::graph::StateGraph;
 use crate::rules::{ExprKind, Rules};
-use crate::search::{Goal, Request, Searched, Verdict, search};
+use crate::search::{Batched, Goal, Request, Searched, Verdict, search};
 use crate::sim::{Attempt, Detail, Played, Refusal, Sim, Status};
 use crate::world::{Fault, Position, Trouble, World};
 
@@ -59,6 +60,22 @@ struct Job<'a> {
     faults: Vec<Fault>,
 }
 
+/// What is wanted of a search.
+struct Errand {
+    starts: Vec<u64>,
+    goal: Goal,
+    most_cost: u64,
+}
+
+/// How one try at an errand is made.
+#[derive(Clone, Copy, Default)]
+struct Leg {
+    most_states: Option<u64>,
+    is_informed: bool,
+    /// What the graph's costs leave out.
+    floor: u64,
+}
+
 impl<'a> Job<'a> {
     fn note_fault(&mut self, fault: &Fault) {
         if !self.faults.contains(fault) {
@@ -86,27 +103,32 @@ impl<'a> Job<'a> {
         Ok(StateGraph::new(machine))
     }
 
-    fn search(&mut self, graph: &StateGraph, starts: Vec<u64>, goal: Goal, most_cost: u64) -> Searched {
-        let (began, shift) = (Instant::now(), first_measure_shift(&graph.machine));
+    fn search<G: Batched>(&mut self, graph: G, machine: &Machine, errand: &Errand, leg: Leg) -> Searched {
+        let (began, shift, earlier) = (Instant::now(), first_measure_shift(machine), self.stats.states);
         let progress = |states, bound: u64| {
-            self.options
-                .progress
-                .iter()
-                .for_each(|report| report(Progress { states, lower_bound: (bound >> shift) as i64 }));
+            let progress =
+                Progress { states: earlier + states, lower_bound: ((leg.floor + bound) >> shift) as i64 };
+            self.options.progress.iter().for_each(|report| report(progress));
         };
+        let left = self.budget.max_states.map(|most| most.saturating_sub(earlier));
+        let budget =
+            Budget { max_states: left.into_iter().chain(leg.most_states).min(), ..self.budget.fork() };
         let request = Request {
-            starts,
-            goal,
-            most_cost,
+            starts: errand.starts.clone(),
+            goal: errand.goal,
+            most_cost: errand.most_cost - leg.floor,
             threads: self.options.threads,
-            budget: self.budget,
+            deep_first: leg.is_informed,
+            budget: &budget,
             progress: &progress,
         };
         let searched = search(graph, &request);
-        searched.faults.iter().for_each(|&site| self.note_fault(&graph.machine.sites[site]));
-        (self.stats.states, self.stats.search_time) = (searched.states, began.elapsed());
+        searched.faults.iter().for_each(|&site| self.note_fault(&machine.sites[site]));
+        self.stats.states += searched.states;
+        self.stats.search_time += began.elapsed();
+        let informed = if leg.is_informed { "A*, as " } else { "" };
         self.stats.algorithm =
-            format!("{}, with {} instructions a state", searched.algorithm, graph.machine.instructions());
+            format!("{informed}{}, with {} instructions a state", searched.algorithm, machine.instructions());
         searched
     }
 
@@ -117,7 +139,8 @@ impl<'a> Job<'a> {
             let alike = starts.iter().filter(|(_, played)| (played.status != Status::Playing) == won);
             alike.map(|(_, played)| pack_start(&graph.machine, played)).collect::<Vec<_>>()
         };
-        let searched = self.search(&graph, keys(false).concat(), Goal::Everything, u64::MAX);
+        let errand = Errand { starts: keys(false).concat(), goal: Goal::Everything, most_cost: u64::MAX };
+        let searched = self.search(&graph, &graph.machine, &errand, Leg::default());
         let mut won = keys(true);
         won.extend(searched.won.chunks(graph.machine.width()).map(<[u64]>::to_vec));
         won.sort_unstable();
@@ -145,7 +168,8 @@ impl<'a> Job<'a> {
             limits[first].and_then(|limit| ((limit - totals[first]) as u64 + 1).checked_mul(1 << shift));
         let goal = if self.options.moves || answer_needs_path(rules) { Goal::Path } else { Goal::Cost };
         let keys = starts.iter().flat_map(|(_, played)| pack_start(&graph.machine, played)).collect();
-        match self.search(&graph, keys, goal, past_limit.map_or(u64::MAX, |past| past - 1)).verdict {
+        let errand = Errand { starts: keys, goal, most_cost: past_limit.map_or(u64::MAX, |past| past - 1) };
+        match self.climb(&graph, &errand) {
             Verdict::Exhausted => Ok(Outcome::Unsolvable),
             Verdict::Stopped { limit, lower_bound } => {
                 let unseen = i64::try_from(lower_bound >> shift).unwrap_or(i64::MAX);
@@ -214,3 +238,6 @@ fn answer_needs_path(rules: &Rules) -> bool {
     });
     needs
 }
+
+#[cfg(test)]
+mod tests;

@@ -102,6 +102,8 @@ pub struct Stats {
     pub layout: Vec<(String, u32)>,
     /// The optimisations that applied.
     pub passes: Vec<&'static str>,
+    /// What was derived from the rules, in words.
+    pub bound: Option<String>,
     /// The algorithm and the store, in words.
     pub algorithm: String,
     pub compile_time: Duration,

@@ -7,9 +7,11 @@ use std::sync::Arc;
 pub use random_rules::random_puzzle;
 
 use crate::budget::Budget;
+use crate::compile::Machine;
 use crate::diagnostic::Source;
 use crate::files::{Files, SHIPPED};
 use crate::level::{Draft, Level};
+use crate::sim::{Played, Sim, Status};
 
 /// The valid levels of a rule file, or its first error.
 pub fn levels_of(text: &str) -> Result<Vec<Level>, String> {
@@ -30,4 +32,17 @@ pub fn seeds(usual: u64) -> std::ops::Range<u64> {
     let asked = std::env::var("CAROM_SEEDS").ok();
     let ends = asked.as_ref().and_then(|range| range.split_once(".."));
     ends.map_or(0..usual, |(first, end)| first.parse().unwrap()..end.parse().unwrap())
+}
+
+/// Ends a move that has very many outcomes quickly.
+pub fn small_budget() -> Budget {
+    Budget { max_memory: Some(1 << 20), ..Budget::default() }
+}
+
+/// The keys of a level's starts. `None` unless all the legal ones are in play, and their moves are of a modest size.
+pub fn start_keys(level: &Level, machine: &Machine, budget: &Budget) -> Option<Vec<Vec<u64>>> {
+    let sim = Sim::new(&level.world, budget);
+    let starts = sim.starts(&level.drawn).ok()?.into_iter().filter_map(|start| start.result.ok());
+    let is_plain = |start: &Played| start.status == Status::Playing && sim.attempts(&start.position).is_ok();
+    starts.map(|start| machine.pack(&start.position, &start.measures).filter(|_| is_plain(&start))).collect()
 }

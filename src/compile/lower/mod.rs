@@ -13,6 +13,7 @@ mod movers;
 mod moves;
 mod order;
 mod sets;
+mod sketching;
 mod slides;
 mod state;
 mod step;
@@ -30,6 +31,7 @@ use crate::ir::{Builder, Effect, FALSE, Program, Range, TRUE, V};
 use crate::rules::Expr;
 use crate::world::{Fault, Position, Value, World};
 use flow::{Var, VarInfo};
+pub use sketching::sketch;
 
 #[derive(Clone, Copy)]
 pub struct Context<'a, 'w> {
@@ -125,6 +127,7 @@ struct Lower<'a, 'w> {
     choices: moves::Choices,
     /// Whether a lone mover is being tried on an empty board.
     probing: bool,
+    sketching: Option<sketching::Sketching>,
 
     sites: Vec<Fault>,
     passes: Vec<Pass>,
@@ -157,6 +160,7 @@ impl<'a, 'w> Lower<'a, 'w> {
             group: None,
             choices: moves::Choices::default(),
             probing: false,
+            sketching: None,
             sites: Vec::new(),
             passes: Vec::new(),
             constants: FxHashMap::default(),

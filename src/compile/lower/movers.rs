@@ -248,6 +248,7 @@ impl Lower<'_, '_> {
     /// Gives movers new cells, all at once, and notes that they moved. Each goes `when` a condition holds.
     pub fn relocate(&mut self, moves: &[(V, One, Cells)]) {
         for (going, who, cells) in moves {
+            self.count_relocation(who, *going);
             for (is_it, slot) in self.cases(who) {
                 let when = self.b.and(*going, is_it);
                 self.place_slot(slot, when, cells);
@@ -285,6 +286,7 @@ impl Lower<'_, '_> {
     /// Removes a mover that is there.
     pub fn remove(&mut self, who: &One) {
         self.displace(who);
+        self.count_relocation(who, TRUE);
         if let Pool::Layer(layer) = who.pool {
             self.change_layer(layer, &[(TRUE, who.v, FALSE)]);
         }

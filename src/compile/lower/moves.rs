@@ -206,6 +206,9 @@ impl Lower<'_, '_> {
             self.end_if(exceeds);
             self.set(part, total);
         }
+        if self.sketching.is_some() {
+            return self.note_transition(won, measures[rules.minimize[0]]);
+        }
         let (words, weight, plays_on) = (self.pack(), self.weight(&measures), self.b.not(won));
         for (condition, won) in [(won, true), (plays_on, false)] {
             let when = self.here_if(condition);

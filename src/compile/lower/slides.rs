@@ -189,6 +189,7 @@ impl Lower<'_, '_> {
             self.b.add(self.get(part), distance)
         };
         self.set_when(part, moves, cell);
+        self.count_relocation(&who, moves);
         self.raise(self.slot_moved[runner.slot], moves);
         self.when(moves, |s| s.set_drive(&who, |drive| drive.shifted, TRUE));
         self.when(vanishes, |s| s.remove(&who));

@@ -33,7 +33,7 @@ impl Lower<'_, '_> {
         }
     }
 
-    fn code_of(&mut self, codec: &Codec, value: V) -> V {
+    pub fn code_of(&mut self, codec: &Codec, value: V) -> V {
         match codec {
             Codec::Range(range) => {
                 let value = self.b.narrow(value, *range);

@@ -1,0 +1,58 @@
+//! Lowering for projections: successors are noted part by part, and not packed.
+
+use super::flow::Var;
+use super::{Context, Lower, One};
+use crate::compile::{Setback, Transition};
+use crate::ir::{Builder, FALSE, Range, TRUE, V};
+
+pub struct Sketching {
+    /// For each kind, how many times one of its movers has changed cells.
+    relocations: Vec<Var>,
+    transitions: Vec<Transition>,
+}
+
+/// The values, the code of each part in the state being expanded, and the ways on from it.
+pub fn sketch<'w>(cx: Context<'_, 'w>) -> Result<(Builder<'w>, Vec<V>, Vec<Transition>), Setback> {
+    let mut lower = Lower::new(cx);
+    let relocations = cx.world.rules.kinds.iter().map(|_| lower.counter(Range::new(0, 2), FALSE)).collect();
+    lower.sketching = Some(Sketching { relocations, transitions: Vec::new() });
+    lower.moves();
+    let transitions = lower.sketching.map_or(Vec::new(), |sketching| sketching.transitions);
+    lower.setback.map_or(Ok((lower.b, lower.codes, transitions)), Err)
+}
+
+impl Lower<'_, '_> {
+    pub fn count_relocation(&mut self, who: &One, when: V) {
+        let Some(counters) = self.sketching.as_ref().map(|sketching| sketching.relocations.clone()) else {
+            return;
+        };
+        for var in self.kinds_of(who).ids(counters.len()).map(|kind| counters[kind]) {
+            let more = self.b.add(self.get(var), when);
+            let at_most_two = self.b.with(crate::ir::Op::Min, more, 2);
+            self.set(var, at_most_two);
+        }
+    }
+
+    pub fn note_transition(&mut self, won: V, cost: V) {
+        let (when, parts) = (self.here_if(TRUE), &self.cx.layout.parts);
+        let mut codes = self.codes.clone();
+        for (id, value) in self.parts().into_iter().enumerate() {
+            if value != self.vars[id].default {
+                codes[id] = self.code_of(&parts[id].codec, value);
+            }
+        }
+        if let Some(mut sketching) = self.sketching.take() {
+            let relocations =
+                sketching.relocations.iter().map(|&var| self.b.range(self.get(var)).hi).collect();
+            sketching.transitions.push(Transition {
+                when,
+                won,
+                codes,
+                cost: self.b.resolve(cost),
+                relocations,
+            });
+            self.sketching = Some(sketching);
+        }
+        self.end_if(TRUE);
+    }
+}

@@ -1,0 +1,188 @@
+//! The rules in a form that can be projected: every mover has a slot, and keeps it.
+
+use std::ops::Range;
+
+use super::layout::{Codec, Layout, Slot};
+use super::usage::Usage;
+use super::{Machine, Plan, Purpose, lay_out_and, lower};
+use crate::budget::{Budget, Limit};
+use crate::ir::{Builder, V};
+use crate::rules::{KindId, KindSet};
+use crate::world::{Cell, EDGE, Position};
+
+/// With more movers, a sketch takes longer to make than it can save.
+const MOST_MOVERS: usize = 64;
+
+pub struct Sketch<'w> {
+    pub values: Builder<'w>,
+    /// For each part, its code in the state being expanded, and how many codes it has.
+    pub codes: Vec<V>,
+    pub radices: Vec<u64>,
+    pub transitions: Vec<Transition>,
+    pub units: Vec<Unit>,
+    /// Where the parts lie in one of the machine's states: `(part, word, shift, mask)`.
+    fields: Vec<(usize, usize, u32, u64)>,
+    bitboards: Vec<Bitboard>,
+    width: usize,
+}
+
+/// One way on from a state.
+pub struct Transition {
+    pub when: V,
+    pub won: V,
+    /// The code of each part afterwards.
+    pub codes: Vec<V>,
+    /// What it adds to the first minimized measure.
+    pub cost: V,
+    /// For each kind, at most how many times one of its movers changes cells, counting no further than 2.
+    pub relocations: Vec<i64>,
+}
+
+/// One mover's share of the state.
+pub struct Unit {
+    pub kind: KindId,
+    /// Equal for interchangeable movers, whose units come together.
+    pub class: usize,
+    /// The last is its place.
+    pub parts: Range<usize>,
+    /// For each code of its place, the row and column of its first cell, and the cells that no other may share.
+    pub places: Vec<((i64, i64), Vec<Cell>)>,
+    /// Whether it is the only one of a kind that pushes.
+    pub is_lone_pusher: bool,
+}
+
+/// One word of a layer.
+struct Bitboard {
+    word: usize,
+    shift: u32,
+    mask: u64,
+    /// For each bit, the first part of the class that can be there, and the code of the place.
+    owners: Vec<(usize, u32)>,
+}
+
+impl<'w> Machine<'w> {
+    /// Whether a state holds a mover on a small board, and something else to leave out.
+    pub fn can_be_projected(&self) -> bool {
+        let layout = &self.layout;
+        let moves = |slot: &&Slot| matches!(&layout.parts[slot.cells[0]].codec, Codec::List(places) if places.len() > 1);
+        let has_others = layout
+            .classes
+            .iter()
+            .flat_map(|class| &class.records)
+            .filter(|record| record[0].bits > 0)
+            .count()
+            > 1;
+        layout.clock.is_none()
+            && (!layout.layers.is_empty() || (has_others && layout.slots.iter().any(|slot| moves(&slot))))
+    }
+
+    pub fn sketch(&self, drawn: &Position, budget: &Budget) -> Result<Sketch<'w>, Limit> {
+        if drawn.movers.len().max(self.layout.slots.len()) > MOST_MOVERS {
+            return Err(Limit::Size);
+        }
+        let plan = Plan { unlayered: KindSet::ALL, no_clock: true, ..Plan::default() };
+        let (layout, (values, codes, transitions)) =
+            lay_out_and(lower::sketch, self.world, drawn, Purpose::Solve, plan, budget)?;
+        let radices = layout.parts.iter().map(|part| part.codec.last_code().saturating_add(1)).collect();
+        let (mut units, mut fields, usage) = (Vec::new(), Vec::new(), Usage::of(&self.world.rules, &[]));
+        // The slots that the machine has too come in the same order in both layouts.
+        let mut twins = self.layout.slots.iter();
+        for slot in &layout.slots {
+            let twin = self.layout.layer_of(slot.model.kind).is_none().then(|| twins.next()).flatten();
+            let Some(unit) = self.unit(&layout, slot, &usage) else { continue };
+            for (at, part) in
+                twin.iter().flat_map(|twin| unit.parts.clone().rev().zip((0..=twin.cells[0]).rev()))
+            {
+                let part = &self.layout.parts[part];
+                fields.push((at, part.word, part.shift, (1 << part.codec.bits()) - 1));
+            }
+            units.push(unit);
+        }
+        let bitboards = self.bitboards(&layout, &units).ok_or(Limit::Size)?;
+        Ok(Sketch { values, codes, radices, transitions, units, fields, bitboards, width: self.width() })
+    }
+
+    fn unit(&self, layout: &Layout, slot: &Slot, usage: &Usage) -> Option<Unit> {
+        let (kind, anchor, board) = (slot.model.kind, slot.cells[0], &self.world.board);
+        let (shape, Codec::List(places)) = (slot.shape.as_ref()?, &layout.parts[anchor].codec) else {
+            return None;
+        };
+        let record_in = |(class, each): (usize, &super::layout::Class)| {
+            let record = each
+                .records
+                .iter()
+                .find(|record| record.iter().any(|chunk| chunk.parts.contains(&anchor)))?;
+            Some((class, record[0].parts.start..anchor + 1))
+        };
+        let (class, parts) =
+            layout.classes.iter().enumerate().find_map(record_in).filter(|_| !usage.spawned.has(kind))?;
+        let is_solid = layout.exclusive && !self.world.rules.kinds[kind].ghost;
+        let body = |anchor| {
+            shape
+                .iter()
+                .map(|&part| board.shift(anchor, part))
+                .filter(|&cell| is_solid && cell != EDGE)
+                .collect()
+        };
+        let is_lone = layout.slots.iter().filter(|other| other.model.kind == kind).count() == 1;
+        let places = places.iter().map(|&anchor| (board.row_col(anchor), body(anchor))).collect();
+        Some(Unit { kind, class, parts, places, is_lone_pusher: is_lone && usage.pushers.has(kind) })
+    }
+
+    fn bitboards(&self, layout: &Layout, units: &[Unit]) -> Option<Vec<Bitboard>> {
+        let mut bitboards = Vec::new();
+        for layer in &self.layout.layers {
+            let owner = |&cell: &Cell| {
+                let mut firsts =
+                    units.iter().filter(|unit| unit.kind == layer.model.kind).map(|unit| unit.parts.start);
+                firsts.find_map(|part| Some((part, layout.parts[part].codec.encode(cell)? as u32)))
+            };
+            for (part, cells) in
+                layer.plane.parts.clone().zip(layer.plane.cells.chunks(super::layout::WORD_BITS as usize))
+            {
+                let (part, owners) =
+                    (&self.layout.parts[part], cells.iter().map(owner).collect::<Option<_>>()?);
+                bitboards.push(Bitboard {
+                    word: part.word,
+                    shift: part.shift,
+                    mask: (1 << cells.len()) - 1,
+                    owners,
+                });
+            }
+        }
+        Some(bitboards)
+    }
+}
+
+impl Sketch<'_> {
+    /// Reads the codes of the units' parts out of some of the machine's states. With `n` states,
+    /// the code of a part in a state is at `part * n + state`.
+    pub fn read(&self, states: &[u64], codes: &mut Vec<u32>) {
+        let count = states.len() / self.width;
+        codes.clear();
+        codes.resize(self.radices.len() * count, 0);
+        for &(part, word, shift, mask) in &self.fields {
+            let column = codes[part * count..][..count].iter_mut();
+            match self.width {
+                1 => column.zip(states).for_each(|(code, state)| *code = (state >> shift & mask) as u32),
+                width => column
+                    .zip(states.chunks_exact(width))
+                    .for_each(|(code, state)| *code = (state[word] >> shift & mask) as u32),
+            }
+        }
+        let mut filled = vec![0; if self.bitboards.is_empty() { 0 } else { self.radices.len() }];
+        for (at, state) in states.chunks_exact(self.width).enumerate().filter(|_| !self.bitboards.is_empty())
+        {
+            filled.fill(0);
+            for board in &self.bitboards {
+                let mut bits = state[board.word] >> board.shift & board.mask;
+                while bits != 0 {
+                    let (first, code) = board.owners[bits.trailing_zeros() as usize];
+                    codes[(first + filled[first]) * count + at] = code;
+                    filled[first] += 1;
+                    bits &= bits - 1;
+                }
+            }
+        }
+    }
+}

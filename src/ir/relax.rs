@@ -1,0 +1,185 @@
+//! Relaxing a computation: with some of its inputs unknown, each value lies between two that are known.
+
+use rustc_hash::FxHashMap;
+
+use super::{Builder, FALSE, Node, Op, Range, TRUE, V};
+
+/// Anything deeper counts as unknown, which bounds the recursion.
+const DEEPEST: usize = 400;
+/// The most values that an unknown one is tried with.
+const WIDEST_SPLIT: u64 = 64;
+
+/// Values of the new builder, both included.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub struct Bounds {
+    pub lo: V,
+    pub hi: V,
+}
+
+impl Bounds {
+    fn exactly(value: V) -> Self {
+        Self { lo: value, hi: value }
+    }
+
+    pub fn exact(self) -> Option<V> {
+        (self.lo == self.hi).then_some(self.lo)
+    }
+}
+
+/// An unknown value of the old builder, and the numbers that it can be.
+pub struct Split(pub V, pub Range);
+
+/// Translates values from one builder to another, in one case of some unknown values.
+pub struct Relaxer<'a, 'w> {
+    from: &'a Builder<'w>,
+    pub to: &'a mut Builder<'w>,
+    done: FxHashMap<V, Bounds>,
+    supposed: FxHashMap<V, i64>,
+    /// Whether the known inputs allow the case.
+    pub possible: V,
+}
+
+impl<'a, 'w> Relaxer<'a, 'w> {
+    /// `known` gives the new value of some old ones, and `case` numbers for others.
+    pub fn new(from: &'a Builder<'w>, to: &'a mut Builder<'w>, known: &[(V, V)], case: &[(V, i64)]) -> Self {
+        let done = known.iter().map(|&(old, new)| (old, Bounds::exactly(new))).collect();
+        let mut relaxer = Self { from, to, done, supposed: FxHashMap::default(), possible: TRUE };
+        let (mut pending, mut all) = (case.to_vec(), Vec::new());
+        while let Some((value, number)) = pending.pop() {
+            all.push((value, number));
+            if relaxer.supposed.insert(value, number).is_none() {
+                match (from.node(value), from.negated(value)) {
+                    (_, Some(opposite)) => pending.push((opposite, number ^ 1)),
+                    (Node::Binary(Op::And, a, b), _)
+                        if number == 1 && from.is_truth(a) && from.is_truth(b) =>
+                    {
+                        pending.extend([(a, 1), (b, 1)])
+                    }
+                    _ => {}
+                }
+            }
+        }
+        for (value, number) in all {
+            let bounds =
+                relaxer.done.get(&value).copied().filter(|_| known.iter().any(|&(old, _)| old == value));
+            let (bounds, number) =
+                (bounds.unwrap_or_else(|| relaxer.derive(value, 0)), relaxer.to.constant(number));
+            let fits = relaxer.may_equal(bounds, Bounds::exactly(number));
+            let is_consistent = relaxer.to.is(number, relaxer.supposed[&value]);
+            relaxer.possible = relaxer.to.all([relaxer.possible, fits, is_consistent]);
+        }
+        relaxer
+    }
+
+    pub fn bounds(&mut self, value: V) -> Bounds {
+        self.bounds_at(value, 0)
+    }
+
+    fn bounds_at(&mut self, value: V, depth: usize) -> Bounds {
+        if let Some(&bounds) = self.done.get(&value) {
+            return bounds;
+        }
+        let bounds = match self.supposed.get(&value) {
+            Some(&number) => Bounds::exactly(self.to.constant(number)),
+            None => self.derive(value, depth),
+        };
+        self.done.insert(value, bounds);
+        bounds
+    }
+
+    fn derive(&mut self, value: V, depth: usize) -> Bounds {
+        let (node, range) = (self.from.node(value), self.from.range(value));
+        let operands: smallvec::SmallVec<[_; 3]> =
+            node.operands().filter(|_| depth < DEEPEST).map(|each| self.bounds_at(each, depth + 1)).collect();
+        let exact: Option<smallvec::SmallVec<[_; 3]>> = operands.iter().map(|each| each.exact()).collect();
+        let derived = exact
+            .and_then(|operands| self.rebuild(node, &operands))
+            .map(Bounds::exactly)
+            .or_else(|| self.relax(node, &operands, range));
+        derived.unwrap_or_else(|| Bounds { lo: self.to.constant(range.lo), hi: self.to.constant(range.hi) })
+    }
+
+    fn rebuild(&mut self, node: Node, operands: &[V]) -> Option<V> {
+        let (from, to) = (self.from, &mut *self.to);
+        Some(match (node, operands) {
+            (Node::Const(constant), _) => to.constant(constant),
+            (Node::Binary(Op::And, a, b), &[x, y]) if from.is_truth(a) && from.is_truth(b) => to.and(x, y),
+            (Node::Binary(op, ..), &[x, y]) => to.binary(op, x, y),
+            (Node::Select(..), &[condition, x, y]) => to.select(condition, x, y),
+            (Node::Narrow(_, range), &[x]) => to.narrow(x, range),
+            (Node::Table(id, index), &[x]) => {
+                let (entries, domain) = (&from.tables[id], from.range(index));
+                let x = to.narrow(x, domain);
+                to.map(x, &|at| entries[(at.clamp(domain.lo, domain.hi) - domain.lo) as usize])
+            }
+            (Node::Byte(id, _), &[x]) => to.byte(from.bytes[id].clone(), u8::MAX, x),
+            (Node::Field { shift, mask, .. }, &[x]) => to.field(x, shift, mask.count_ones()),
+            (Node::Match { mask, pattern, .. }, &[x]) => to.matches(x, mask, pattern),
+            (Node::Blend { keep, flip, .. }, &[x]) => to.blend(x, keep, flip),
+            _ => return None,
+        })
+    }
+
+    /// Bounds that follow from the operands' bounds, for the operations that keep order.
+    fn relax(&mut self, node: Node, operands: &[Bounds], range: Range) -> Option<Bounds> {
+        let (from, to) = (self.from, &mut *self.to);
+        let (lo, hi) = match (node, operands) {
+            (Node::Binary(Op::And, a, b), [x, y]) if from.is_truth(a) && from.is_truth(b) => {
+                (to.and(x.lo, y.lo), to.and(x.hi, y.hi))
+            }
+            (Node::Binary(Op::Xor, a, TRUE), [x, _]) if from.is_truth(a) => (to.not(x.hi), to.not(x.lo)),
+            (Node::Binary(op @ (Op::Add | Op::Min | Op::Max), ..), [x, y]) if range != Range::ALL => {
+                (to.binary(op, x.lo, y.lo), to.binary(op, x.hi, y.hi))
+            }
+            (Node::Binary(Op::MinAhead, a, _), [x, _]) if from.range(a).lo >= 0 => (FALSE, x.hi),
+            (Node::Binary(Op::Lt, ..), [x, y]) => (to.lt(x.hi, y.lo), to.lt(x.lo, y.hi)),
+            (Node::Binary(Op::Eq, ..), [x, y]) => (FALSE, self.may_equal(*x, *y)),
+            (Node::Select(..), [condition, x, y]) => match condition.exact() {
+                Some(condition) => (to.select(condition, x.lo, y.lo), to.select(condition, x.hi, y.hi)),
+                None => {
+                    let mut end = |op, x, y| {
+                        let (either, is_never) = (to.binary(op, x, y), to.not(condition.hi));
+                        let unless_sure = to.select(is_never, y, either);
+                        to.select(condition.lo, x, unless_sure)
+                    };
+                    if x == y { (x.lo, x.hi) } else { (end(Op::Min, x.lo, y.lo), end(Op::Max, x.hi, y.hi)) }
+                }
+            },
+            _ => return None,
+        };
+        Some(Bounds { lo, hi })
+    }
+
+    fn may_equal(&mut self, a: Bounds, b: Bounds) -> V {
+        if let Some((a, b)) = a.exact().zip(b.exact()) {
+            return self.to.eq(a, b);
+        }
+        let apart = [self.to.lt(a.hi, b.lo), self.to.lt(b.hi, a.lo)];
+        let apart = self.to.any(apart);
+        self.to.not(apart)
+    }
+
+    /// For a value that is not exact, one whose cases bring it nearer to being so.
+    pub fn split_for(&mut self, mut value: V) -> Option<Split> {
+        loop {
+            let (node, range) = (self.from.node(value), self.from.range(value));
+            let unknown = node.operands().find(|&operand| self.bounds(operand).exact().is_none());
+            match (node, unknown) {
+                (Node::Select(condition, ..), Some(unknown)) if unknown == condition => {
+                    return Some(Split(condition, Range::BOOL));
+                }
+                (Node::Binary(Op::MinAhead, ..) | Node::Field { .. } | Node::Match { .. }, _) | (_, None) => {
+                    return (range.span() < WIDEST_SPLIT).then_some(Split(value, range));
+                }
+                _ if range == Range::BOOL => return Some(Split(value, range)),
+                (_, Some(unknown)) => value = unknown,
+            }
+        }
+    }
+}
+
+impl Builder<'_> {
+    fn is_truth(&self, value: V) -> bool {
+        self.range(value) == Range::BOOL
+    }
+}

@@ -1,0 +1,109 @@
+//! The solver against petgraph's own `dijkstra`.
+
+use petgraph::algo::dijkstra;
+use petgraph::graph::{DiGraph, NodeIndex};
+use petgraph::visit::{EdgeRef, Visitable};
+use rand::{RngExt, SeedableRng};
+use rand_chacha::ChaCha8Rng;
+
+use super::{Options, Outcome, count, first_measure_shift, solve};
+use crate::budget::{Budget, Limit};
+use crate::compile::{Machine, Purpose};
+use crate::graph::StateGraph;
+use crate::level::Level;
+use crate::search::{Batched, Goal, Request, Verdict, search};
+use crate::testing::{levels_of, random_puzzle, seeds, shipped_levels, small_budget, start_keys};
+
+fn cheapest_win<G: Batched<NodeId: Eq + std::hash::Hash> + Visitable>(
+    graph: G,
+    start: G::NodeId,
+) -> Option<u64> {
+    let costs = dijkstra(graph, start, None, |edge| *edge.weight());
+    costs.into_iter().filter(|&(node, _)| graph.is_won(node)).map(|(_, cost)| cost).min()
+}
+
+#[test]
+fn it_finds_the_cheapest_path_in_random_graphs() {
+    let mut solvable = 0;
+    for seed in 0..600 {
+        let mut random = ChaCha8Rng::seed_from_u64(seed);
+        let weights = [1..=1, 0..=0, 0..=1, 0..=9, 3..=5000, 0..=1 << 40][seed as usize % 6].clone();
+        let (mut graph, nodes) = (DiGraph::new(), random.random_range(2..200));
+        (0..nodes).for_each(|node| _ = graph.add_node(node > 0 && random.random_bool(0.03)));
+        for _ in 0..random.random_range(nodes..4 * nodes) {
+            let [from, to] = [(); 2].map(|()| NodeIndex::new(random.random_range(0..nodes)));
+            (0..random.random_range(1..3))
+                .for_each(|_| _ = graph.add_edge(from, to, random.random_range(weights.clone())));
+        }
+        let (budget, deep_first) = (Budget::default(), seed % 6 >= 2 && seed % 5 == 0);
+        let request = Request {
+            starts: vec![0],
+            goal: Goal::Path,
+            most_cost: u64::MAX,
+            threads: 1,
+            deep_first,
+            budget: &budget,
+            progress: &|_, _| {},
+        };
+        match (search(&graph, &request).verdict, cheapest_win(&graph, NodeIndex::new(0))) {
+            (Verdict::Found { cost, path }, Some(wanted)) => {
+                assert_eq!(
+                    (cost, &path[0], path[path.len() - 1].1),
+                    (wanted, &(vec![0], 0), wanted),
+                    "seed {seed}"
+                );
+                for [(from, before), (to, after)] in path.array_windows() {
+                    let mut edges = graph.edges_connecting(graph.node(from), graph.node(to));
+                    assert!(edges.any(|edge| *edge.weight() == after - before), "seed {seed}");
+                }
+                solvable += 1;
+            }
+            (Verdict::Exhausted, None) => {}
+            (found, wanted) => panic!("seed {seed}: {found:?}, but petgraph finds {wanted:?}"),
+        }
+    }
+    assert!((200..550).contains(&solvable), "{solvable} were solvable");
+}
+
+/// Says whether the level was small enough to compare, and had a solution.
+fn agrees_with_petgraph(level: &Level, most_states: u64, about: &str) -> Option<bool> {
+    let (world, drawn) = (&level.world, &level.drawn);
+    let graph = &StateGraph::new(Machine::compile(world, drawn, Purpose::Solve, &Budget::default()).ok()?);
+    let starts = start_keys(level, &graph.machine, &small_budget())?;
+    let options = Options { max_memory: Some(1 << 23), ..Options::default() };
+    count(world, drawn, &Options { max_states: Some(most_states), ..options.clone() }).outcome.ok()?;
+    let cheapest = starts.iter().filter_map(|start| cheapest_win(graph, graph.node(start))).min();
+    assert_eq!(graph.limit(), None);
+    let wanted = cheapest.map(|cost| (cost >> first_measure_shift(&graph.machine)) as i64);
+    let wanted =
+        wanted.filter(|&cost| world.limits[world.rules.minimize[0]].is_none_or(|limit| cost <= limit));
+    for (bounds, moves) in [(false, false), (false, true), (true, true)] {
+        match solve(world, drawn, &Options { bounds, moves, ..options.clone() }).outcome {
+            Outcome::Solved(solution) => assert_eq!(Some(solution.cost), wanted, "{about}"),
+            Outcome::Unsolvable => assert_eq!(None, wanted, "{about}"),
+            Outcome::Stopped { limit: Limit::Memory, .. } => return None,
+            other => panic!("{other:?}: {about}"),
+        }
+    }
+    Some(wanted.is_some())
+}
+
+#[test]
+fn it_agrees_with_petgraph_on_the_shipped_puzzles() {
+    let solved = shipped_levels()
+        .filter(|(name, level)| agrees_with_petgraph(level, 30_000, name) == Some(true))
+        .count();
+    assert!(solved >= 40, "only {solved} solutions were compared");
+}
+
+#[test]
+fn it_agrees_with_petgraph_on_random_rule_files() {
+    let mut solved = 0;
+    for seed in seeds(150) {
+        let text = random_puzzle(seed);
+        let agrees =
+            |level: &&Level| agrees_with_petgraph(level, 2000, &format!("seed {seed}\n{text}")) == Some(true);
+        solved += levels_of(&text).unwrap_or_default().iter().take(2).filter(agrees).count();
+    }
+    assert!(solved * 5 >= seeds(150).count(), "only {solved} solutions were compared");
+}
