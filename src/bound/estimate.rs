@@ -2,6 +2,7 @@
 
 use std::cell::RefCell;
 
+use super::census::Census;
 use super::table::{Table, UNREACHABLE};
 use crate::compile::Sketch;
 use crate::search::{DEAD, LowerBound};
@@ -29,6 +30,8 @@ pub struct Estimate<'s, 'w> {
     pub terms: Vec<Term>,
     /// Whether no move is charged to two terms. If not, the greatest term is the bound.
     pub adds_up: bool,
+    /// Each is a bound by itself.
+    pub censuses: Vec<Census>,
     pub width: usize,
     pub description: String,
 }
@@ -39,20 +42,28 @@ thread_local! {
 
 impl LowerBound for Estimate<'_, '_> {
     fn greatest(&self) -> u64 {
-        self.terms
+        let of_term =
+            |term: &Term| (term.look_ups.len() as u64 * u64::from(UNREACHABLE)).div_ceil(term.divisor.into());
+        self.censuses
             .iter()
-            .map(|term| (term.look_ups.len() as u64 * u64::from(UNREACHABLE)).div_ceil(term.divisor.into()))
-            .sum()
+            .map(|census| census.greatest)
+            .fold(self.terms.iter().map(of_term).sum(), u64::max)
     }
 
     fn estimate(&self, states: &[u64], out: &mut Vec<u32>) {
         out.clear();
         CODES.with_borrow_mut(|codes| {
-            for batch in states.chunks(BATCH * self.width) {
+            for batch in states.chunks(BATCH * self.width).filter(|_| !self.terms.is_empty()) {
                 self.sketch.read(batch, codes);
                 self.add_batch(codes, batch.len() / self.width, out);
             }
         });
+        out.resize(states.len() / self.width, 0);
+        for census in &self.censuses {
+            out.iter_mut()
+                .zip(states.chunks(self.width))
+                .for_each(|(bound, state)| *bound = census.estimate(state).max(*bound));
+        }
     }
 }
 

@@ -4,6 +4,7 @@
 //! once, and so see them get in each other's way. Every rung is consistent: no move lowers it by more
 //! than the move costs.
 
+mod census;
 mod estimate;
 mod projection;
 mod table;
@@ -16,6 +17,7 @@ use itertools::Itertools;
 
 use crate::budget::{Budget, Limit};
 use crate::compile::{Machine, Sketch};
+use census::Census;
 use estimate::{LookUp, Term};
 use projection::Projection;
 use table::{LARGEST_TABLE, Table, UNREACHABLE};
@@ -34,6 +36,7 @@ pub struct Ladder<'s, 'w> {
     classes: Vec<(Vec<usize>, Table)>,
     /// Whether a move takes at most one of those movers elsewhere.
     adds_up: bool,
+    censuses: Vec<Census>,
 }
 
 /// For each term: the movers of a table, and the sets of movers that are looked up in it.
@@ -45,7 +48,7 @@ pub struct Rung {
 }
 
 impl<'s, 'w> Ladder<'s, 'w> {
-    /// `None` if no mover alone says anything about the win.
+    /// `None` if neither a mover alone nor a head count says anything about the win.
     pub fn new(
         sketch: &'s Sketch<'w>,
         machine: &'s Machine<'w>,
@@ -61,7 +64,14 @@ impl<'s, 'w> Ladder<'s, 'w> {
             .transitions
             .iter()
             .all(|each| kinds.iter().map(|&kind| each.relocations[kind]).sum::<i64>() <= 1);
-        let mut ladder = Self { sketch, machine, context, classes: Vec::new(), adds_up };
+        let mut ladder = Self {
+            sketch,
+            machine,
+            context,
+            classes: Vec::new(),
+            adds_up,
+            censuses: Census::all(sketch, machine),
+        };
         for class in classes {
             let projection = ladder.projection(&class[..1]);
             let table = match (projection.size(sketch) <= LARGEST_TABLE / 16)
@@ -77,7 +87,7 @@ impl<'s, 'w> Ladder<'s, 'w> {
             }
             ladder.classes.push((class, table));
         }
-        Ok((!ladder.classes.is_empty()).then_some(ladder))
+        Ok((!ladder.classes.is_empty() || !ladder.censuses.is_empty()).then_some(ladder))
     }
 
     fn projection(&self, own: &[usize]) -> Projection {
@@ -160,11 +170,19 @@ impl<'s, 'w> Ladder<'s, 'w> {
                 false => terms.extend(look_ups.map(|each| Term { look_ups: vec![each], divisor: 1 })),
             }
         }
-        let description = self.describe(rung, &terms);
+        let counted = self.censuses.iter().map(|census| {
+            format!("how many `{}` must still go", self.machine.world.rules.kinds[census.kind].name)
+        });
+        let description = (!terms.is_empty())
+            .then(|| self.describe(rung, &terms))
+            .into_iter()
+            .chain(counted)
+            .join("; and ");
         Ok(Estimate {
             sketch: self.sketch,
             terms,
             adds_up: self.adds_up,
+            censuses: self.censuses.clone(),
             width: self.machine.width(),
             description,
         })

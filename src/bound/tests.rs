@@ -73,7 +73,7 @@ fn bounds_hold_on_the_shipped_puzzles() {
             (check(&level, 5000, 30_000, name).unwrap_or_default(), found.entry(name).or_default());
         *total = (total.0 + positive, total.1 + dead);
     }
-    for name in ["sokoban", "sokoban-pushes", "eight", "fifteen", "ricochet"] {
+    for name in ["sokoban", "sokoban-pushes", "eight", "fifteen", "ricochet", "pegs"] {
         assert!(found[name].0 > 100, "{name}: {found:?}");
     }
     assert!(found["sokoban"].1 > 100, "{found:?}");

@@ -186,8 +186,9 @@ impl<'a> Checker<'a> {
                  or change its cells with `paint`."
             ),
             (Sort::Cell(_), Sort::Mover(_)) => format!(
-"A cell is changed with `paint {text} as {}`, and `mover[{text}]` gives the movers that stand on it.",
-self.rules.tiles.first().map_or("floor", |ground| &ground.name)),
+                "A cell is changed with `paint {text} as {}`, and `mover[{text}]` gives the movers that stand on it.",
+                self.rules.tiles.first().map_or("floor", |ground| &ground.name)
+            ),
             (Sort::Cell(_) | Sort::Mover(_), Sort::Bool) => {
                 format!("Say what should hold of it, as in `{text} at goal`, `some {text}` or `no {text}`.")
             }

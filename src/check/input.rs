@@ -203,7 +203,8 @@ impl<'a> Checker<'a> {
             self.numbers_read.extend([id, ROWS, COLS]);
             let name = span.text();
             let header = if [ROWS, COLS].contains(&id) { "rows cols" } else { name };
-            let help = format!("Read it first, as in `input {{ {header}; ... }}`. A plain `grid` needs no size.");
+            let help =
+                format!("Read it first, as in `input {{ {header}; ... }}`. A plain `grid` needs no size.");
             return self.fail(error(
                 "bad-input",
                 format!("`{name}` has not been read yet."),

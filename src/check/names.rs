@@ -353,7 +353,10 @@ impl<'a> Checker<'a> {
             VALUES.iter().map(|(name, _)| *name).chain(self.rules.ways.named().map(|(name, _)| name));
         let candidates = locals.chain(self.names_where(|_| true)).chain(built_in).collect();
         let general = match self.expansions.last() {
-            Some((routine, _)) => &format!("`{}` sees only top-level names and its parameters. Pass `{name}` as one.", routine.text()),
+            Some((routine, _)) => &format!(
+                "`{}` sees only top-level names and its parameters. Pass `{name}` as one.",
+                routine.text()
+            ),
             None => "Declare it with `tile`, `mover`, `var`, `let` or `param`.",
         };
         match help {

@@ -17,7 +17,7 @@ use crate::level::{Draft, Level, Unloaded, counted};
 use crate::render::{Paper, story, wrap};
 use crate::replay::{compact, spell};
 use crate::rules::Rules;
-use crate::solve::{Options, Outcome, Report, Solution, Stats};
+use crate::solve::{Options, Outcome, Report, Solution, Stats, Why, why};
 use crate::world::{Fault, Position, World};
 
 /// The most lines of moves that the human format prints.
@@ -45,8 +45,8 @@ struct Job<'a> {
 pub fn solve(session: &Session, args: &Search) -> Result<Exit, Stop> {
     each_level(session, args, &|job, draft, options| {
         let options = Options { moves: args.format != Format::Answer, ..options.clone() };
-        let (world, report) = solved(draft, &options);
-        job.solution(world.as_ref(), report)
+        let (level, report) = solved(draft, &options);
+        job.solution(level.as_ref(), report, &options)
     })
 }
 
@@ -69,11 +69,11 @@ fn load(draft: Draft, options: &Options) -> Result<(World, Position, Options), U
 }
 
 /// A level that can't be loaded has no world, and an outcome that says why.
-pub fn solved(draft: Draft, options: &Options) -> (Option<World>, Report<Outcome>) {
+pub fn solved(draft: Draft, options: &Options) -> (Option<(World, Position)>, Report<Outcome>) {
     let outcome = match load(draft, options) {
         Ok((world, drawn, options)) => {
             let report = crate::solve::solve(&world, &drawn, &options);
-            return (Some(world), report);
+            return (Some((world, drawn)), report);
         }
         Err(Unloaded::Invalid(error)) => Outcome::Failed(error),
         Err(Unloaded::Limit(limit)) => Outcome::Stopped { limit, lower_bound: 0 },
@@ -203,7 +203,13 @@ impl Job<'_> {
         if self.args.stats && !stats.algorithm.is_empty() { stats::text(stats) } else { String::new() }
     }
 
-    fn solution(&self, world: Option<&World>, Report { outcome, stats, faults }: Report<Outcome>) -> Done {
+    fn solution(
+        &self,
+        level: Option<&(World, Position)>,
+        report: Report<Outcome>,
+        options: &Options,
+    ) -> Done {
+        let Report { outcome, stats, faults } = report;
         let (status, answer, lower_bound, error, limit) = match &outcome {
             Outcome::Solved(solution) => {
                 ("solved", solution.answer.to_string(), Some(solution.cost), None, None)
@@ -236,10 +242,13 @@ impl Job<'_> {
             }
             Format::Human => {
                 let answer = styled(&answer, Style::new().bold(), self.paper);
-                let rest = match (&outcome, world) {
-                    (Outcome::Solved(solution), Some(world)) => self.solved(world, solution, &stats),
-                    (Outcome::Unsolvable, Some(world)) => {
-                        format!(" (unsolvable)\n{}{}", self.unsolvable(world, &stats), self.stats(&stats))
+                let rest = match (&outcome, level) {
+                    (Outcome::Solved(solution), Some((world, _))) => self.solved(world, solution, &stats),
+                    (Outcome::Unsolvable, Some((world, drawn))) => {
+                        let timeout =
+                            options.timeout.map(|timeout| timeout.saturating_sub(self.began.elapsed()));
+                        let why = why(world, drawn, &Options { timeout, ..options.clone() });
+                        format!(" (unsolvable)\n{}{}", self.unsolvable(world, &why), self.stats(&stats))
                     }
                     (Outcome::Failed(_), _) => " (the level is not valid)\n".into(),
                     _ => format!(" ({})\n{}", why_stopped.unwrap_or_default(), self.stats(&stats)),
@@ -255,7 +264,7 @@ impl Job<'_> {
         format!("\n{moves}{}\n{}", self.stats(stats), story(world, &solution.steps, self.paper))
     }
 
-    fn unsolvable(&self, world: &World, stats: &Stats) -> String {
+    fn unsolvable(&self, world: &World, why: &Why) -> String {
         let limits = self.rules.measures.iter().zip(&world.limits);
         let limits: Vec<_> = limits
             .filter_map(|(measure, limit)| Some(format!("`{}` up to {}", measure.name, (*limit)?)))
@@ -265,9 +274,31 @@ impl Job<'_> {
         } else {
             format!(" with {}", printable(&limits.join(" and ")))
         };
-        let states =
-            if stats.states == 1 { "1 state".into() } else { format!("{} states", grouped(stats.states)) };
-        format!("No win can be reached{within}. The search ended after {states}.\n")
+        let mut text = format!("No win can be reached{within}.");
+        text.extend(why.states.map(|states| match states {
+            0 => " The level is lost as it starts.".into(),
+            1 => " The level has 1 state.".into(),
+            _ => format!(" The level has {} states.", grouped(states)),
+        }));
+        text.extend(
+            why.without_limits.map(|answer| format!("\nWith no such limit, the answer would be {answer}.")),
+        );
+        let quote = |span: &crate::diagnostic::Span| {
+            let words: Vec<_> = span.text().split_whitespace().collect();
+            printable(&format!(
+                "`{}` ({}, line {})",
+                words.join(" "),
+                span.source.name,
+                span.line_and_column().0
+            ))
+        };
+        text.extend(why.never_met.iter().map(|span| format!("\nNever met: {}", quote(span))));
+        text.extend(
+            why.never_together
+                .iter()
+                .map(|span| format!("\nEach part is met, but never all at once: {}", quote(span))),
+        );
+        text + "\n"
     }
 
     fn count(&self, outcome: Result<u64, Unloaded>, stats: &Stats) -> Done {

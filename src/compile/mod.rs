@@ -21,7 +21,7 @@ use arrange::Arranger;
 use clock::Clock;
 use layout::Layout;
 use reach::Reach;
-pub use sketch::{Sketch, Transition, Unit};
+pub use sketch::{Headcount, Sketch, Transition, Unit};
 use usage::Usage;
 
 /// An optimisation. Each applies wherever the rules have the property that it needs.

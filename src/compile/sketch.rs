@@ -36,6 +36,8 @@ pub struct Transition {
     pub cost: V,
     /// For each kind, at most how many times one of its movers changes cells, counting no further than 2.
     pub relocations: Vec<i64>,
+    /// Likewise, how many are removed.
+    pub removals: Vec<i64>,
 }
 
 /// One mover's share of the state.
@@ -60,7 +62,53 @@ struct Bitboard {
     owners: Vec<(usize, u32)>,
 }
 
+/// How to count the movers of a kind in a packed state. Each mask comes with its word.
+#[derive(Clone)]
+pub struct Headcount {
+    bitboards: Vec<(usize, u64)>,
+    /// The first cells of slots, which are 0 for a mover that is gone.
+    anchors: Vec<(usize, u64)>,
+}
+
+impl Headcount {
+    pub fn of(&self, state: &[u64]) -> u32 {
+        let on_bitboards: u32 =
+            self.bitboards.iter().map(|&(word, mask)| (state[word] & mask).count_ones()).sum();
+        on_bitboards + self.anchors.iter().filter(|&&(word, mask)| state[word] & mask != 0).count() as u32
+    }
+
+    pub fn greatest(&self) -> u64 {
+        self.bitboards.iter().map(|(_, mask)| u64::from(mask.count_ones())).sum::<u64>()
+            + self.anchors.len() as u64
+    }
+}
+
 impl<'w> Machine<'w> {
+    /// Of a kind whose movers can be removed.
+    pub fn headcount(&self, kind: KindId) -> Headcount {
+        let layout = &self.layout;
+        let mask = |part: usize| {
+            (
+                layout.parts[part].word,
+                ((1 << layout.parts[part].codec.bits()) - 1) << layout.parts[part].shift,
+            )
+        };
+        Headcount {
+            bitboards: layout
+                .layer_of(kind)
+                .iter()
+                .flat_map(|&layer| layout.layers[layer].plane.parts.clone())
+                .map(mask)
+                .collect(),
+            anchors: layout
+                .slots
+                .iter()
+                .filter(|slot| slot.model.kind == kind)
+                .map(|slot| mask(slot.cells[0]))
+                .collect(),
+        }
+    }
+
     /// Whether a state holds a mover on a small board, and something else to leave out.
     pub fn can_be_projected(&self) -> bool {
         let layout = &self.layout;

@@ -3,11 +3,13 @@
 mod climb;
 mod report;
 mod retrace;
+mod why;
 
 use std::time::Instant;
 
 pub use report::{Options, Outcome, Progress, Report, Solution, Stats};
 pub use retrace::disagreement;
+pub use why::{Why, why};
 
 use crate::budget::{Budget, Limit};
 use crate::compile::{Machine, Purpose, TIE_BITS};

@@ -16,7 +16,6 @@ pub(super) fn wanted(expected: &[Rule]) -> String {
     let mut options: Vec<_> = (expected.iter())
         .filter(|&&each| !lengthens(&each) && !(follows_value && matches!(each, OPEN | IN)))
         .filter(|&&each| !(each == COLON && expects(OPERATOR) && expects(COMMA)))
-        
         .map(|&each| in_words(each))
         .collect();
     options.sort_by_key(|option| (option == END, option == "`,`"));

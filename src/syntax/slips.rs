@@ -40,7 +40,8 @@ pub(super) fn quotes(stuck: &Stuck) -> Option<Diagnostic> {
         let is_bare = found.chars().count() == 1 && stuck.at > 1 && !"{}(),;:=".contains(found);
         let may_be_comment = found == "#" && stuck.expects(Rule::end_of_line) && rest.trim_end() != found;
         let is_mark = !found.starts_with(char::is_alphanumeric);
-        let is_glyph = (stuck.expects_glyph() && !may_be_comment) || (stuck.expects_value() && stuck.text(-1) == "at" && is_mark);
+        let is_glyph = (stuck.expects_glyph() && !may_be_comment)
+            || (stuck.expects_value() && stuck.text(-1) == "at" && is_mark);
         let message = "A glyph goes in single quotes.";
         return (is_bare && is_glyph).then(|| {
             correction("glyph-quotes", message, &stuck.here(), "has no quotes", &format!("'{found}'"))
@@ -160,10 +161,18 @@ pub(super) fn symbol(stuck: &Stuck) -> Option<Diagnostic> {
 
 /// Phrases that are nearly right.
 pub(super) fn phrase(stuck: &Stuck) -> Option<Diagnostic> {
-    let is_item = |at: &usize| stuck.place == Where::Input && form(stuck.tokens[*at].text, Where::Input).is_some();
+    let is_item =
+        |at: &usize| stuck.place == Where::Input && form(stuck.tokens[*at].text, Where::Input).is_some();
     if let Some(at) = (1..stuck.tokens.len().min(stuck.at + 1)).find(is_item) {
-        let (span, message) = (stuck.between(at, at), "Each part of the input needs a line of its own, or a `;`.");
-        return Some(correction("syntax", message, &span, "a new part starts here", &format!("; {}", span.text())));
+        let (span, message) =
+            (stuck.between(at, at), "Each part of the input needs a line of its own, or a `;`.");
+        return Some(correction(
+            "syntax",
+            message,
+            &span,
+            "a new part starts here",
+            &format!("; {}", span.text()),
+        ));
     }
     let (previous, found, keyword) = (stuck.text(-1), stuck.text(0), stuck.keyword());
     let wants_block = stuck.expects(Rule::OPEN_BRACE);
@@ -200,9 +209,11 @@ pub(super) fn phrase(stuck: &Stuck) -> Option<Diagnostic> {
         {
             ("Numbers are whole.", "a fraction", "Scale them all up: 1.5 and 1 become 3 and 2.")
         }
-        (_, "}") if stuck.place == Where::TopLevel && stuck.expects(Rule::end_of_line) => {
-            ("This `}` closes nothing.", "no block is open", "Remove it, or add the `{` that it should close.")
-        }
+        (_, "}") if stuck.place == Where::TopLevel && stuck.expects(Rule::end_of_line) => (
+            "This `}` closes nothing.",
+            "no block is open",
+            "Remove it, or add the `{` that it should close.",
+        ),
         (_, "elif" | "elsif" | "elseif") => {
             ("This is written as two words.", "expected `else if`", "Write `else if`.")
         }

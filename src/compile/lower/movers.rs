@@ -286,7 +286,7 @@ impl Lower<'_, '_> {
     /// Removes a mover that is there.
     pub fn remove(&mut self, who: &One) {
         self.displace(who);
-        self.count_relocation(who, TRUE);
+        self.count_removal(who);
         if let Pool::Layer(layer) = who.pool {
             self.change_layer(layer, &[(TRUE, who.v, FALSE)]);
         }

@@ -8,14 +8,17 @@ use crate::ir::{Builder, FALSE, Range, TRUE, V};
 pub struct Sketching {
     /// For each kind, how many times one of its movers has changed cells.
     relocations: Vec<Var>,
+    removals: Vec<Var>,
     transitions: Vec<Transition>,
 }
 
 /// The values, the code of each part in the state being expanded, and the ways on from it.
 pub fn sketch<'w>(cx: Context<'_, 'w>) -> Result<(Builder<'w>, Vec<V>, Vec<Transition>), Setback> {
     let mut lower = Lower::new(cx);
-    let relocations = cx.world.rules.kinds.iter().map(|_| lower.counter(Range::new(0, 2), FALSE)).collect();
-    lower.sketching = Some(Sketching { relocations, transitions: Vec::new() });
+    let mut counters =
+        || cx.world.rules.kinds.iter().map(|_| lower.counter(Range::new(0, 2), FALSE)).collect();
+    let (relocations, removals) = (counters(), counters());
+    lower.sketching = Some(Sketching { relocations, removals, transitions: Vec::new() });
     lower.moves();
     let transitions = lower.sketching.map_or(Vec::new(), |sketching| sketching.transitions);
     lower.setback.map_or(Ok((lower.b, lower.codes, transitions)), Err)
@@ -23,9 +26,16 @@ pub fn sketch<'w>(cx: Context<'_, 'w>) -> Result<(Builder<'w>, Vec<V>, Vec<Trans
 
 impl Lower<'_, '_> {
     pub fn count_relocation(&mut self, who: &One, when: V) {
-        let Some(counters) = self.sketching.as_ref().map(|sketching| sketching.relocations.clone()) else {
-            return;
-        };
+        self.count_in(|sketching| &sketching.relocations, who, when);
+    }
+
+    pub fn count_removal(&mut self, who: &One) {
+        self.count_relocation(who, TRUE);
+        self.count_in(|sketching| &sketching.removals, who, TRUE);
+    }
+
+    fn count_in(&mut self, which: fn(&Sketching) -> &Vec<Var>, who: &One, when: V) {
+        let Some(counters) = self.sketching.as_ref().map(which).cloned() else { return };
         for var in self.kinds_of(who).ids(counters.len()).map(|kind| counters[kind]) {
             let more = self.b.add(self.get(var), when);
             let at_most_two = self.b.with(crate::ir::Op::Min, more, 2);
@@ -42,14 +52,16 @@ impl Lower<'_, '_> {
             }
         }
         if let Some(mut sketching) = self.sketching.take() {
-            let relocations =
-                sketching.relocations.iter().map(|&var| self.b.range(self.get(var)).hi).collect();
+            let most =
+                |counters: &[Var]| counters.iter().map(|&var| self.b.range(self.get(var)).hi).collect();
+            let (relocations, removals) = (most(&sketching.relocations), most(&sketching.removals));
             sketching.transitions.push(Transition {
                 when,
                 won,
                 codes,
                 cost: self.b.resolve(cost),
                 relocations,
+                removals,
             });
             self.sketching = Some(sketching);
         }

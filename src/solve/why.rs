@@ -1,0 +1,66 @@
+//! Why a level has no solution, found by asking easier questions of it.
+
+use std::sync::Arc;
+
+use super::{Options, Outcome, count, solve};
+use crate::diagnostic::Span;
+use crate::rules::{Expr, ExprKind};
+use crate::world::{Position, World};
+
+/// Each question is dropped past so many states, so that explaining never takes long.
+const MOST_STATES: u64 = 1 << 21;
+
+#[derive(Clone, Debug, Default)]
+pub struct Why {
+    /// How many states can be reached, as `count` gives it.
+    pub states: Option<u64>,
+    /// The answer with the rules' limits on measures lifted, if there then is one.
+    pub without_limits: Option<i64>,
+    /// The parts of `win when` conditions that hold in no state that can be reached.
+    pub never_met: Vec<Span>,
+    /// The conditions each of whose parts is met somewhere, but never all at once.
+    pub never_together: Vec<Span>,
+}
+
+/// For a level that is proven unsolvable.
+pub fn why(world: &World, drawn: &Position, options: &Options) -> Why {
+    let budget = options.budget();
+    let max_states = Some(options.max_states.map_or(MOST_STATES, |most| most.min(MOST_STATES)));
+    let options = || {
+        let timeout =
+            budget.deadline.map(|deadline| deadline.saturating_duration_since(std::time::Instant::now()));
+        Options { max_states, timeout, moves: false, ..options.clone() }
+    };
+    let mut why = Why { states: count(world, drawn, &options()).outcome.ok(), ..Why::default() };
+    if world.limits.iter().any(Option::is_some) {
+        let unlimited = World { limits: vec![None; world.limits.len()], ..world.clone() };
+        if let Outcome::Solved(solution) = solve(&unlimited, drawn, &options()).outcome {
+            return Why { without_limits: Some(solution.answer), ..why };
+        }
+    }
+    for win in &world.rules.wins {
+        let ask = |part: &Expr| {
+            let mut world = world.clone();
+            Arc::make_mut(&mut world.rules).wins = vec![part.clone()];
+            solve(&world, drawn, &options()).outcome
+        };
+        let outcomes: Vec<_> = match &parts_of(win)[..] {
+            [whole] => vec![(*whole, Outcome::Unsolvable)],
+            parts => parts.iter().map(|&part| (part, ask(part))).collect(),
+        };
+        let unmet = outcomes.iter().filter(|(_, outcome)| matches!(outcome, Outcome::Unsolvable));
+        why.never_met.extend(unmet.map(|(part, _)| part.span.clone()));
+        if outcomes.iter().all(|(_, outcome)| matches!(outcome, Outcome::Solved(_))) {
+            why.never_together.push(win.span.clone());
+        }
+    }
+    why
+}
+
+/// The sides of the `and`s that the author wrote.
+fn parts_of(condition: &Expr) -> Vec<&Expr> {
+    match &condition.kind {
+        ExprKind::And(a, b) if a.span != b.span => [parts_of(a), parts_of(b)].concat(),
+        _ => vec![condition],
+    }
+}
