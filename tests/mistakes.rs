@@ -219,7 +219,7 @@ fn the_first_error_points_to_the_damage() {
 #[test]
 fn rule_files_past_a_limit_are_refused() {
     let doubling: String = (1..40).map(|n| format!("define d{n} = d{0} + d{0}\n", n - 1)).collect();
-    let chain: String = (1..5000).map(|n| format!("let v{} = v{n}\n", n - 1)).collect();
+    let chain: String = (1..1000).map(|n| format!("let v{} = v{n}\n", n - 1)).collect();
     let cases = [
         ("too-deep", format!("answer {}1{}", "(".repeat(100_000), ")".repeat(100_000))),
         ("too-deep", format!("answer {}1", "-".repeat(100_000))),
@@ -231,8 +231,12 @@ fn rule_files_past_a_limit_are_refused() {
             "too-deep",
             format!("after move {{ step player toward up{} }}", " else step player toward up".repeat(1000)),
         ),
-        ("too-deep", format!("{chain}let v4999 = 1")),
+        ("too-deep", format!("{chain}let v999 = 1")),
         ("too-large", format!("define d0 = moves\n{doubling}answer d39")),
+        ("too-large", "stop at wall\n".repeat(2001)),
+        ("too-large", "override minimize moves\n".repeat(201)),
+        ("too-large", format!("after move {{\n{}}}", "let a = 1\n".repeat(1001))),
+        ("wrong-symbol", "\u{1b}[32mminimize moves".into()),
         ("too-large", "tile many 0..9999999999".into()),
         ("too-large", "// a comment\n".repeat(100_000)),
         ("unclosed", format!("lose when {}a", "a in (".repeat(40))),

@@ -31,6 +31,11 @@ impl<'a> Checker<'a> {
         Err(Reported)
     }
 
+    /// After an error, makes every expression and statement fail without another.
+    pub(super) fn give_up(&mut self) {
+        self.work = MAX_WORK + 1;
+    }
+
     pub(super) fn deeper<T>(
         &mut self,
         span: &Span,

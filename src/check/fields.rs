@@ -80,7 +80,7 @@ impl<'a> Checker<'a> {
             |other: &&Field| other.name.text() == name && !shared(other.owner, field.owner).is_empty();
         match self.fields.iter().find(clashes).map(|first| first.name) {
             Some(first) => {
-                drop(self.report(duplicate(&format!("The field `{name}`"), field.name, first, "")))
+                self.report(duplicate(&format!("The field `{name}`"), field.name, first, ""));
             }
             None => self.fields.push(field),
         }
@@ -280,7 +280,7 @@ impl<'a> Checker<'a> {
 
     fn unknown_field(&mut self, owner: &Expr, span: &'a Span) -> Reported {
         let (name, text, sort) = (span.text(), brief(owner), owner.ty.sort());
-        if self.unknown.contains(name) || self.is_in_junk(name) {
+        if self.is_accounted_for(name) {
             return Reported;
         }
         let own = match sort {

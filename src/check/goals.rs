@@ -6,6 +6,7 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 
 use super::build::{At, literal};
+use super::imports::is_example;
 use super::names::{Meaning, duplicate};
 use super::{Checker, Checking, Moment, Reported, error, listed};
 use crate::diagnostic::{Source, Span};
@@ -199,9 +200,9 @@ impl<'a> Checker<'a> {
             statement.walk(&mut |inner| can_win |= matches!(inner.kind, ast::StmtKind::Win));
         }
         let own = || declarations.iter().filter(|each| Arc::ptr_eq(&each.span.source, self.source));
-        let is_note = |each: &&ast::Declaration| matches!(each.kind, Kind::Level { .. } | Kind::Test { .. });
-        let last =
-            own().rfind(|each| !is_note(each)).map_or(Span::new(self.source, 0..0), |each| each.head.clone());
+        let last = own()
+            .rfind(|each| !is_example(each))
+            .map_or(Span::new(self.source, 0..0), |each| each.head.clone());
         let gap = |code, message: &str, help: &str| error(code, message, &last, "the rules end here", help);
         if self.rules.tiles.is_empty() {
             let help = "Say what the board is made of, as in `tile floor '.'`. `carom new FILE` writes a file to start from.";

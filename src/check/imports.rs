@@ -8,11 +8,22 @@ use crate::syntax::ast::{Declaration, DeclarationKind as Kind, File, Quoted, Set
 use crate::syntax::{parse, tokens};
 
 const MAX_FILES: usize = 64;
+/// These two count over all the files. Matching one declaration against the others takes quadratic time.
+const MAX_DECLARATIONS: usize = 2000;
+const MAX_EDITS: usize = 200;
 /// Starts an identity that goes by keyword. No name or token is spelled so.
 const KEYWORD: &str = "";
 
 pub(super) fn load(source: &Arc<Source>, importer: &mut Importer, errors: &mut Vec<Diagnostic>) -> File {
-    let mut loader = Loader { importer, errors, junk: Vec::new(), open: Vec::new(), imported: Vec::new() };
+    let mut loader = Loader {
+        importer,
+        errors,
+        junk: Vec::new(),
+        open: Vec::new(),
+        imported: Vec::new(),
+        declarations: 0,
+        edits: 0,
+    };
     let declarations = loader.load(source);
     File { declarations, junk: loader.junk }
 }
@@ -24,6 +35,9 @@ struct Loader<'l, 'i> {
     /// The files that are being read, each imported by the one before.
     open: Vec<Arc<Source>>,
     imported: Vec<(Arc<Source>, Span)>,
+    /// Leaves out levels and tests.
+    declarations: usize,
+    edits: usize,
 }
 
 impl Loader<'_, '_> {
@@ -33,6 +47,10 @@ impl Loader<'_, '_> {
         self.open.push(Arc::clone(source));
         let mut all = Vec::with_capacity(file.declarations.len());
         for declaration in file.declarations {
+            if !self.has_room_for(&declaration) {
+                self.junk.push(Span::new(source, declaration.span.range.start..source.text.len()));
+                break;
+            }
             match declaration.kind {
                 Kind::Import(path, settings) => all.extend(self.import(&path, settings)),
                 Kind::Drop(quotation) => self.drop(&mut all, &quotation),
@@ -42,6 +60,21 @@ impl Loader<'_, '_> {
         }
         self.open.pop();
         all
+    }
+
+    fn has_room_for(&mut self, declaration: &Declaration) -> bool {
+        self.declarations += usize::from(!is_example(declaration));
+        self.edits += usize::from(declaration.overrides || matches!(declaration.kind, Kind::Drop(_)));
+        let message = match (self.declarations > MAX_DECLARATIONS, self.edits > MAX_EDITS) {
+            (true, _) => {
+                format!("A puzzle has at most {MAX_DECLARATIONS} declarations, besides levels and tests.")
+            }
+            (_, true) => format!("A puzzle has at most {MAX_EDITS} `override`s and `drop`s."),
+            _ => return true,
+        };
+        let help = "Join those that are alike, with a set or a field.";
+        self.errors.push(error("too-large", message, &declaration.head, "one too many", help));
+        false
     }
 
     fn import(&mut self, path: &Quoted, settings: Vec<Setting>) -> Vec<Declaration> {
@@ -56,8 +89,7 @@ impl Loader<'_, '_> {
         };
         self.imported.push((Arc::clone(&source), path.span.clone()));
         let mut declarations = self.load(&source);
-        declarations
-            .retain(|each| !matches!(each.kind, Kind::Puzzle(_) | Kind::Level { .. } | Kind::Test { .. }));
+        declarations.retain(|each| !matches!(each.kind, Kind::Puzzle(_)) && !is_example(each));
         for setting in settings {
             self.set(&mut declarations, setting, path);
         }
@@ -119,6 +151,9 @@ impl Loader<'_, '_> {
         let quoted = tokens(quotation.text());
         let before = all.len();
         all.retain(|each| {
+            if !quoted.first().is_some_and(|first| each.head.text().starts_with(first)) {
+                return true;
+            }
             let head = tokens(each.head.text());
             let names_it = name_of(each).is_some_and(|name| {
                 let through_name = &each.head.text()[..name.range.end - each.head.range.start];
@@ -161,6 +196,10 @@ impl Loader<'_, '_> {
     }
 }
 
+pub(super) fn is_example(declaration: &Declaration) -> bool {
+    matches!(declaration.kind, Kind::Level { .. } | Kind::Test { .. })
+}
+
 pub(super) fn param_help(name: &str, params: Vec<&str>) -> String {
     match nearest(name, params.iter().copied()) {
         Some(near) => format!("Did you mean `{near}`?"),
@@ -186,12 +225,13 @@ pub(super) fn name_of(declaration: &Declaration) -> Option<&Span> {
 /// Equal for two declarations if one overrides the other.
 fn identity(declaration: &Declaration) -> Vec<String> {
     let head = declaration.head.text();
+    let keyword = head.split(|letter: char| !letter.is_alphabetic()).next().unwrap_or_default();
     let words = match (&declaration.kind, name_of(declaration)) {
         (Kind::Variable(variable), Some(name)) => {
             variable.owner.iter().chain([name]).map(Span::text).collect()
         }
         (Kind::Move(_) | Kind::Action(_) | Kind::Limit(_), Some(name)) => {
-            vec![KEYWORD, tokens(head)[0], name.text()]
+            vec![KEYWORD, keyword, name.text()]
         }
         (_, Some(name)) => vec![name.text()],
         (Kind::Rule(rule), _) => {
@@ -207,8 +247,8 @@ fn identity(declaration: &Declaration) -> Vec<String> {
             ]
         }
         (Kind::Look { piece, .. }, _) => vec![KEYWORD, "look", piece.span.text()],
-        (Kind::Level { title, .. } | Kind::Test { title, .. }, _) => vec![KEYWORD, tokens(head)[0], title],
-        _ => vec![KEYWORD, tokens(head)[0], ""],
+        (Kind::Level { title, .. } | Kind::Test { title, .. }, _) => vec![KEYWORD, keyword, title],
+        _ => vec![KEYWORD, keyword, ""],
     };
     words.into_iter().map(String::from).collect()
 }

@@ -10,6 +10,7 @@ mod expressions;
 mod fields;
 mod functions;
 mod geometry;
+mod glyphs;
 mod goals;
 mod imports;
 mod input;
@@ -34,6 +35,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use crate::diagnostic::{Diagnostic, Source, Span};
 use crate::rules::{Event, Glyph, LocalId, Piece, Rules, TileSet};
 use crate::syntax::ast::{self, DeclarationKind};
+use crate::syntax::tokens;
 use fields::Field;
 use names::{Binding, Symbol};
 use outline::Outline;
@@ -108,12 +110,14 @@ struct Checker<'a> {
     deferred: Vec<Deferred<'a>>,
     /// The tiles that some statement paints.
     painted: TileSet,
+    /// The tokens of the lines that did not parse, which may have declared any of them.
+    in_junk: FxHashSet<&'a str>,
     /// Each is reported once.
     unknown: FxHashSet<&'a str>,
     /// The numbers of the input that have been read so far.
     numbers_read: Vec<usize>,
     /// Locals that hold the set of a kind with exactly one mover.
-    lone_locals: Vec<LocalId>,
+    lone_locals: FxHashSet<LocalId>,
 
     moment: Moment,
     scope: Vec<(&'a str, Binding)>,
@@ -139,9 +143,10 @@ impl<'a> Checker<'a> {
             fields: Vec::new(),
             deferred: Vec::new(),
             painted: TileSet::NONE,
+            in_junk: file.junk.iter().flat_map(|junk| tokens(junk.text())).collect(),
             unknown: FxHashSet::default(),
             numbers_read: Vec::new(),
-            lone_locals: Vec::new(),
+            lone_locals: FxHashSet::default(),
             moment: Moment::Fixed,
             scope: Vec::new(),
             subjects: Vec::new(),

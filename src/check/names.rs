@@ -7,10 +7,10 @@ use super::{Checker, Checking, Moment, Reported, error};
 use crate::diagnostic::{Diagnostic, Span, nearest};
 use crate::rules::*;
 use crate::syntax::ast::{self, DeclarationKind as Kind, InputKind};
-use crate::syntax::tokens;
 
 /// The most tiles, and the most kinds.
-const MAX_PIECES: usize = 64;
+pub(super) const MAX_PIECES: usize = 64;
+const MAX_LOCALS: usize = 1000;
 
 pub(super) struct Symbol<'a> {
     pub meaning: Meaning<'a>,
@@ -192,6 +192,18 @@ impl<'a> Checker<'a> {
         if let Binding::Value(value) = &mut binding {
             value.span = name.clone();
         }
+        if self.scope.len() == MAX_LOCALS {
+            let message = format!("At most {MAX_LOCALS} local names can be in use at once.");
+            self.report(error(
+                "too-large",
+                message,
+                name,
+                "one too many",
+                "Move some of the statements to an `action`.",
+            ));
+            // Looking names up takes time in step with their number, so nothing more is checked.
+            self.give_up();
+        }
         self.note_local(name, &binding);
         self.scope.push((name.text(), binding));
     }
@@ -331,6 +343,9 @@ impl<'a> Checker<'a> {
 
     fn unknown_value(&mut self, span: &'a Span) -> Reported {
         let name = span.text();
+        if self.is_accounted_for(name) {
+            return Reported;
+        }
         let owner = self.fields.iter().find(|field| field.name.text() == name).map(|field| field.owner_name);
         let help = match name {
             "up" | "down" => {
@@ -372,9 +387,11 @@ impl<'a> Checker<'a> {
         found.into_iter().map(|symbol| symbol.span.text()).collect()
     }
 
-    /// Whether a line that did not parse may have declared this.
-    pub(super) fn is_in_junk(&self, token: &str) -> bool {
-        self.file.junk.iter().any(|junk| junk.text().contains(token) && tokens(junk.text()).contains(&token))
+    /// Whether nothing more need be said of an unknown name.
+    pub(super) fn is_accounted_for(&self, name: &str) -> bool {
+        self.diagnostics.len() >= super::MAX_DIAGNOSTICS
+            || self.unknown.contains(name)
+            || self.in_junk.contains(name)
     }
 
     /// Reports the first use of a name that nothing declares. `help` is for when none is near it.
@@ -386,12 +403,10 @@ impl<'a> Checker<'a> {
         help: &str,
     ) -> Reported {
         let name = span.text();
-        if self.diagnostics.len() >= super::MAX_DIAGNOSTICS
-            || !self.unknown.insert(name)
-            || self.is_in_junk(name)
-        {
+        if self.is_accounted_for(name) {
             return Reported;
         }
+        self.unknown.insert(name);
         let message = match noun {
             "name" => format!("Nothing is called `{name}`."),
             _ => format!("There is no {noun} called `{name}`."),

@@ -16,7 +16,7 @@ impl<'a> Checker<'a> {
         }
         let local = self.fresh_local();
         if self.is_lone(&value) {
-            self.lone_locals.push(local);
+            self.lone_locals.insert(local);
         }
         (Binding::Value(At(&value.span).local(local, value.ty)), Some((local, value)))
     }

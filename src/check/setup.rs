@@ -170,7 +170,11 @@ impl<'a> Checker<'a> {
                 "unknown-param",
                 format!("The puzzle has no param called `{name}` to set."),
             );
-            return if self.is_in_junk(name) { Err(Reported) } else { self.fail(error.with_help(help)) };
+            return if self.in_junk.contains(name) {
+                Err(Reported)
+            } else {
+                self.fail(error.with_help(help))
+            };
         };
         let default = self.read_deferred(id, span)?;
         let named = |names: Vec<(&str, i64)>| {

@@ -96,10 +96,10 @@ impl Checker<'_> {
             _ => {}
         };
         rules.walk_exprs(&mut note);
-        let placed = rules.setup.iter().filter_map(|step| match step {
-            Setup::Constant(id) => Some(&rules.constants[*id].value),
-            Setup::Variable(id) => Some(&rules.variables[*id].initial),
-            Setup::Place { cells: set, .. } | Setup::Mark { movers: set, .. } => Some(set),
+        let placed = rules.setup.iter().map(|step| match step {
+            Setup::Constant(id) => &rules.constants[*id].value,
+            Setup::Variable(id) => &rules.variables[*id].initial,
+            Setup::Place { cells: set, .. } | Setup::Mark { movers: set, .. } => set,
         });
         placed.chain([&rules.answer]).for_each(|expr| expr.walk(&mut note));
         let ground = &rules.tiles[0].name;
@@ -129,7 +129,7 @@ impl Checker<'_> {
     }
 
     /// The first of some rules that always stops these kinds short of these tiles.
-    fn barrier<'r>(rules: &'r [Rule], kinds: KindSet, tiles: TileSet) -> Option<&'r Rule> {
+    fn barrier(rules: &[Rule], kinds: KindSet, tiles: TileSet) -> Option<&Rule> {
         rules.iter().find(|rule| {
             let bars = matches!(rule.target, Target::Cells(_, Expr { kind: ExprKind::Tiles(all), .. }) if covers(all, tiles));
             bars && rule.event == Event::Meets

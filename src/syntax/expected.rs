@@ -9,12 +9,13 @@ const END: &str = "the end of the line";
 pub(super) fn wanted(expected: &[Rule]) -> String {
     use Rule::*;
     let expects = |each| expected.contains(&each);
-    let lengthens = |each: &Rule| {
-        matches!(each, OPERATOR | COMPARATOR | CONNECTIVE | IS | HAS | dot | OPEN_BRACKET | DOTS)
-    };
     let follows_value = expects(OPERATOR) || expects(dot);
+    let lengthens = |each: &Rule| match each {
+        OPEN | IN => follows_value,
+        _ => matches!(each, OPERATOR | COMPARATOR | CONNECTIVE | IS | HAS | dot | OPEN_BRACKET | DOTS),
+    };
     let mut options: Vec<_> = (expected.iter())
-        .filter(|&&each| !lengthens(&each) && !(follows_value && matches!(each, OPEN | IN)))
+        .filter(|&&each| !lengthens(&each))
         .filter(|&&each| !(each == COLON && expects(OPERATOR) && expects(COMMA)))
         .map(|&each| in_words(each))
         .collect();

@@ -50,6 +50,7 @@ pub(super) fn explain(junk: &Span, place: Where) -> Diagnostic {
     }
     let stuck = Stuck { junk, place, tokens, at, expected };
     (stuck.inside_text(offset))
+        .or_else(|| slips::invisible(&stuck))
         .or_else(|| slips::quotes(&stuck))
         .or_else(|| slips::comment(&stuck))
         .or_else(|| stuck.wrong_start())

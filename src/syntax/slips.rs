@@ -20,6 +20,19 @@ fn correction(
         .with_fix(span, with)
 }
 
+pub(super) fn invisible(stuck: &Stuck) -> Option<Diagnostic> {
+    let mark = stuck
+        .text(0)
+        .chars()
+        .next()
+        .filter(|mark| mark.escape_debug().len() > 1 && !"'\"\\".contains(*mark))?;
+    let message = format!("The character U+{:04X} can't be seen, and does not belong here.", u32::from(mark));
+    let error = Diagnostic::error("wrong-symbol", message)
+        .with_label(&stuck.here(), "here")
+        .with_fix(&stuck.here(), "");
+    Some(error.with_help("Remove it. Text copied from a terminal or a web page often carries such marks."))
+}
+
 pub(super) fn quotes(stuck: &Stuck) -> Option<Diagnostic> {
     let (found, rest) = (stuck.text(0), stuck.rest_of_line());
     let start = stuck.tokens.get(stuck.at).map_or(0, |token| token.start);
