@@ -60,3 +60,7 @@ pub use api::{Error, Graph, Level, Move, Options, Outcome, Puzzle, Solution, Sta
 pub use budget::Limit;
 pub use diagnostic::{Diagnostic, Severity};
 pub use petgraph;
+
+#[cfg(doctest)]
+#[doc = include_str!("../README.md")]
+struct ReadmeExamples;

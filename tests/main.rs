@@ -1,6 +1,14 @@
 //! The integration tests, with a module for each topic.
 
+mod bad_levels;
+mod classic_faults;
+mod commands;
+mod docs;
 mod editing;
 mod language;
+mod level_files;
 mod mistakes;
+mod puzzles;
+mod replay;
+mod run;
 mod support;

@@ -89,6 +89,7 @@ fn look_alikes(letter: char) -> impl Iterator<Item = char> {
 pub fn quoted(glyph: Glyph) -> String {
     match glyph {
         Glyph::Char(letter) if letter == ' ' || letter.is_ascii_graphic() => format!("'{letter}'"),
+        Glyph::Char('\t') => "A tab".into(),
         Glyph::Char(letter) => format!("'{letter}' (U+{:04X})", letter as u32),
         Glyph::Number(number) => number.to_string(),
     }

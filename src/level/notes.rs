@@ -17,7 +17,7 @@ pub fn is_comment(alphabet: &Alphabet, line: &str) -> bool {
 pub fn is_prose(alphabet: &Alphabet, line: &str, beside: impl Fn() -> [Option<usize>; 2]) -> bool {
     let line = &line[..line.floor_char_boundary(200)];
     let is_foreign = |letter: char| !is_space(letter) && !alphabet.has(letter);
-    if !line.chars().any(is_foreign) || !line.chars().any(char::is_alphabetic) {
+    if !line.chars().any(char::is_alphabetic) {
         return false;
     }
     let mut words = line.split(is_space).filter(|word| !word.is_empty());
@@ -28,13 +28,24 @@ pub fn is_prose(alphabet: &Alphabet, line: &str, beside: impl Fn() -> [Option<us
     if fits_as_row || (width > LONGEST_WORD && first.is_ascii() && !first.contains(':')) {
         return false;
     }
+    if !line.chars().any(is_foreign) {
+        // Where letters are glyphs, only the spaces between longer words give a title away.
+        return !is_alone && !alphabet.has_space && width > 2 && is_capitalised(first);
+    }
     if is_alone {
         let mut foreign: Vec<_> =
             first.chars().filter(|&each| each.is_alphabetic() && is_foreign(each)).collect();
         foreign.sort_unstable();
         foreign.dedup();
+        let word = first
+            .trim_start_matches(['\'', '"'])
+            .split(|letter: char| !letter.is_alphabetic())
+            .next()
+            .unwrap_or_default();
+        let is_varied = word.chars().collect::<std::collections::BTreeSet<_>>().len() >= 4;
         let letters = first.chars().filter(|letter| letter.is_alphanumeric()).count();
         return field(first).is_some()
+            || (is_varied && is_capitalised(word))
             || (2 * letters >= width && foreign.len() >= if first.is_ascii() { 3 } else { 2 });
     }
     line.split(|letter: char| !letter.is_alphabetic()).any(|word| {

@@ -306,6 +306,10 @@ impl<'a> Reader<'a> {
             InputItem::Places(_) => 2,
             _ => return false,
         };
+        // This is asked of every row, and a long one need not be read to say no.
+        if line.content().len() > 100 * wanted {
+            return false;
+        }
         let found: Vec<_> = words(self.text, line.range()).take(wanted + 1).collect();
         let is_number =
             |word: &str| word.parse::<i64>().is_ok() && (word.len() == 1 || !word.starts_with('0'));

@@ -10,7 +10,7 @@ use super::looks::{Appearance, Rgb};
 use super::text::{Block, Stroke};
 use super::trail::{DOWN, LEFT, RIGHT, Trails, UP};
 use crate::level::mover_glyph;
-use crate::rules::{OFF_BOARD, Offset, Shape, Ways};
+use crate::rules::{OFF_BOARD, Offset, Shape, TileSet, Ways};
 use crate::world::{Cell, EDGE, MoverId, Position, World};
 
 /// The part of a board that is drawn, and how.
@@ -76,6 +76,8 @@ pub struct Scene<'a> {
     trails: &'a Trails,
     /// The mover that shows on each cell that has one.
     movers: FxHashMap<Cell, MoverId>,
+    /// The tiles on which some mirror is drawn. A line runs unbroken over their other cells.
+    mirror_tiles: TileSet,
     /// Cells shown in reverse video.
     pub marked: Vec<Cell>,
 }
@@ -102,7 +104,14 @@ impl<'a> Scene<'a> {
             .into_iter()
             .flat_map(|(id, mover)| mover.cells.iter().map(move |&cell| (cell, id)))
             .collect();
-        Self { world, position, trails, movers, marked: Vec::new() }
+        let mirrors = trails.traces.iter().filter(|(_, trace)| trace.mirror.is_some());
+        let tiles = mirrors.map(|(&cell, _)| world.rules.faces[world.face(position, cell) as usize].tile);
+        // A tile with a field, such as an arrow, says more than a mirror drawn over it would.
+        let is_plain = |&tile: &usize| {
+            world.rules.tiles[tile].faces.clone().all(|face| world.rules.faces[face as usize].value == 0)
+        };
+        let mirror_tiles = tiles.filter(is_plain).fold(TileSet::NONE, |all, tile| all | TileSet::only(tile));
+        Self { world, position, trails, movers, mirror_tiles, marked: Vec::new() }
     }
 
     fn appearance(&self, id: MoverId) -> Appearance {
@@ -142,13 +151,13 @@ impl<'a> Scene<'a> {
             };
             return (text, style.bold());
         }
-        // A tile with a field, such as an arrow, says more than a mirror drawn over it would.
-        let is_plain = rules.tiles[tile].faces.clone().all(|other| rules.faces[other as usize].value == 0);
         match trace {
-            Some(trace) if trace.mirror.is_some() && is_plain => {
+            Some(trace) if trace.mirror.is_some() && self.mirror_tiles.has(tile) => {
                 (trace.symbol().into(), self.trail_style(trace.mover).bold())
             }
-            Some(trace) if tile == 0 => (trace.symbol().into(), self.trail_style(trace.mover)),
+            Some(trace) if tile == 0 || self.mirror_tiles.has(tile) => {
+                (trace.symbol().into(), self.trail_style(trace.mover))
+            }
             Some(trace) => (glyph, self.trail_style(trace.mover).bold()),
             None if terrain.shape == Shape::Square => {
                 (glyph, ink(terrain.colour).bg_color(terminal_colour(terrain.colour)))

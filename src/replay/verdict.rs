@@ -50,7 +50,7 @@ impl Replay {
                 Diagnostic::error("answer-fault", "The moves win, but the answer can't be worked out.");
             match trouble {
                 Trouble::Fault(fault) => error.with_label(&fault.span, fault.cause.words().0),
-                Trouble::Limit(limit) => error.with_help(limit.to_string()),
+                Trouble::Limit(limit) => error.with_label(&sim.world.rules.answer.span, limit.to_string()),
             }
         })
     }

@@ -203,3 +203,62 @@ impl Player {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::files::{Files, SHIPPED, shipped};
+    use crate::level::Draft;
+    use crate::render::Paper;
+    use KeyCode::{Char, Down, Enter, Left, Right, Tab, Up};
+
+    fn player(name: &str, level: usize) -> Player {
+        let rules = Arc::new(Files::default().check(&shipped(name).unwrap(), &[]).rules.unwrap());
+        Player::new((1..).zip(Draft::own(&rules)).collect(), level - 1, Options::default())
+    }
+
+    /// The screen after some keys, once the search has ended.
+    fn after(player: &mut Player, keys: &[KeyCode]) -> String {
+        keys.iter().for_each(|&key| assert!(player.press(key.into())));
+        while matches!(player.adviser.advice, Advice::Searching) {
+            std::thread::sleep(std::time::Duration::from_millis(1));
+            player.adviser.listen();
+        }
+        screen::draw(player, Paper { width: 80, colour: false }, 24)
+    }
+
+    #[test]
+    fn hints_win_the_first_level_of_every_puzzle() {
+        for (name, _) in SHIPPED {
+            let mut player = player(name, 1);
+            let won = (0..30).any(|_| after(&mut player, &[Char('h')]).contains("Solved!"));
+            assert!(won, "{name}:\n{}", after(&mut player, &[]));
+        }
+    }
+
+    #[test]
+    fn the_keys_reach_each_kind_of_move() {
+        let cases: [(&str, &[KeyCode]); 7] = [
+            ("marbles", &[Right, Down]),
+            ("mirrors", &[Right, Right, Down, Down, Down]),
+            ("eight", &[Up, Left]),
+            ("reindeer", &[Right, Right, Up, Up]),
+            ("lights-out", &[Enter, Right, Right, Down, Down, Enter]),
+            ("rush-hour", &[Char('B'), Up, Tab, Right, Left, Enter]),
+            ("log", &[Down, Down, Enter, Right, Right]),
+        ];
+        for (name, keys) in cases {
+            let screen = after(&mut player(name, 1), keys);
+            assert!(screen.contains("Solved!"), "{name}:\n{screen}");
+        }
+    }
+
+    #[test]
+    fn a_dead_position_is_noticed_and_can_be_undone() {
+        let mut player = player("sokoban", 3);
+        assert!(after(&mut player, &[Right, Right]).contains("can no longer be won"));
+        assert!(after(&mut player, &[Char('u')]).contains("moves 1\n\n"));
+        assert!(after(&mut player, &[Char('r'), Left]).contains("stop at wall"));
+        assert!(after(&mut player, &[Char('y'), Char('y')]).contains("moves 2"));
+    }
+}
