@@ -1,5 +1,6 @@
 //! `carom solve` and `carom count`.
 
+use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 use std::time::{Duration, Instant};
 
@@ -17,7 +18,7 @@ use crate::level::{Draft, Level, Unloaded, counted};
 use crate::render::{Paper, story, wrap};
 use crate::replay::{compact, spell};
 use crate::rules::Rules;
-use crate::solve::{Options, Outcome, Report, Solution, Stats, Why, why};
+use crate::solve::{Options, Outcome, Progress, Report, Solution, Stats, Why, why};
 use crate::world::{Fault, Position, World};
 
 /// The most lines of moves that the human format prints.
@@ -53,7 +54,13 @@ pub fn solve(session: &Session, args: &Search) -> Result<Exit, Stop> {
 pub fn count(session: &Session, args: &Search) -> Result<Exit, Stop> {
     each_level(session, args, &|job, draft, options| match load(draft, options) {
         Ok((world, drawn, options)) => {
-            let Report { outcome, stats, faults } = crate::solve::count(&world, &drawn, &options);
+            // A count has no solutions to bound.
+            let progress = options
+                .progress
+                .clone()
+                .map(|report| Arc::new(move |progress| report(Progress { lower_bound: 0, ..progress })) as _);
+            let Report { outcome, stats, faults } =
+                crate::solve::count(&world, &drawn, &Options { progress, ..options });
             Done { faults, ..job.count(outcome.map_err(Unloaded::Limit), &stats) }
         }
         Err(unloaded) => job.count(Err(unloaded), &Stats::default()),

@@ -251,7 +251,7 @@ impl Draft {
         let Ok(parts) = &self.parts else { return Vec::new() };
         let Ok(sheet) = self.sheet(&parts.board[0]) else { return Vec::new() };
         let mut found: FxHashMap<Cell, Range<usize>> = FxHashMap::default();
-        let mut note = |cell, at| drop(cells.contains(&cell).then(|| found.insert(cell, at)));
+        let mut note = |cell, at| found.extend(cells.contains(&cell).then_some((cell, at)));
         let mut visit = |mark: Mark| {
             note(board.place(mark.row, mark.col), mark.at);
             Ok(())

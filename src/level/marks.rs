@@ -279,8 +279,8 @@ impl<'a> Sheet<'a> {
     /// A row of a grid in which each byte is one cell.
     pub fn plain_row(&self, row: usize) -> Option<&'a [u8]> {
         let text = self.line(&self.lines[row]);
-        let is_whole = !self.is_six_way && !(self.pads_rows() && text.len() < self.cols);
-        (is_whole && is_plain(text, self.outline.run_length)).then_some(text.as_bytes())
+        let is_padded = self.pads_rows() && text.len() < self.cols;
+        (!self.is_six_way && !is_padded && is_plain(text, self.outline.run_length)).then_some(text.as_bytes())
     }
 
     /// Editors drop trailing spaces, so where those are cells they are put back.

@@ -35,7 +35,7 @@ pub enum End {
     /// The whole text was played.
     Complete,
     /// The text goes on after the game was won or lost.
-    AfterTheEnd,
+    GameOver,
     Refused(Box<Attempt>),
     /// No move is spelled so. These are the spellings of the legal ones.
     Unknown(Vec<String>),
@@ -122,12 +122,7 @@ pub fn replay(sim: Sim, drawn: &Position, moves: &Span) -> Result<Replay, Limit>
             }
             player.note(complete);
         } else if attempts.is_none() {
-            player.note(Setback {
-                reached: next,
-                last,
-                end: End::AfterTheEnd,
-                place: player.script.rest(next),
-            });
+            player.note(Setback { reached: next, last, end: End::GameOver, place: player.script.rest(next) });
         }
         if let Some(attempts) = attempts {
             player.offer(last, attempts);

@@ -65,7 +65,7 @@ impl Replay {
         };
         Some(match (&self.end, self.last().map(|last| &last.status)) {
             (End::Complete, Some(Status::Won(_))) => return None,
-            (End::Complete | End::AfterTheEnd, Some(Status::Lost(span))) => {
+            (End::Complete | End::GameOver, Some(Status::Lost(span))) => {
                 let label = if matches!(self.end, End::Complete) {
                     "the game is lost here"
                 } else {
@@ -85,7 +85,7 @@ impl Replay {
                     .iter()
                     .fold(error, |error, win| error.with_label(&win.span, "this does not hold yet"))
             }
-            (End::AfterTheEnd, _) => error(
+            (End::GameOver, _) => error(
                 "illegal-move",
                 format!("{last} wins, but the moves go on."),
                 "this comes after the win",
