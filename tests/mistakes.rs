@@ -127,6 +127,15 @@ fn explain_prints_both_examples() {
     assert!(run.stderr.contains("Did you mean `unknown-name`?"), "{}", run.stderr);
 }
 
+#[test]
+fn no_shipped_puzzle_gives_a_warning() {
+    for name in Puzzle::shipped_names() {
+        let said: String =
+            Puzzle::shipped(name).unwrap().warnings().iter().map(|each| each.render(false)).collect();
+        assert_eq!(said, "");
+    }
+}
+
 /// Where each word, number, quotation and mark is, leaving out comments and what levels hold.
 fn tokens(text: &str) -> Vec<std::ops::Range<usize>> {
     let (mut found, mut at) = (Vec::new(), 0);
