@@ -27,6 +27,8 @@
 //! The command line is behind the default feature `cli`. A library user can turn it off.
 
 #![warn(missing_docs)]
+// Some inner parts serve only the command line.
+#![cfg_attr(not(feature = "cli"), allow(dead_code, unused_imports))]
 
 #[cfg(feature = "cli")]
 mod analysis;
