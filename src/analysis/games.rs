@@ -37,6 +37,11 @@ pub struct Game {
 }
 
 impl Moment {
+    /// Each start of a graph.
+    pub fn starts(stored: &StoredGraph) -> Vec<(NodeIndex, Self)> {
+        stored.starts.iter().map(|(node, start)| (*node, Self::start(start))).collect()
+    }
+
     fn start(attempt: &Attempt) -> Self {
         Self { position: played(attempt).position.clone(), totals: played(attempt).measures.clone() }
     }
@@ -70,10 +75,7 @@ impl Step {
 impl Game {
     /// Plays a path from a start, by the cheapest moves.
     pub fn along(stored: &StoredGraph, path: Vec<NodeIndex>, budget: &Budget) -> Result<Self, Halt> {
-        Self::played_on(stored.sim(budget), stored, path)
-    }
-
-    pub fn played_on(sim: Sim, stored: &StoredGraph, path: Vec<NodeIndex>) -> Result<Self, Halt> {
+        let sim = stored.sim(budget);
         let (_, start) =
             stored.starts.iter().find(|start| start.0 == path[0]).expect("a path begins at a start");
         let mut game = Self { steps: vec![start.clone()], path: vec![path[0]], end: Moment::start(start) };
@@ -84,7 +86,7 @@ impl Game {
             let step = step.ok_or_else(|| Halt::Failed(crate::solve::disagreement()))?;
             let events = step.attempt.events.capacity() * size_of::<Event>();
             bytes += game.end.bytes() + (2 * size_of::<Attempt>() + events) as u64;
-            sim.budget.allow_memory(bytes)?;
+            budget.allow_memory(bytes)?;
             game.add(step);
         }
         Ok(game)
@@ -107,12 +109,13 @@ impl Game {
 pub fn tour<E: From<Limit>>(
     stored: &StoredGraph,
     budget: &Budget,
+    starts: Vec<(NodeIndex, Moment)>,
     allowed: impl Fn(NodeIndex) -> bool,
     mut visit: impl FnMut(NodeIndex, &Moment, &[Step]) -> Result<bool, E>,
 ) -> Result<(), E> {
     let (sim, mut seen) = (stored.sim(budget), stored.graph.visit_map());
-    let starts = stored.starts.iter().filter(|start| allowed(start.0) && seen.visit(start.0));
-    let mut queue: VecDeque<_> = starts.map(|(node, start)| (*node, Moment::start(start))).collect();
+    let mut queue: VecDeque<_> =
+        starts.into_iter().filter(|start| allowed(start.0) && seen.visit(start.0)).collect();
     while let Some((node, moment)) = queue.pop_front() {
         budget.allow_memory(stored.bytes() + queue.len() as u64 * moment.bytes())?;
         let steps = if stored.graph[node] { Vec::new() } else { moment.steps(stored, sim)? };

@@ -13,10 +13,10 @@ mod without;
 use petgraph::graph::NodeIndex;
 
 pub use components::Components;
-pub use games::{Game, Moment, Step, tour};
+pub use games::{Game, Moment, tour};
 pub use optimal::Optimal;
 pub use prospects::Prospects;
-pub use without::{Part, Without, solve_without};
+pub use without::{Part, Without, solve_without, solve_without_each};
 
 use crate::budget::{Budget, Limit};
 use crate::diagnostic::Diagnostic;
@@ -64,6 +64,8 @@ pub fn count_optimal(world: &World, drawn: &Position, options: &Options) -> Resu
 /// The findings that need only the graph.
 pub struct Findings {
     pub components: Components,
+    /// The greatest cost of reaching a state the best way.
+    pub farthest: u64,
     /// `None` if wins are ignored.
     pub winning: Option<Winning>,
 }
@@ -80,6 +82,8 @@ pub struct Winning {
 
 pub struct Solved {
     pub answer: i64,
+    /// The total of the first minimized measure.
+    pub cost: i64,
     /// An optimal solution with as few moves as any.
     pub solution: Game,
     /// The moves of the solution, from 1, that lead to a state which every solution passes through.
@@ -96,7 +100,8 @@ impl Findings {
         budget.check()?;
         let has_wins = !stored.sim(budget).ignore_win;
         let winning = has_wins.then(|| Winning::of(stored, &components, budget)).transpose()?;
-        Ok(Self { components, winning })
+        let farthest = stored.cost(stored.from_start.iter().copied().max().unwrap_or(0));
+        Ok(Self { components, farthest, winning })
     }
 
     pub fn solved(&self) -> Option<&Solved> {
@@ -140,6 +145,7 @@ impl Solved {
         let solution = Game::along(stored, path, budget)?;
         Ok(Self {
             answer: answer(stored, &solution, budget)?,
+            cost: solution.end.totals[stored.machine().world.rules.minimize[0]],
             solution,
             bottlenecks,
             irreversible,

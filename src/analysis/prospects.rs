@@ -1,13 +1,13 @@
 //! How far each state is from a win, and what follows: dead states, the hardest start, the earliest loss.
 
 use std::cmp::Reverse;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, VecDeque};
 
 use petgraph::Direction::Incoming;
 use petgraph::graph::{EdgeReference, NodeIndex};
 use petgraph::visit::{EdgeRef, NodeFiltered};
 
-use super::games::{Game, Step, tour};
+use super::games::{Game, Moment, Step, tour};
 use super::paths::fewest_moves;
 use super::{Halt, start_nodes};
 use crate::budget::{Budget, Limit};
@@ -52,6 +52,23 @@ impl Prospects {
         self.weight(node).map(|weight| stored.cost(weight))
     }
 
+    /// For each state, where a best move leads. Following these never goes round a cycle of free moves.
+    pub fn hints(&self, stored: &StoredGraph) -> Vec<Option<NodeIndex>> {
+        let graph = &stored.graph;
+        let mut hints = vec![None; graph.node_count()];
+        let mut queue: VecDeque<_> = graph.node_indices().filter(|&node| graph[node]).collect();
+        while let Some(node) = queue.pop_front() {
+            for edge in graph.edges_directed(node, Incoming) {
+                let from = edge.source().index();
+                if hints[from].is_none() && self.to_win[from] == self.to_win[node.index()] + edge.weight() {
+                    hints[from] = Some(node);
+                    queue.push_back(edge.source());
+                }
+            }
+        }
+        hints
+    }
+
     fn can_win(&self, stored: &StoredGraph, node: NodeIndex, spent: u64) -> bool {
         self.cost(stored, node).is_some_and(|rest| stored.is_within_limit(spent.saturating_add(rest)))
     }
@@ -81,7 +98,7 @@ impl Prospects {
         let starts = || start_nodes(stored).filter(|&node| is_live(node));
         let mut brink = None;
         if has_moves_off_the_graph(&stored.machine().world.rules) {
-            tour(stored, budget, is_live, |node, _, steps| {
+            tour(stored, budget, Moment::starts(stored), is_live, |node, _, steps| {
                 brink = steps.iter().any(is_fatal).then_some(node);
                 Ok::<_, Halt>(brink.is_none())
             })?;

@@ -2,16 +2,20 @@
 
 use std::collections::BTreeSet;
 use std::sync::Arc;
+use std::time::Instant;
 
-use crate::budget::Limit;
+use crate::budget::{Budget, Limit, default_memory};
 use crate::diagnostic::{Source, Span};
+use crate::graph::StoredGraph;
 use crate::level::{Draft, Unloaded, level_text};
-use crate::rules::{FaceId, KindId, Rules, Setup, Stmt, StmtKind};
+use crate::rules::{Event, FaceId, KindId, Rules, Setup, Stmt, StmtKind};
 use crate::solve::{Options, Outcome, Solution, solve};
 use crate::world::{MoverId, Position, World};
 
 /// A kind with more movers than this is taken away as a whole.
 const MOST_SINGLE_MOVERS: usize = 32;
+/// A search without some part may always reach so many states.
+const LEAST_STATES: u64 = 200_000;
 
 /// Something to do without. A rule is known by its span, which all the parts of a short form share.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -46,7 +50,12 @@ impl Part {
         let mut parts: Vec<_> =
             (0..rules.moves.len()).filter(|_| rules.moves.len() > 1).map(Self::Move).collect();
         for group in rules.rules.chunk_by(|a, b| a.span == b.span) {
-            parts.extend([Self::Firing(group[0].span.clone()), Self::Rule(group[0].span.clone())]);
+            // A wall does its work on the moves that are not made, so never firing it would say nothing.
+            let only_blocks = group
+                .iter()
+                .all(|rule| rule.event == Event::Meets && !rule.does(|stmt| !matches!(stmt, StmtKind::Stop)));
+            parts.extend((!only_blocks).then(|| Self::Firing(group[0].span.clone())));
+            parts.push(Self::Rule(group[0].span.clone()));
         }
         for id in 0..rules.kinds.len() {
             let is_placed =
@@ -62,6 +71,33 @@ impl Part {
         parts.extend(faces.into_iter().filter(|&face| rules.faces[face as usize].tile != 0).map(Self::Face));
         parts
     }
+}
+
+/// Solves a level without each part in turn, and leaves out those that make it invalid.
+pub fn solve_without_each(
+    (world, drawn): (&World, &Position),
+    stored: &StoredGraph,
+    options: &Options,
+    budget: &Budget,
+) -> Vec<(Part, Without)> {
+    // Deleting a wall can make a small level vast, so each search is cut off.
+    let max_states = options.max_states.or(Some((4 * stored.graph.node_count() as u64).max(LEAST_STATES)));
+    let max_memory = options.max_memory.unwrap_or_else(default_memory).saturating_sub(stored.bytes());
+    let attempt = |part: Part| {
+        let timeout = budget.deadline.map(|deadline| deadline.saturating_duration_since(Instant::now()));
+        let options = Options {
+            max_states,
+            max_memory: Some(max_memory),
+            timeout,
+            moves: true,
+            progress: None,
+            ..options.clone()
+        };
+        let outcome =
+            budget.check().map_or_else(Without::Unknown, |()| solve_without(world, drawn, &part, &options));
+        (!matches!(outcome, Without::Invalid)).then_some((part, outcome))
+    };
+    Part::all(world, drawn).into_iter().filter_map(attempt).collect()
 }
 
 pub fn solve_without(world: &World, drawn: &Position, part: &Part, options: &Options) -> Without {

@@ -36,6 +36,12 @@ pub enum Command {
     Replay(Replay),
     /// Play levels in the terminal, with undo and hints
     Play(Play),
+    /// Study each level's state graph: solutions, dead ends, bottlenecks, unneeded parts
+    Analyze(Analyze),
+    /// Export a level's state graph as DOT, GraphML or JSON
+    Graph(Graph),
+    /// Write a web page that shows a level, its solution and its findings, and lets you play it
+    Report(Report),
     /// Report what is wrong with rule files
     Check(Check),
     /// Run the expected answers and the tests in rule files
@@ -86,6 +92,15 @@ pub enum Command {
 
 #[derive(Args)]
 pub struct Solve {
+    /// Count the optimal solutions, and list them
+    #[arg(long)]
+    pub all: bool,
+    /// List no more than this many
+    #[arg(long, value_name = "N", default_value_t = 1000, requires = "all")]
+    pub max_solutions: u64,
+    /// Draw one level's solution in this file, or with - on standard output
+    #[arg(long, value_name = "FILE", conflicts_with = "shard")]
+    pub svg: Option<PathBuf>,
     #[command(flatten)]
     pub search: Search,
     /// Run again whenever a file that was read changes
@@ -142,6 +157,63 @@ pub struct Play {
     pub levels: Levels,
     #[command(flatten)]
     pub limits: Limits,
+}
+
+#[derive(Args)]
+pub struct Analyze {
+    #[command(flatten)]
+    pub levels: Levels,
+    /// Take only every Nth level, starting at the Kth
+    #[arg(long, value_name = "K/N", value_parser = shard)]
+    pub shard: Option<(usize, usize)>,
+    /// How to print the findings
+    #[arg(long, value_enum, default_value_t)]
+    pub format: Findings,
+    /// Explore as `count` does, past `win when` and the limits
+    #[arg(long)]
+    pub ignore_win: bool,
+    /// Don't solve the level again without each rule, mover and tile
+    #[arg(long)]
+    pub quick: bool,
+    #[command(flatten)]
+    pub effort: Effort,
+}
+
+#[derive(Args)]
+pub struct Graph {
+    #[command(flatten)]
+    pub levels: Levels,
+    /// The notation
+    #[arg(long, value_enum, default_value_t)]
+    pub format: crate::render::Notation,
+    /// Write to this file instead of standard output
+    #[arg(short, long, value_name = "FILE")]
+    pub output: Option<PathBuf>,
+    /// Make one node of each group of states that can all be reached from each other
+    #[arg(long)]
+    pub condensed: bool,
+    /// Leave out the boards and the names of moves, which is much faster
+    #[arg(long)]
+    pub no_labels: bool,
+    /// Explore as `count` does, past `win when` and the limits
+    #[arg(long)]
+    pub ignore_win: bool,
+    #[command(flatten)]
+    pub effort: Effort,
+}
+
+#[derive(Args)]
+pub struct Report {
+    #[command(flatten)]
+    pub levels: Levels,
+    /// The HTML file to write, or - for standard output
+    #[arg(short, long, value_name = "FILE")]
+    pub output: PathBuf,
+    /// Don't solve the level again without each rule, mover and tile
+    #[arg(long)]
+    pub quick: bool,
+    #[command(flatten)]
+    pub effort: Effort,
 }
 
 #[derive(Args)]

@@ -54,6 +54,18 @@ impl Session {
         self.levels_within(args, &args.level.clone().unwrap_or(1..=usize::MAX))
     }
 
+    /// The first level that the arguments select, for a command that takes only one.
+    pub fn one_level(&self, args: &Levels) -> Result<(Arc<Rules>, Numbered), Stop> {
+        let (rules, mut levels) = self.levels(args)?;
+        if levels.len() > 1 {
+            let (number, count) = (levels[0].0, levels.len());
+            output::remark(&format!(
+                "Taking only level {number}, the first of {count}. `--level` picks another.\n"
+            ));
+        }
+        Ok((rules, levels.swap_remove(0)))
+    }
+
     pub fn levels_within(
         &self,
         args: &Levels,

@@ -1,16 +1,20 @@
 //! The command line. It is public only so that the program can call it.
 
+mod analyze;
 mod args;
 mod batch;
 mod check;
 mod explain;
 mod fmt;
+mod graph;
 mod input;
 mod output;
 mod play;
 mod progress;
 mod replay;
+mod report;
 mod shipped;
+mod solutions;
 mod solve;
 mod stats;
 mod test;
@@ -103,10 +107,16 @@ pub fn main() -> ExitCode {
 
 fn run(command: Command) -> Result<Exit, Stop> {
     match command {
+        Command::Solve(args) if args.all || args.svg.is_some() => {
+            watch::maybe(args.watch, &|session| solutions::run(session, &args))
+        }
         Command::Solve(args) => watch::maybe(args.watch, &|session| solve::solve(session, &args.search)),
         Command::Count(args) => solve::count(&Session::default(), &args.search),
         Command::Replay(args) => replay::run(&Session::default(), &args),
         Command::Play(args) => play::run(&args),
+        Command::Analyze(args) => analyze::run(&Session::default(), args),
+        Command::Graph(args) => graph::run(&Session::default(), &args),
+        Command::Report(args) => report::run(&Session::default(), &args),
         Command::Check(args) => watch::maybe(args.watch, &|session| check::run(session, &args)),
         Command::Test(args) => watch::maybe(args.watch, &|session| test::run(session, &args)),
         Command::Fmt { files, check } => fmt::run(&Session::default(), &files, check),

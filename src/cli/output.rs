@@ -1,6 +1,8 @@
 //! Results go to standard output, and all else to standard error.
 
+use std::fs::File;
 use std::io::{self, IsTerminal, Write};
+use std::path::Path;
 
 use anstyle::Style;
 use serde_json::{Value, json};
@@ -59,6 +61,26 @@ pub fn heading(number: usize, title: Option<&str>) -> String {
 /// 1234567 as "1,234,567".
 pub fn grouped(number: u64) -> String {
     indicatif::HumanCount(number).to_string()
+}
+
+/// A number where the text is one.
+pub fn number_or_text(text: &str) -> Value {
+    text.parse::<i64>()
+        .ok()
+        .filter(|number| number.to_string() == text)
+        .map_or_else(|| text.into(), Value::from)
+}
+
+/// Opens a file for a result. `-` is standard output.
+pub fn create(path: &Path) -> Result<Box<dyn Write>, Diagnostic> {
+    if path == Path::new("-") {
+        return Ok(Box::new(io::stdout()));
+    }
+    Ok(Box::new(File::create(path).map_err(|error| unwritable(path, &error))?))
+}
+
+pub fn unwritable(path: &Path, error: &io::Error) -> Diagnostic {
+    Diagnostic::error("unwritable-file", format!("`{}` can't be written: {error}.", path.display()))
 }
 
 pub fn diagnostic_json(diagnostic: &Diagnostic) -> Value {

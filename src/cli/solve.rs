@@ -25,34 +25,34 @@ use crate::world::{Fault, Position, World};
 const MOST_LINES: usize = 40;
 
 /// What is to be printed for one level.
-struct Done {
-    result: String,
-    remarks: String,
-    error: Option<Diagnostic>,
-    faults: Vec<Fault>,
-    limit: Option<Limit>,
+pub struct Done {
+    pub result: String,
+    pub remarks: String,
+    pub error: Option<Diagnostic>,
+    pub faults: Vec<Fault>,
+    pub limit: Option<Limit>,
 }
 
 /// One level on its way through a command.
-struct Job<'a> {
-    args: &'a Search,
+pub struct Job<'a> {
+    pub args: &'a Search,
     rules: &'a Rules,
-    paper: Paper,
-    number: usize,
-    title: Option<String>,
+    pub paper: Paper,
+    pub number: usize,
+    pub title: Option<String>,
     began: Instant,
 }
 
 pub fn solve(session: &Session, args: &Search) -> Result<Exit, Stop> {
-    each_level(session, args, &|job, draft, options| {
+    each_of(session, args, session.levels(&args.levels)?, &|job, draft, options| {
         let options = Options { moves: args.format != Format::Answer, ..options.clone() };
         let (level, report) = solved(draft, &options);
-        job.solution(level.as_ref(), report, &options)
+        job.solution(level.as_ref(), report, &options, Value::Null)
     })
 }
 
 pub fn count(session: &Session, args: &Search) -> Result<Exit, Stop> {
-    each_level(session, args, &|job, draft, options| match load(draft, options) {
+    each_of(session, args, session.levels(&args.levels)?, &|job, draft, options| match load(draft, options) {
         Ok((world, drawn, options)) => {
             // A count has no solutions to bound.
             let progress = options
@@ -68,7 +68,7 @@ pub fn count(session: &Session, args: &Search) -> Result<Exit, Stop> {
 }
 
 /// Loads a level, lets go of its text, and takes the time that this took off the options.
-fn load(draft: Draft, options: &Options) -> Result<(World, Position, Options), Unloaded> {
+pub fn load(draft: Draft, options: &Options) -> Result<(World, Position, Options), Unloaded> {
     let began = Instant::now();
     let Level { world, drawn, .. } = draft.load(&options.budget())?;
     let timeout = options.timeout.map(|timeout| timeout.saturating_sub(began.elapsed()));
@@ -77,15 +77,21 @@ fn load(draft: Draft, options: &Options) -> Result<(World, Position, Options), U
 
 /// A level that can't be loaded has no world, and an outcome that says why.
 pub fn solved(draft: Draft, options: &Options) -> (Option<(World, Position)>, Report<Outcome>) {
-    let outcome = match load(draft, options) {
+    match load(draft, options) {
         Ok((world, drawn, options)) => {
             let report = crate::solve::solve(&world, &drawn, &options);
-            return (Some((world, drawn)), report);
+            (Some((world, drawn)), report)
         }
-        Err(Unloaded::Invalid(error)) => Outcome::Failed(error),
-        Err(Unloaded::Limit(limit)) => Outcome::Stopped { limit, lower_bound: 0 },
+        Err(why) => (None, unloaded(why)),
+    }
+}
+
+pub fn unloaded(why: Unloaded) -> Report<Outcome> {
+    let outcome = match why {
+        Unloaded::Invalid(error) => Outcome::Failed(error),
+        Unloaded::Limit(limit) => Outcome::Stopped { limit, lower_bound: 0 },
     };
-    (None, Report { outcome, stats: Stats::default(), faults: Vec::new() })
+    Report { outcome, stats: Stats::default(), faults: Vec::new() }
 }
 
 /// Warns of each place at which a fault discarded a move, unless it is among those warned of before.
@@ -98,12 +104,13 @@ pub fn warn_once(faults: Vec<Fault>, warned: &mut Vec<Fault>) {
     }
 }
 
-fn each_level(
+/// Does `work` on each level, and prints what comes of it in order.
+pub fn each_of(
     session: &Session,
     args: &Search,
+    (rules, mut levels): (Arc<Rules>, Vec<Numbered>),
     work: &(dyn Fn(&Job, Draft, &Options) -> Done + Sync),
 ) -> Result<Exit, Stop> {
-    let (rules, mut levels) = session.levels(&args.levels)?;
     if let Some((which, all)) = args.shard {
         levels.retain(|(number, _)| (number - 1) % all == which - 1);
     }
@@ -146,7 +153,7 @@ fn each_level(
 }
 
 /// The flag that moves a limit, as a hint.
-fn remedy(limit: Limit) -> &'static str {
+pub fn remedy(limit: Limit) -> &'static str {
     match limit {
         Limit::Time => " (--timeout)",
         Limit::States => " (--max-states)",
@@ -183,11 +190,17 @@ pub fn moves_text(rules: &Rules, steps: &[crate::sim::Attempt], paper: Paper) ->
 }
 
 impl Job<'_> {
-    fn heading(&self) -> String {
+    pub fn heading(&self) -> String {
         styled(&heading(self.number, self.title.as_deref()), Style::new().bold(), self.paper)
     }
 
-    fn json(&self, fields: Value, error: Option<&Diagnostic>, limit: Option<Limit>, stats: &Stats) -> String {
+    pub fn json(
+        &self,
+        fields: Value,
+        error: Option<&Diagnostic>,
+        limit: Option<Limit>,
+        stats: &Stats,
+    ) -> String {
         let mut object = json!({ "level": self.number, "title": self.title });
         let seconds = Duration::from_micros(self.began.elapsed().as_micros() as u64).as_secs_f64();
         for (name, value) in fields.as_object().into_iter().flatten() {
@@ -210,11 +223,13 @@ impl Job<'_> {
         if self.args.stats && !stats.algorithm.is_empty() { stats::text(stats) } else { String::new() }
     }
 
-    fn solution(
+    /// `more` holds further fields for JSON.
+    pub fn solution(
         &self,
         level: Option<&(World, Position)>,
         report: Report<Outcome>,
         options: &Options,
+        more: Value,
     ) -> Done {
         let Report { outcome, stats, faults } = report;
         let (status, answer, lower_bound, error, limit) = match &outcome {
@@ -242,9 +257,9 @@ impl Job<'_> {
                 } else {
                     None
                 };
-                let number = answer.parse::<i64>().ok().filter(|number| number.to_string() == answer);
-                let answer = number.map_or_else(|| answer.into(), Value::from);
-                let fields = json!({ "status": status, "answer": answer, "solution": solution, "lower_bound": lower_bound });
+                let answer = output::number_or_text(&answer);
+                let mut fields = json!({ "status": status, "answer": answer, "solution": solution, "lower_bound": lower_bound });
+                more.as_object().into_iter().flatten().for_each(|(name, value)| fields[name] = value.clone());
                 self.json(fields, error.as_ref(), limit, &stats)
             }
             Format::Human => {

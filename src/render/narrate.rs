@@ -88,6 +88,19 @@ pub fn global(world: &World, position: &Position, id: usize) -> String {
     format!("[{}]", members.map(|member| world.spell(position, sort, member)).collect::<Vec<_>>().join(", "))
 }
 
+/// The global variables, as `name = value`.
+pub(super) fn globals(world: &World, position: &Position) -> String {
+    let all = world
+        .rules
+        .variables
+        .iter()
+        .enumerate()
+        .filter(|(_, each)| each.owner == crate::rules::Owner::Global);
+    all.map(|(id, each)| format!("{} = {}", each.name, global(world, position, id)))
+        .collect::<Vec<_>>()
+        .join(", ")
+}
+
 impl Narrator<'_> {
     fn panel(&self, position: &Position, events: &[Event]) -> String {
         let mut trails = Trails::default();

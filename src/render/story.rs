@@ -70,7 +70,7 @@ fn actors(step: &Attempt) -> BTreeSet<Option<MoverId>> {
 }
 
 /// Whether one mover of one cell does all that happens.
-fn is_lone_walk(steps: &[Attempt]) -> bool {
+pub(super) fn is_lone_walk(steps: &[Attempt]) -> bool {
     let all: BTreeSet<_> = steps[1..].iter().flat_map(actors).collect();
     let is_small = |id: MoverId| {
         steps
@@ -81,7 +81,7 @@ fn is_lone_walk(steps: &[Attempt]) -> bool {
 }
 
 /// Whether long moves run over each other or skip, so that one line would not show where each ends.
-fn is_tangled(steps: &[Attempt]) -> bool {
+pub(super) fn is_tangled(steps: &[Attempt]) -> bool {
     let events = || steps[1..].iter().flat_map(|step| &step.events);
     let strides =
         |step: &Attempt| step.events.iter().filter(|event| matches!(event, Event::Moved { .. })).count();
@@ -105,7 +105,7 @@ fn lone_walk(world: &World, steps: &[Attempt], trails: &Trails, window: &Window)
 }
 
 /// Cuts the moves into runs that tell one thing each, such as walking to a crate and pushing it.
-fn episodes(steps: &[Attempt]) -> Vec<Range<usize>> {
+pub(super) fn episodes(steps: &[Attempt]) -> Vec<Range<usize>> {
     let all: Vec<_> = steps.iter().map(actors).collect();
     let in_every_move = all[1..].iter().cloned().reduce(|common, each| &common & &each).unwrap_or_default();
     let mut episodes: Vec<Range<usize>> = Vec::new();

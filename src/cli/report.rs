@@ -1,0 +1,87 @@
+//! `carom report`.
+
+use std::cell::Cell;
+use std::io::Write;
+
+use super::analyze::refusal;
+use super::args::Report;
+use super::output::{self, heading};
+use super::progress::ProgressLine;
+use super::solve::{stopped, warn_once};
+use super::{Exit, Session, Stop};
+use crate::analysis::{Findings, Halt, explore, solve_without_each};
+use crate::budget::Limit;
+use crate::graph::Extent;
+use crate::level::{Level, Unloaded};
+use crate::render::{Page, Spare, Studied};
+use crate::solve::{Options, Outcome, solve};
+
+/// Unless `--max-states` says otherwise, a level with more gets a page without findings.
+const MOST_STATES: u64 = 2_000_000;
+
+pub fn run(session: &Session, args: &Report) -> Result<Exit, Stop> {
+    let (rules, (number, draft)) = session.one_level(&args.levels)?;
+    let progress = ProgressLine::default();
+    let options = progress.follow(heading(number, None), &session.options(&args.effort));
+    let budget = options.budget();
+    let Level { world, drawn, title, .. } = match draft.load(&budget) {
+        Ok(level) => level,
+        Err(Unloaded::Invalid(error)) => return Err(error.into()),
+        Err(Unloaded::Limit(limit)) => {
+            output::remark(&format!("Level {number}: {limit}\n"));
+            return Ok(Exit::Limit);
+        }
+    };
+    let level = (&world, &drawn);
+    // The answer comes first, since it may be within reach where the whole graph is not.
+    let report = solve(&world, &drawn, &options);
+    let (verdict, steps) = match &report.outcome {
+        Outcome::Solved(solution) => (format!("Answer: {}", solution.answer), &solution.steps[..]),
+        Outcome::Unsolvable => ("Unsolvable".into(), &[][..]),
+        Outcome::Stopped { limit, lower_bound } => {
+            (format!("Unknown: {}", stopped(&rules, *limit, *lower_bound, report.stats.states)), &[][..])
+        }
+        Outcome::Failed(error) => return Err(error.clone().into()),
+    };
+    let capped = Options { max_states: options.max_states.or(Some(MOST_STATES)), ..options.clone() }.budget();
+    let (capped, states) = (crate::budget::Budget { deadline: budget.deadline, ..capped }, Cell::new(0));
+    let study = explore(level, Extent::Whole, &options, &capped, &states).map_err(Halt::from);
+    let study = match study.and_then(|stored| Ok((Findings::of(&stored, &budget)?, stored))) {
+        Ok(study) => Ok(study),
+        Err(Halt::Limit(limit)) => Err(limit),
+        Err(Halt::Failed(error)) => return Err(error.into()),
+    };
+    let solved = study.as_ref().ok().and_then(|(findings, _)| findings.solved());
+    let outcomes = study
+        .as_ref()
+        .ok()
+        .filter(|_| !args.quick)
+        .map(|(_, stored)| solve_without_each(level, stored, &options, &budget));
+    let best = solved.map(|solved| solved.cost);
+    let spares: Vec<_> = outcomes.iter().flatten().map(|each| Spare::new(level, each, best)).collect();
+    let why_not = |&limit: &Limit| format!("There are no findings: {}.", refusal(limit, states.get()));
+    let page = Page {
+        world: &world,
+        drawn: &drawn,
+        heading: &heading(number, title.as_deref()),
+        verdict: &verdict,
+        steps: solved.map_or(steps, |solved| &solved.solution.steps),
+        studied: study
+            .as_ref()
+            .map(|(findings, stored)| Studied { stored, findings, spares: &spares })
+            .map_err(why_not),
+    };
+    let html = page.html(&budget);
+    progress.aside(|| {
+        warn_once(
+            study.as_ref().map_or(&report.faults, |(_, stored)| &stored.faults).clone(),
+            &mut Vec::new(),
+        )
+    });
+    output::create(&args.output)?.write_all(html.as_bytes())?;
+    page.studied.as_ref().err().inspect(|why| output::remark(&format!("{why}\n")));
+    let is_cut_short =
+        study.as_ref().is_err_and(|&limit| limit != Limit::States || options.max_states.is_some());
+    let is_unknown = matches!(report.outcome, Outcome::Stopped { .. }) || budget.check().is_err();
+    Ok(if is_cut_short || is_unknown { Exit::Limit } else { Exit::Answered })
+}

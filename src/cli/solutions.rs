@@ -1,0 +1,115 @@
+//! `carom solve --all` and `--svg`.
+
+use std::cell::Cell;
+use std::io::Write;
+use std::path::Path;
+
+use serde_json::json;
+
+use super::args::{Format, Solve};
+use super::output::{self, grouped, heading};
+use super::solve::{Done, Job, each_of, load, remedy, unloaded};
+use super::{Exit, Session, Stop};
+use crate::analysis::{Game, Halt, Optimal, explore};
+use crate::budget::Budget;
+use crate::diagnostic::{Diagnostic, printable};
+use crate::graph::Extent;
+use crate::level::Draft;
+use crate::render::picture;
+use crate::replay::spell;
+use crate::solve::{Options, Outcome, solve};
+use crate::world::{Position, World};
+
+pub fn run(session: &Session, args: &Solve) -> Result<Exit, Stop> {
+    let levels = match args.svg {
+        Some(_) => session.one_level(&args.search.levels).map(|(rules, level)| (rules, vec![level]))?,
+        None => session.levels(&args.search.levels)?,
+    };
+    each_of(session, &args.search, levels, &|job, draft, options| solved(job, draft, options, args))
+}
+
+fn solved(job: &Job, draft: Draft, options: &Options, args: &Solve) -> Done {
+    let (world, drawn, options) = match load(draft, options) {
+        Ok(loaded) => loaded,
+        Err(why) => return job.solution(None, unloaded(why), options, json!({})),
+    };
+    let (level, budget) = ((&world, &drawn), options.budget());
+    let report = solve(&world, &drawn, &options);
+    let unwritten = args.svg.as_ref().and_then(|path| draw(job, level, &report.outcome, path).err());
+    let listed = match report.outcome {
+        _ if !args.all || job.args.format == Format::Answer => None,
+        Outcome::Solved(_) => Some(list(level, args.max_solutions, &options, &budget)),
+        Outcome::Unsolvable => Some(Ok((0, Vec::new()))),
+        _ => None,
+    };
+    let mut fields =
+        listed.iter().flatten().map(|(count, all)| json!({ "optimal_solutions": count, "solutions": all }));
+    let mut done = job.solution(Some(&(world, drawn)), report, &options, fields.next().unwrap_or_default());
+    match listed {
+        Some(Ok((count @ 1.., all))) if job.args.format == Format::Human => {
+            done.result += &listing(count, &all)
+        }
+        Some(Err(Halt::Limit(limit))) => {
+            done.remarks +=
+                &format!("Level {}: {limit}{} before all solutions were found\n", job.number, remedy(limit));
+            done.limit = Some(limit);
+        }
+        Some(Err(Halt::Failed(error))) => done.error = Some(error),
+        _ => {}
+    }
+    if args.svg.as_deref() == Some(Path::new("-")) {
+        done.remarks.insert_str(0, &std::mem::take(&mut done.result));
+    }
+    Done { error: done.error.or(unwritten), ..done }
+}
+
+/// How many optimal solutions there are, and the first of them.
+fn list(
+    level: (&World, &Position),
+    most: u64,
+    options: &Options,
+    budget: &Budget,
+) -> Result<(u64, Vec<String>), Halt> {
+    let stored = explore(level, Extent::Optimal, options, budget, &Cell::default())?;
+    let (optimal, mut bytes) = (Optimal::of(&stored, budget)?, stored.bytes());
+    let spelled = |path| {
+        let text = spell(&Game::along(&stored, path, budget)?.steps, &level.0.rules.separator);
+        // The text is copied twice on its way out.
+        bytes += 3 * (size_of::<String>() + text.len()) as u64;
+        budget.check().and(budget.allow_memory(bytes))?;
+        Ok(text)
+    };
+    Ok((
+        optimal.count(),
+        (0..most).map_while(|number| optimal.nth(number)).map(spelled).collect::<Result<_, Halt>>()?,
+    ))
+}
+
+fn listing(count: u64, all: &[String]) -> String {
+    let at_least = if count == u64::MAX { "at least " } else { "" };
+    let mut text = format!("\nOptimal solutions: {at_least}{}\n", grouped(count));
+    text.extend(all.iter().map(|solution| printable(solution) + "\n"));
+    if count > all.len() as u64 {
+        text += &format!("… only the first {} are listed (--max-solutions)\n", grouped(all.len() as u64));
+    }
+    text
+}
+
+fn draw(
+    job: &Job,
+    (world, drawn): (&World, &Position),
+    outcome: &Outcome,
+    path: &Path,
+) -> Result<(), Diagnostic> {
+    let (verdict, steps) = match outcome {
+        Outcome::Solved(solution) => (format!("answer {}", solution.answer), &solution.steps[..]),
+        Outcome::Unsolvable => ("unsolvable".into(), &[][..]),
+        Outcome::Stopped { .. } | Outcome::Failed(_) => return Ok(()),
+    };
+    let title = format!("{} · {verdict}", heading(job.number, job.title.as_deref()));
+    let svg = picture(world, drawn, steps, &title).ok_or_else(|| {
+        Diagnostic::error("board-size", "This board is too large to draw.")
+            .with_help(format!("A picture has at most {} cells.", grouped(crate::render::MOST_CELLS as u64)))
+    })?;
+    output::create(path)?.write_all(svg.as_bytes()).map_err(|error| output::unwritable(path, &error))
+}

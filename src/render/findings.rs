@@ -1,0 +1,156 @@
+//! A level's findings in words, for the terminal and the page alike.
+
+use indicatif::HumanCount;
+
+use crate::analysis::{Findings, Game, Part, Solved, Winning, Without};
+use crate::graph::StoredGraph;
+use crate::replay::compact;
+use crate::rules::{Rules, Sort, TileSet};
+use crate::sim::Attempt;
+use crate::solve::Solution;
+use crate::world::{Position, World};
+
+/// The most moves, or runs of move numbers, that one finding spells out.
+const MOST_SPELLED: usize = 24;
+
+fn many(count: usize, noun: &str) -> String {
+    format!("{} {noun}{}", HumanCount(count as u64), if count == 1 { "" } else { "s" })
+}
+
+/// "moves 1-3, 7"
+fn move_numbers(numbers: &[usize]) -> String {
+    let run = |run: &[usize]| match run {
+        [first, .., last] => format!("{first}-{last}"),
+        _ => run[0].to_string(),
+    };
+    let mut runs: Vec<_> = numbers.chunk_by(|a, b| a + 1 == *b).map(run).take(MOST_SPELLED + 1).collect();
+    runs.iter_mut().skip(MOST_SPELLED).for_each(|rest| *rest = "…".into());
+    format!("move{} {}", if numbers.len() == 1 { "" } else { "s" }, runs.join(", "))
+}
+
+/// The end of a game, which is all of a short one.
+fn last_moves(rules: &Rules, steps: &[Attempt]) -> String {
+    let words = compact(steps, &rules.separator);
+    let cut = words.len().saturating_sub(MOST_SPELLED);
+    format!("{}{}", if cut > 0 { "… " } else { "" }, words[cut..].join(&rules.separator))
+}
+
+/// Each finding's name, and what was found.
+pub fn finding_lines(stored: &StoredGraph, findings: &Findings) -> Vec<(&'static str, String)> {
+    let (graph, components) = (&stored.graph, &findings.components);
+    let won = graph.node_weights().filter(|&&is_won| is_won).count();
+    let won = if won > 0 { format!(" ({} won)", HumanCount(won as u64)) } else { String::new() };
+    let largest = components.sizes.iter().max().map_or(0, |&size| size as usize);
+    let mut irreversible = many(components.irreversible, "move");
+    if let Some(solved) = findings.solved().filter(|solved| !solved.irreversible.is_empty()) {
+        irreversible += &format!("; in the solution, {}", move_numbers(&solved.irreversible));
+    }
+    let mut lines = vec![
+        (
+            "States",
+            format!(
+                "{}{won}, joined by {}",
+                HumanCount(graph.node_count() as u64),
+                many(graph.edge_count(), "move")
+            ),
+        ),
+        (
+            "Components",
+            format!(
+                "{}, the largest of {}",
+                HumanCount(components.sizes.len() as u64),
+                many(largest, "state")
+            ),
+        ),
+        ("Irreversible", irreversible),
+    ];
+    match &findings.winning {
+        Some(winning) => lines.extend(winning_lines(stored, winning)),
+        None => lines
+            .push(("Farthest state", format!("{} from the start", many(findings.farthest as usize, "move")))),
+    }
+    lines
+}
+
+fn winning_lines(stored: &StoredGraph, winning: &Winning) -> Vec<(&'static str, String)> {
+    let rules = &*stored.machine().world.rules;
+    let share = 100 * winning.dead_states / stored.graph.node_count().max(1);
+    let mut lines = vec![("Dead states", format!("{} ({share}%)", HumanCount(winning.dead_states as u64)))];
+    if let Some(Solved { earliest_loss, bottlenecks, .. }) = &winning.solved {
+        let loss = |game: &Game| {
+            let fate = if game.is_lost() { "loses" } else { "leaves no way to win" };
+            format!("move {} {fate}: {}", game.steps.len() - 1, last_moves(rules, &game.steps))
+        };
+        let passes = match bottlenecks.len() {
+            0 => "none".into(),
+            count => format!("{}, after {} of the solution", many(count, "state"), move_numbers(bottlenecks)),
+        };
+        lines.extend([
+            ("Earliest loss", earliest_loss.as_ref().map_or("none: no move is fatal".into(), loss)),
+            ("Bottlenecks", passes),
+        ]);
+    }
+    let count = HumanCount(winning.optimal_solutions);
+    let count = if count.0 == u64::MAX { format!("at least {count}") } else { count.to_string() };
+    lines.insert(0, ("Optimal solutions", count));
+    let measure = &rules.measures[rules.minimize[0]].name;
+    lines.extend(
+        winning
+            .hardest
+            .as_ref()
+            .map(|(_, cost)| ("Hardest start", format!("{measure}: {}", HumanCount(*cost)))),
+    );
+    lines
+}
+
+/// What comes of doing without one part of a level.
+pub struct Spare<'a> {
+    /// `move`, `firing`, `rule`, `mover` or `tile`.
+    pub sort: &'static str,
+    pub name: String,
+    pub verdict: &'static str,
+    /// As `solve` prints it.
+    pub answer: String,
+    pub solution: Option<&'a Solution>,
+}
+
+impl<'a> Spare<'a> {
+    /// `best` is the whole level's least total of the first minimized measure.
+    pub fn new(
+        (world, drawn): (&World, &Position),
+        (part, outcome): &'a (Part, Without),
+        best: Option<i64>,
+    ) -> Self {
+        let rules = &*world.rules;
+        let quoted = |text: &str| text.split_whitespace().collect::<Vec<_>>().join(" ");
+        let (sort, name) = match part {
+            Part::Move(id) => ("move", rules.moves[*id].name.clone()),
+            Part::Firing(span) => ("firing", quoted(span.text())),
+            Part::Rule(span) => ("rule", quoted(span.text())),
+            Part::Mover(id) => {
+                let mover = &drawn.movers[*id];
+                let glyph = mover.glyph.map(|glyph| format!(" '{glyph}'")).unwrap_or_default();
+                let cell = world.spell(drawn, Sort::Cell(TileSet::ALL), mover.cells[0]);
+                ("mover", format!("{}{glyph} at {cell}", rules.kinds[mover.kind].name))
+            }
+            Part::Kind(id) => ("mover", format!("{} (all)", rules.kinds[*id].name)),
+            Part::Face(id) => {
+                let face = rules.faces[*id as usize];
+                ("tile", format!("{} '{}'", rules.tiles[face.tile].name, face.glyph))
+            }
+        };
+        let (verdict, answer, solution) = match outcome {
+            Without::Solved(solution) => {
+                let verdict = match best {
+                    Some(best) if solution.cost == best => "same",
+                    Some(best) if solution.cost > best => "harder",
+                    _ => "easier",
+                };
+                (verdict, solution.answer.to_string(), Some(solution))
+            }
+            Without::Unsolvable => ("unsolvable", rules.unsolvable.clone(), None),
+            Without::Unknown(_) | Without::Invalid => ("unknown", "?".into(), None),
+        };
+        Self { sort, name, verdict, answer, solution }
+    }
+}

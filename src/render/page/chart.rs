@@ -1,0 +1,49 @@
+//! The bar chart of states by their distance to the win.
+
+use indicatif::HumanCount;
+
+use super::note;
+use crate::analysis::Findings;
+use crate::graph::StoredGraph;
+use crate::render::svg::escaped;
+
+const MOST_BARS: u64 = 60;
+
+/// It is empty if no state has a way to win.
+pub fn distances(stored: &StoredGraph, findings: &Findings) -> String {
+    let Some(winning) = &findings.winning else { return String::new() };
+    let costs = || stored.graph.node_indices().filter_map(|node| winning.prospects.cost(stored, node));
+    let Some(farthest) = costs().max() else { return String::new() };
+    let step = farthest / MOST_BARS + 1;
+    let mut counts = vec![0_u64; (farthest / step + 1) as usize];
+    costs().for_each(|cost| counts[(cost / step) as usize] += 1);
+    let tallest = counts.iter().copied().max().unwrap_or(1);
+    let start = findings.solved().map(|solved| solved.cost as u64 / step);
+    let bar = |(index, &count): (u64, &u64)| {
+        let (least, most) = (index * step, ((index + 1) * step - 1).min(farthest));
+        let range = if least == most { least.to_string() } else { format!("{least} to {most}") };
+        let class = if Some(index) == start { " class=\"start\"" } else { "" };
+        let height = if count == 0 { 0 } else { (100 * count / tallest).max(1) };
+        format!(
+            "<li{class} title=\"{range}: {}\"><span style=\"height:{height}%\"></span></li>",
+            HumanCount(count)
+        )
+    };
+    let bars: String = (0..).zip(&counts).map(bar).collect();
+    let rules = &stored.machine().world.rules;
+    let measure = escaped(&rules.measures[rules.minimize[0]].name);
+    let mut caption = format!("The tallest bar is {}.", HumanCount(tallest));
+    if start.is_some() {
+        caption += " The orange one holds the start.";
+    }
+    match stored.graph.node_count() as u64 - counts.iter().sum::<u64>() {
+        0 => {}
+        lost => caption += &format!(" States with no way to win are left out: {}.", HumanCount(lost)),
+    }
+    format!(
+        "<ol class=\"bars\" role=\"img\" aria-label=\"{caption}\">{bars}</ol>\n\
+         <p class=\"axis\"><span>0</span><span>{measure} to the win</span><span>{}</span></p>\n{}",
+        HumanCount(farthest),
+        note(&caption)
+    )
+}
