@@ -87,7 +87,8 @@ function showTrails(isShown) {
 class Watcher {
   at = 0;
   last = data.solution.length - 1;
-  timer = 0;
+  /** @type {ReturnType<typeof setTimeout> | undefined} */
+  timer;
   isRunning = false;
   scrub = /** @type {HTMLInputElement} */ (element("scrub"));
 
