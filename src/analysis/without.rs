@@ -15,7 +15,7 @@ use crate::world::{MoverId, Position, World};
 /// A kind with more movers than this is taken away as a whole.
 const MOST_SINGLE_MOVERS: usize = 32;
 /// A search without some part may always reach so many states.
-const LEAST_STATES: u64 = 200_000;
+const LEAST_STATES: u64 = 100_000;
 
 /// Something to do without. A rule is known by its span, which all the parts of a short form share.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -81,7 +81,7 @@ pub fn solve_without_each(
     budget: &Budget,
 ) -> Vec<(Part, Without)> {
     // Deleting a wall can make a small level vast, so each search is cut off.
-    let max_states = options.max_states.or(Some((4 * stored.graph.node_count() as u64).max(LEAST_STATES)));
+    let max_states = options.max_states.or(Some((2 * stored.graph.node_count() as u64).max(LEAST_STATES)));
     let max_memory = options.max_memory.unwrap_or_else(default_memory).saturating_sub(stored.bytes());
     let attempt = |part: Part| {
         let timeout = budget.deadline.map(|deadline| deadline.saturating_duration_since(Instant::now()));

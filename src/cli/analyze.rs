@@ -8,7 +8,7 @@ use super::args::{self, Analyze, Format, Search};
 use super::output::{grouped, number_or_text};
 use super::solve::{Done, Job, each_of, load, remedy};
 use super::{Exit, Session, Stop, output};
-use crate::analysis::{Findings, Halt, explore, solve_without_each};
+use crate::analysis::{Findings, Halt, Without, explore, solve_without_each};
 use crate::budget::Limit;
 use crate::diagnostic::printable;
 use crate::graph::{Extent, StoredGraph};
@@ -102,8 +102,11 @@ impl Task<'_> {
         let spares =
             outcomes.as_ref().map(|all| all.iter().map(|each| Spare::new(level, each, best)).collect());
         let study = Study { stored: &stored, findings: &findings, spares };
-        let is_cut_short = study.spares.iter().flatten().any(|spare| spare.verdict == "unknown");
-        let limit = budget.check().err().filter(|_| is_cut_short);
+        // A search that outgrows its own cap is an ordinary finding, but running out of time is not.
+        let limit = outcomes.iter().flatten().find_map(|(_, outcome)| match *outcome {
+            Without::Unknown(limit @ (Limit::Time | Limit::Interrupted)) => Some(limit),
+            _ => None,
+        });
         let stats = Stats { states: stored.graph.node_count() as u64, ..Stats::default() };
         let result = match self.job.args.format {
             Format::Json => self.job.json(study.json(), None, limit, &stats),
