@@ -1,6 +1,6 @@
 //! The findings of `analyze`, held against brute force on the simulator.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeSet, HashMap, HashSet};
 
 use carom::{Level, Options, Puzzle, State, Status};
 use serde_json::{Value, json};
@@ -74,14 +74,24 @@ impl Brute {
     }
 
     /// Collects each optimal solution that goes on from `path`, as its start and the moves that can't be freely undone.
-    fn solutions(&self, path: &mut Vec<usize>, to_win: &[i64], between: &[Vec<i64>], found: &mut BTreeSet<Vec<usize>>) {
+    fn solutions(
+        &self,
+        path: &mut Vec<usize>,
+        to_win: &[i64],
+        between: &[Vec<i64>],
+        found: &mut BTreeSet<Vec<usize>>,
+    ) {
         let at = path[path.len() - 1];
         if self.states[at].status() == Status::Won {
             let is_free = |pair: &&[usize]| self.edges[&(pair[0], pair[1])] + between[pair[1]][pair[0]] == 0;
-            found.insert(path.windows(2).filter(|pair| !is_free(pair)).flatten().chain(&path[..1]).copied().collect());
+            found.insert(
+                path.windows(2).filter(|pair| !is_free(pair)).flatten().chain(&path[..1]).copied().collect(),
+            );
         }
         for next in self.all() {
-            if !path.contains(&next) && self.edges.get(&(at, next)).is_some_and(|cost| cost + to_win[next] == to_win[at]) {
+            if !path.contains(&next)
+                && self.edges.get(&(at, next)).is_some_and(|cost| cost + to_win[next] == to_win[at])
+            {
                 path.push(next);
                 self.solutions(path, to_win, between, found);
                 path.pop();
@@ -93,9 +103,12 @@ impl Brute {
         let (starts, wins): (Vec<_>, _) = ((0..self.starts).collect(), self.wins());
         let from_start = self.costs(&starts, |from, to, cost| (from, to, cost));
         let to_win = self.costs(&wins, |from, to, cost| (to, from, cost));
-        let between: Vec<_> = self.all().map(|id| self.costs(&[id], |from, to, cost| (from, to, cost))).collect();
+        let between: Vec<_> =
+            self.all().map(|id| self.costs(&[id], |from, to, cost| (from, to, cost))).collect();
         let is_dead = |id: usize| from_start[id] + to_win[id] > self.limit;
-        let component = |a: usize| -> Vec<_> { self.all().filter(|&b| between[a][b].max(between[b][a]) < NEVER).collect() };
+        let component = |a: usize| -> Vec<_> {
+            self.all().filter(|&b| between[a][b].max(between[b][a]) < NEVER).collect()
+        };
         let components: BTreeSet<_> = self.all().map(component).collect();
         let best = starts.iter().map(|&id| to_win[id]).min().filter(|&best| best <= self.limit);
         let mut solutions = BTreeSet::new();
@@ -103,12 +116,14 @@ impl Brute {
             self.solutions(&mut vec![start], &to_win, &between, &mut solutions);
         }
         let is_bottleneck = |&id: &usize| {
-            let costs = self.costs(&starts, |from, to, cost| (from, to, if from == id { NEVER } else { cost }));
+            let costs =
+                self.costs(&starts, |from, to, cost| (from, to, if from == id { NEVER } else { cost }));
             id >= self.starts && !wins.contains(&id) && wins.iter().all(|&win| costs[win] > self.limit)
         };
         let live_starts: Vec<_> = starts.iter().copied().filter(|&id| !is_dead(id)).collect();
         let moves = self.costs(&live_starts, |from, to, _| (from, to, if is_dead(to) { NEVER } else { 1 }));
-        let fatal = self.edges.keys().filter(|edge| is_dead(edge.1)).map(|edge| &edge.0).chain(&self.can_lose);
+        let fatal =
+            self.edges.keys().filter(|edge| is_dead(edge.1)).map(|edge| &edge.0).chain(&self.can_lose);
         let in_play = self.all().filter(|id| !wins.contains(id));
         json!({
             "states": self.states.len(),
@@ -141,7 +156,10 @@ fn compare(arguments: &str, text: &str, levels: &[Level], limit: i64) -> usize {
             assert_eq!(&found[name], expected, "{name} in {arguments}\n{level}");
         }
         let graph = level.graph(&Options::new()).unwrap();
-        assert!(graph.states.node_weights().all(|state| brute.states.contains(state)), "{arguments}\n{level}");
+        assert!(
+            graph.states.node_weights().all(|state| brute.states.contains(state)),
+            "{arguments}\n{level}"
+        );
         compared += 1;
     }
     compared
@@ -153,7 +171,12 @@ fn shipped_levels_agree_with_brute_force() {
     let names = Puzzle::shipped_names().filter(|&name| name != "sokoban-pushes");
     let compare = |name| {
         let limit = if matches!(name, "marbles" | "coins") { 10 } else { NEVER - 1 };
-        compare(name, "", &Puzzle::shipped(name).unwrap().own_levels().map(Result::unwrap).collect::<Vec<_>>(), limit)
+        compare(
+            name,
+            "",
+            &Puzzle::shipped(name).unwrap().own_levels().map(Result::unwrap).collect::<Vec<_>>(),
+            limit,
+        )
     };
     assert!(names.map(compare).sum::<usize>() >= 50);
 }
@@ -176,7 +199,8 @@ fn random_levels_agree_with_brute_force() {
             cells.shuffle(&mut random);
             let wall = if name == "mirrors" { "" } else { "#" };
             let border = format!("{}\n", wall.repeat(side + 2)).repeat(wall.len());
-            let rows = cells.chunks(side).map(|row| format!("{wall}{}{wall}\n", String::from_utf8_lossy(row)));
+            let rows =
+                cells.chunks(side).map(|row| format!("{wall}{}{wall}\n", String::from_utf8_lossy(row)));
             format!("{header}{border}{}{border}\n", rows.collect::<String>())
         };
         let boards: Vec<_> = (0..60).map(|_| board()).collect();
@@ -194,7 +218,10 @@ const COUNTER: &str = "tile floor '.'\nparam top = 3\nvar n: 0..top = 0\nwin whe
 
 #[test]
 fn klotski_has_its_known_numbers_of_states() {
-    let states = |flags| carom(&format!("analyze klotski --level 4 --quick --format json {flags}"), "").json()[0]["states"].clone();
+    let states = |flags| {
+        carom(&format!("analyze klotski --level 4 --quick --format json {flags}"), "").json()[0]["states"]
+            .clone()
+    };
     assert_eq!((states("--ignore-win"), states("")), (json!(25_955), json!(24_635)));
 }
 
@@ -213,15 +240,21 @@ fn a_graph_too_large_for_memory_is_refused() {
 
 #[test]
 fn a_count_too_large_to_hold_is_a_lower_bound() {
-    let rules = format!("{COUNTER}var side: 0..1 = 0\nmove up(s: 0..1) {{ n += 1; side = s }}\nminimize moves");
+    let rules =
+        format!("{COUNTER}var side: 0..1 = 0\nmove up(s: 0..1) {{ n += 1; side = s }}\nminimize moves");
     assert_eq!(analyzed(&rules, "--set top=63", ".")["optimal_solutions"], 1_u64 << 63);
-    assert!(with_rules(&rules, "analyze p.carom - --set top=70", ".").exits(0).contains("at least 18,446,744,073,709,551,615"));
+    assert!(
+        with_rules(&rules, "analyze p.carom - --set top=70", ".")
+            .exits(0)
+            .contains("at least 18,446,744,073,709,551,615")
+    );
 }
 
 #[test]
 fn ties_are_broken_and_other_limits_kept() {
     let moves = "move small { n += 1 }\nmove large cost 2 where n < 2 { n += 2 }\n";
-    let count = |goal: &str| analyzed(&format!("{COUNTER}{moves}{goal}"), "", ".")["optimal_solutions"].clone();
+    let count =
+        |goal: &str| analyzed(&format!("{COUNTER}{moves}{goal}"), "", ".")["optimal_solutions"].clone();
     assert_eq!([count("minimize cost"), count("minimize cost then moves")], [3, 2]);
     let limited = analyzed(&format!("{COUNTER}{moves}minimize cost\nlimit moves to 2"), "", ".");
     assert_eq!(limited["optimal_solutions"], 2);
@@ -230,7 +263,13 @@ fn ties_are_broken_and_other_limits_kept() {
 
 #[test]
 fn every_place_that_discards_a_move_is_listed() {
-    let found = analyzed(&format!("{COUNTER}move up {{ n += 1 }}\nmove down {{ n -= 1 }}\nmove leap {{ n += 2 }}\nminimize moves"), "", ".");
+    let found = analyzed(
+        &format!(
+            "{COUNTER}move up {{ n += 1 }}\nmove down {{ n -= 1 }}\nmove leap {{ n += 2 }}\nminimize moves"
+        ),
+        "",
+        ".",
+    );
     let lines: Vec<_> = found["faults"].as_array().unwrap().iter().map(|fault| &fault["line"]).collect();
     assert_eq!(lines, [6, 7]);
 }
@@ -239,21 +278,28 @@ fn every_place_that_discards_a_move_is_listed() {
 fn each_part_is_taken_away_in_turn() {
     let without = |puzzle: &str, level: &str| -> Vec<String> {
         let found = carom(&format!("analyze {puzzle} - --format json"), level).json().remove(0);
-        let line = |each: &Value| ["sort", "name", "answer", "verdict"].map(|key| each[key].to_string()).join(" ").replace('"', "");
+        let line = |each: &Value| {
+            ["sort", "name", "answer", "verdict"].map(|key| each[key].to_string()).join(" ").replace('"', "")
+        };
         found["without"].as_array().unwrap().iter().map(line).collect()
     };
-    let keys = without("keys", "3 5\na.0A1\n#.#b.\n#...#\n");
+    let keys = without("keys", "3 5\na.0A1\nb.##.\n#....\n");
     for expected in [
-        "firing when walker enters key -1 unsolvable",
+        "firing when walker enters key 8 harder",
         "rule stop at door where door.letter not in held 2 easier",
-        "tile key 'a' 7 harder",
+        "tile key 'a' 8 harder",
         "tile key 'b' 6 same",
     ] {
         assert!(keys.contains(&expected.into()), "{expected} is not in {keys:#?}");
     }
-    assert!(without("mirrors", "3\n#!#\n...\n...\n").contains(&"firing may reflect at '!' cost 1 0 same".into()));
+    assert!(
+        without("mirrors", "3\n#!#\n...\n...\n").contains(&"firing may reflect at '!' cost 1 0 same".into())
+    );
     let cars = without("rush-hour", "......\n......\nAA..B.\n....B.\n......\nCC....\n");
-    assert_eq!(cars.iter().filter(|line| line.starts_with("mover")).collect::<Vec<_>>(), ["mover car 'B' at r2c4 1 easier", "mover car 'C' at r5c0 2 same"]);
+    assert_eq!(
+        cars.iter().filter(|line| line.starts_with("mover")).collect::<Vec<_>>(),
+        ["mover car 'B' at r2c4 1 easier", "mover car 'C' at r5c0 2 same"]
+    );
 }
 
 #[test]
@@ -265,24 +311,36 @@ fn every_listed_solution_is_optimal_and_different() {
     ] {
         let level = Puzzle::shipped(name).unwrap().level(text).unwrap();
         let found = carom(&format!("solve {name} - --all --format json"), text).json().remove(0);
-        let all: BTreeSet<_> = found["solutions"].as_array().unwrap().iter().map(|each| each.as_str().unwrap()).collect();
+        let all: BTreeSet<_> =
+            found["solutions"].as_array().unwrap().iter().map(|each| each.as_str().unwrap()).collect();
         assert_eq!((all.len(), &found["optimal_solutions"]), (count, &json!(count)), "{name}");
         all.iter().for_each(|moves| assert_eq!(found["answer"], level.replay(moves).unwrap().answer()));
     }
     let ran = carom("solve keys - --all --max-solutions 2", "3 3\n0..\n...\n..1\n");
-    assert!(ran.exits(0).contains("Optimal solutions: 6\n") && ran.out.ends_with("only the first 2 are listed (--max-solutions)\n"));
+    assert!(
+        ran.exits(0).contains("Optimal solutions: 6\n")
+            && ran.out.ends_with("only the first 2 are listed (--max-solutions)\n")
+    );
 }
 
 #[test]
 fn exports_mark_the_optimal_path() {
-    let export = |flags: &str| carom(&format!("graph sokoban - {flags}"), "#######\n#@ $ .#\n#######\n").exits(0).to_string();
+    let export = |flags: &str| {
+        carom(&format!("graph sokoban - {flags}"), "#######\n#@ $ .#\n#######\n").exits(0).to_string()
+    };
     let whole: Value = serde_json::from_str(&export("--format json")).unwrap();
     let marked = whole["edges"].as_array().unwrap().iter().filter(|edge| edge["optimal"] == true);
     assert_eq!(marked.map(|edge| edge["move"].as_str().unwrap()).collect::<String>(), "rRR");
     assert_eq!((whole["nodes"].as_array().unwrap().len(), &whole["nodes"][0]["to_win"]), (6, &json!(3)));
     let condensed: Value = serde_json::from_str(&export("--format json --condensed")).unwrap();
-    assert_eq!(condensed["nodes"].as_array().unwrap().iter().map(|node| &node["states"]).collect::<Vec<_>>(), [2, 3, 1]);
-    assert_eq!(export("").lines().filter(|line| line.contains("->") && line.contains("color=red")).count(), 3);
+    assert_eq!(
+        condensed["nodes"].as_array().unwrap().iter().map(|node| &node["states"]).collect::<Vec<_>>(),
+        [2, 3, 1]
+    );
+    assert_eq!(
+        export("").lines().filter(|line| line.contains("->") && line.contains("color=red")).count(),
+        3
+    );
     assert_eq!(export("--format graphml --no-labels").matches(r#"<data key="edge_optimal">true"#).count(), 3);
 }
 

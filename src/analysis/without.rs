@@ -8,7 +8,7 @@ use crate::budget::{Budget, Limit, default_memory};
 use crate::diagnostic::{Source, Span};
 use crate::graph::StoredGraph;
 use crate::level::{Draft, Unloaded, level_text};
-use crate::rules::{Event, FaceId, KindId, Rules, Setup, Stmt, StmtKind};
+use crate::rules::{Event, FaceId, KindId, Rule, Rules, Setup, Stmt, StmtKind};
 use crate::solve::{Options, Outcome, Solution, solve};
 use crate::world::{MoverId, Position, World};
 
@@ -50,11 +50,13 @@ impl Part {
         let mut parts: Vec<_> =
             (0..rules.moves.len()).filter(|_| rules.moves.len() > 1).map(Self::Move).collect();
         for group in rules.rules.chunk_by(|a, b| a.span == b.span) {
-            // A wall does its work on the moves that are not made, so never firing it would say nothing.
-            let only_blocks = group
-                .iter()
-                .all(|rule| rule.event == Event::Meets && !rule.does(|stmt| !matches!(stmt, StmtKind::Stop)));
-            parts.extend((!only_blocks).then(|| Self::Firing(group[0].span.clone())));
+            // A wall or a trap does its work on the moves that are not made, so never firing it would say nothing.
+            let forbids = |rule: &Rule, stmt: &StmtKind| match stmt {
+                StmtKind::Stop => rule.event == Event::Meets,
+                other => matches!(other, StmtKind::Fail | StmtKind::Lose),
+            };
+            let only_forbids = group.iter().all(|rule| !rule.does(|stmt| !forbids(rule, stmt)));
+            parts.extend((!only_forbids).then(|| Self::Firing(group[0].span.clone())));
             parts.push(Self::Rule(group[0].span.clone()));
         }
         for id in 0..rules.kinds.len() {

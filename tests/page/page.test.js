@@ -105,7 +105,7 @@ test("arrows play, and the hint knows a dead end", () => {
     assert.deepEqual(await movers(page), ["2,2", "3,2"]);
     assert.equal(await status(page), "No win is possible from here. Undo a move.");
     await press(page, "u", "h");
-    assert.equal(await status(page), "Try l. To win, moves: 4 more");
+    assert.equal(await status(page), "Try l (moves: 4 to go)");
     await press(page, "Enter", "ArrowDown", "ArrowRight", "ArrowRight");
     assert.equal(await status(page), "Won! moves: 6; the best is 2");
     await page.click("#restart");

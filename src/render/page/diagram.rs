@@ -22,7 +22,10 @@ pub fn diagram(network: &Network) -> String {
             "Each dot is a state, with the start on the left. A line without an arrow goes both ways.";
         return draw(&vertices, &network.links().collect::<Vec<_>>(), true) + LEGEND + &note(caption);
     }
-    let is_few = (2..=MOST_VERTICES).contains(&network.findings.components.sizes.len());
+    let (components, won) =
+        (network.findings.components.sizes.len(), graph.node_weights().filter(|&&is_won| is_won).count());
+    // One component with a fan of wins shows nothing.
+    let is_few = (won + 2..=MOST_VERTICES).contains(&components);
     match is_few.then(|| network.condensed()) {
         Some((vertices, links)) if links.len() <= MOST_LINKS => {
             let caption = "Each dot is a component: states that can all be reached from each other. Larger dots hold more.";
@@ -64,7 +67,7 @@ fn draw(vertices: &[Vertex], links: &[Link], is_whole: bool) -> String {
     let columns = columns(vertices, links);
     let pitch = (WIDTH / columns.len() as f64).clamp(22.0, 110.0);
     let tallest = columns.iter().map(Vec::len).max().unwrap_or(0) as f64;
-    let row = (600.0 / tallest).clamp(ROW / 2.0, if is_whole { ROW } else { 2.0 * ROW });
+    let row = (360.0 / tallest).clamp(ROW / 2.0, if is_whole { ROW } else { 2.0 * ROW });
     let (width, height) = (pitch * (columns.len() - 1) as f64 + 2.0 * ROW, row * (tallest - 1.0) + 3.0 * ROW);
     let mut points = vec![(0.0, 0.0); vertices.len()];
     for (depth, column) in columns.iter().enumerate() {

@@ -61,7 +61,6 @@ impl Page<'_> {
             Err(why) => section("findings", "Findings", &note(why)),
         };
         let studied = self.studied.as_ref().ok();
-        let chart = studied.map(|studied| chart::distances(studied.stored, studied.findings));
         let graph = studied.map(|studied| diagram::diagram(&Network::new(studied.stored, studied.findings)));
         let moves = escaped(&spell(self.steps, &self.world.rules.separator));
         let moves = if moves.is_empty() { moves } else { format!("<p><code>{moves}</code></p>\n") };
@@ -76,7 +75,6 @@ impl Page<'_> {
             player = player,
             solution = section("solution", "An optimal solution", &moves),
             studies = studies,
-            chart = section("distances", "States by distance to the win", &chart.unwrap_or_default()),
             graph = section("graph", "State graph", &graph.unwrap_or_default()),
             script = script,
         )
@@ -98,7 +96,10 @@ impl Page<'_> {
             notes += &note("The solution is too long to animate.");
         }
         if game.is_none() {
-            notes += &note("This level has too many states to be played here.");
+            notes += &note(match budget.check() {
+                Ok(()) => "This level has too many states to be played here.",
+                Err(_) => "Time ran out before this level was made playable.",
+            });
         }
         let keeps_trails = !steps.is_empty() && is_lone_walk(steps);
         let data = film.finish(solution, game, keeps_trails);
@@ -140,6 +141,7 @@ impl Page<'_> {
         let figures = artist.map(|artist| self.figures(artist, findings)).unwrap_or_default();
         [
             section("findings", "Findings", &format!("<dl>\n{lines}</dl>\n{faults}{figures}")),
+            section("distances", "States by distance to the win", &chart::distances(stored, findings)),
             section("without", "Solved without", &spare_table(spares)),
         ]
         .concat()

@@ -296,7 +296,7 @@ class Player {
       const button = /** @type {HTMLElement} */ (element("moves").children[best]);
       button.classList.add("best");
       button.focus();
-      element("status").textContent = `Try ${button.textContent}. To win, ${measure}: ${toWin} more`;
+      element("status").textContent = `Try ${button.textContent} (${measure}: ${toWin} to go)`;
     }
   }
 

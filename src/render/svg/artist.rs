@@ -6,7 +6,7 @@ use indexmap::IndexSet;
 
 use super::shapes::{self, CELL, MARGIN, Point, centre, fill, ground, stretch};
 use crate::render::looks::{Appearance, GRAY};
-use crate::rules::{FaceId, Glyph, KindId, Offset, Shape, Ways};
+use crate::rules::{FaceId, Glyph, Kind, KindId, Offset, Shape, Ways};
 use crate::world::{MoverId, Position, World};
 
 /// A board with more cells is not drawn.
@@ -179,8 +179,13 @@ impl<'a> Artist<'a> {
         let draw_glyph = |glyph, at, paint: &str| {
             shapes::lettering(glyph, kind.glyphs.iter().map(|each| each.glyph), at, paint)
         };
-        // Glyphs that only say what a mover stands on are no names.
-        let is_named = kind.glyphs.len() > 1 && kind.glyphs.iter().all(|each| each.on == kind.glyphs[0].on);
+        // Glyphs that only say what a mover stands on are no names. Where some movers have names, all show theirs.
+        let has_names = |kind: &Kind| kind.glyphs.iter().all(|each| each.on == kind.glyphs[0].on);
+        let is_named = has_names(kind)
+            && rules
+                .kinds
+                .iter()
+                .any(|other| other.glyphs.len() > 1 && other.ghost == kind.ghost && has_names(other));
         let name = pose
             .glyph
             .filter(|_| is_named)
