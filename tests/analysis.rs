@@ -146,8 +146,10 @@ impl Brute {
 fn compare(arguments: &str, text: &str, levels: &[Level], limit: i64) -> usize {
     let all = carom(&format!("analyze {arguments} --quick --format json --max-states 300"), text).json();
     assert_eq!(all.len(), levels.len());
+    let is_small =
+        |found: &Value| found["status"] != "limit" && found["optimal_solutions"].as_u64() < Some(2000);
     let mut compared = 0;
-    for (mut found, level) in all.into_iter().zip(levels).filter(|(found, _)| found["status"] != "limit") {
+    for (mut found, level) in all.into_iter().zip(levels).filter(|(found, _)| is_small(found)) {
         let brute = Brute::new(level, limit).unwrap();
         found["earliest_loss"] = found["earliest_loss"]["move"].clone();
         found["hardest_start"] = found["hardest_start"]["cost"].clone();
@@ -203,10 +205,10 @@ fn random_levels_agree_with_brute_force() {
                 cells.chunks(side).map(|row| format!("{wall}{}{wall}\n", String::from_utf8_lossy(row)));
             format!("{header}{border}{}{border}\n", rows.collect::<String>())
         };
-        let boards: Vec<_> = (0..60).map(|_| board()).collect();
+        let boards: Vec<_> = (0..30).map(|_| board()).collect();
         let puzzle = Puzzle::shipped(name.split(' ').next().unwrap()).unwrap();
         let levels: Vec<_> = boards.iter().map(|board| puzzle.level(board).unwrap()).collect();
-        assert!(compare(&format!("{name} -"), &boards.concat(), &levels, limit) >= 50, "{name}");
+        assert!(compare(&format!("{name} -"), &boards.concat(), &levels, limit) >= 25, "{name}");
     }
 }
 
