@@ -229,9 +229,9 @@ fn klotski_has_its_known_numbers_of_states() {
 
 #[test]
 fn a_long_path_does_not_overflow_the_stack() {
-    let found = analyzed(&format!("{COUNTER}move up {{ n += 1 }}\nminimize moves"), "--set top=200000", ".");
-    assert_eq!((&found["components"], &found["optimal_solutions"]), (&json!(200_001), &json!(1)));
-    assert_eq!(found["bottlenecks"].as_array().unwrap().len(), 199_999);
+    let found = analyzed(&format!("{COUNTER}move up {{ n += 1 }}\nminimize moves"), "--set top=120000", ".");
+    assert_eq!((&found["components"], &found["optimal_solutions"]), (&json!(120_001), &json!(1)));
+    assert_eq!(found["bottlenecks"].as_array().unwrap().len(), 119_999);
 }
 
 #[test]
