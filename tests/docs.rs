@@ -93,3 +93,8 @@ fn levels() {
 fn cli() {
     run_page("docs/cli.md");
 }
+
+#[test]
+fn designing() {
+    run_page("docs/designing.md");
+}

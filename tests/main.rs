@@ -1,5 +1,6 @@
 //! The integration tests, with a module for each topic.
 
+mod analysis;
 mod bad_levels;
 mod classic_faults;
 mod commands;
