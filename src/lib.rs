@@ -42,6 +42,8 @@ pub mod cli;
 mod compile;
 mod diagnostic;
 mod files;
+#[cfg(feature = "cli")]
+mod generate;
 mod graph;
 mod ir;
 mod level;

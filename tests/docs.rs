@@ -98,3 +98,8 @@ fn cli() {
 fn designing() {
     run_page("docs/designing.md");
 }
+
+#[test]
+fn judges() {
+    run_page("docs/judges.md");
+}

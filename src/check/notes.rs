@@ -1,7 +1,7 @@
 //! The declarations that never affect play: levels, tests, looks and hints.
 
 use super::names::Meaning;
-use super::{Checker, Checking, error, listed};
+use super::{Checker, Checking, Moment, error, listed};
 use crate::diagnostic::Span;
 use crate::rules::*;
 use crate::syntax::ast::{self, DeclarationKind as Kind, PieceKind};
@@ -118,6 +118,9 @@ impl<'a> Checker<'a> {
 
     fn hint(&mut self, hint: &'a ast::Hint) -> Checking<Hint> {
         match hint {
+            ast::Hint::Require(condition) => {
+                self.at_top_level(Moment::Load, |this| this.condition(condition)).map(Hint::Require)
+            }
             ast::Hint::Border(piece) => {
                 self.face(piece).and_then(|_| self.note_subject(piece)).map(Hint::Border)
             }

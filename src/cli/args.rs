@@ -42,6 +42,10 @@ pub enum Command {
     Graph(Graph),
     /// Write a web page that shows a level, its solution and its findings, and lets you play it
     Report(Report),
+    /// Make new levels, in the puzzle's own input format
+    Generate(super::generate::Generate),
+    /// Find a small level on which a program of yours disagrees with the rules
+    Stress(super::stress::Stress),
     /// Report what is wrong with rule files
     Check(Check),
     /// Run the expected answers and the tests in rule files
@@ -336,14 +340,14 @@ fn setting(text: &str) -> Result<(String, String), &'static str> {
     Ok((name.trim().into(), value.trim().into()))
 }
 
-fn seconds(text: &str) -> Result<Duration, &'static str> {
+pub fn seconds(text: &str) -> Result<Duration, &'static str> {
     let seconds = text.strip_suffix('s').unwrap_or(text).parse().ok();
     seconds
         .and_then(|seconds| Duration::try_from_secs_f64(seconds).ok())
         .ok_or("write a number of seconds, such as 10 or 0.5")
 }
 
-fn bytes(text: &str) -> Result<u64, &'static str> {
+pub fn bytes(text: &str) -> Result<u64, &'static str> {
     let number = text.trim_end_matches(char::is_alphabetic);
     let power = match text[number.len()..].to_ascii_uppercase().as_str() {
         "" | "B" => Some(0),

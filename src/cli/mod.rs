@@ -6,10 +6,13 @@ mod batch;
 mod check;
 mod explain;
 mod fmt;
+mod generate;
 mod graph;
 mod input;
+mod making;
 mod output;
 mod play;
+mod program;
 mod progress;
 mod replay;
 mod report;
@@ -17,6 +20,7 @@ mod shipped;
 mod solutions;
 mod solve;
 mod stats;
+mod stress;
 mod test;
 mod watch;
 
@@ -117,6 +121,8 @@ fn run(command: Command) -> Result<Exit, Stop> {
         Command::Analyze(args) => analyze::run(&Session::default(), args),
         Command::Graph(args) => graph::run(&Session::default(), &args),
         Command::Report(args) => report::run(&Session::default(), &args),
+        Command::Generate(args) => generate::run(&Session::default(), &args),
+        Command::Stress(args) => stress::run(&Session::default(), &args),
         Command::Check(args) => watch::maybe(args.watch, &|session| check::run(session, &args)),
         Command::Test(args) => watch::maybe(args.watch, &|session| test::run(session, &args)),
         Command::Fmt { files, check } => fmt::run(&Session::default(), &files, check),

@@ -20,25 +20,30 @@ impl ProgressLine {
     pub fn follow(&self, name: String, options: &Options) -> Options {
         let (line, began) = (self.clone(), Instant::now());
         let report = move |Progress { states, lower_bound }| {
-            if began.elapsed() < PATIENCE || !io::stderr().is_terminal() {
-                return;
-            }
-            let bound =
-                if lower_bound > 0 { format!(", no solution below {lower_bound}") } else { String::new() };
-            let mut bar = line.0.lock().expect("no holder panics");
-            let bar = bar.get_or_insert_with(|| {
-                let style =
-                    ProgressStyle::with_template("{spinner} {wide_msg}").expect("the template is valid");
-                ProgressBar::new_spinner().with_style(style)
+            line.show(began, || {
+                let bound = if lower_bound > 0 {
+                    format!(", no solution below {lower_bound}")
+                } else {
+                    String::new()
+                };
+                format!("{name}: {} states{bound}", grouped(states))
             });
-            bar.set_message(format!(
-                "{name}: {} states{bound}, {} s",
-                grouped(states),
-                began.elapsed().as_secs()
-            ));
-            bar.tick();
         };
         Options { progress: Some(Arc::new(report)), ..options.clone() }
+    }
+
+    /// Shows how far some work has come, and how long it has taken.
+    pub fn show(&self, began: Instant, message: impl FnOnce() -> String) {
+        if began.elapsed() < PATIENCE || !io::stderr().is_terminal() {
+            return;
+        }
+        let mut bar = self.0.lock().expect("no holder panics");
+        let bar = bar.get_or_insert_with(|| {
+            let style = ProgressStyle::with_template("{spinner} {wide_msg}").expect("the template is valid");
+            ProgressBar::new_spinner().with_style(style)
+        });
+        bar.set_message(format!("{}, {} s", message(), began.elapsed().as_secs()));
+        bar.tick();
     }
 
     /// Clears the line, and keeps it away while something else is printed.

@@ -18,7 +18,9 @@ use std::ops::Range;
 use std::sync::Arc;
 
 pub use reader::Reader;
-pub use write::{board_text, differences, level_text, mover_glyph};
+#[cfg(feature = "cli")]
+pub use validate::unmet;
+pub use write::{board_drawing, board_text, differences, level_text, mover_glyph};
 
 use crate::budget::Limit;
 use crate::diagnostic::{Diagnostic, Span};

@@ -246,6 +246,15 @@ fn is_arithmetic(expr: &Expr) -> bool {
     })
 }
 
+/// Nothing if a condition holds in a position. Otherwise the cells to blame, if its form shows any.
+#[cfg(feature = "cli")]
+pub fn unmet(world: &World, position: &Position, condition: &Expr, budget: &Budget) -> Option<Vec<Cell>> {
+    let mut locals = Locals::new(&world.rules);
+    let mut eval = Eval::new(world, position, &mut locals, budget);
+    let holds = eval.holds(condition).unwrap_or(false);
+    (!holds).then(|| culprits(&mut eval, position, condition).unwrap_or_default())
+}
+
 /// The cells that make a condition false, where its form shows which they are.
 fn culprits(eval: &mut Eval, drawn: &Position, condition: &Expr) -> Option<Vec<Cell>> {
     let (set, members) = match &condition.kind {

@@ -53,7 +53,7 @@ fn glyph_rows(world: &World, position: &Position) -> Rows {
     rows_without(world, position, |_| false)
 }
 
-fn board_drawing(rules: &Rules) -> &Drawing {
+pub fn board_drawing(rules: &Rules) -> &Drawing {
     let mut items = rules.input.items.iter();
     let board =
         items.find_map(|(item, _)| if let InputItem::Board(board) = item { Some(board) } else { None });

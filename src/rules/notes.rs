@@ -2,7 +2,7 @@
 
 use std::ops::RangeInclusive;
 
-use super::{Glyph, KindId, NumberId, TileId};
+use super::{Expr, Glyph, KindId, NumberId, TileId};
 use crate::diagnostic::Span;
 
 #[derive(Clone, Debug, Default)]
@@ -94,4 +94,6 @@ pub enum Hint {
     Fences(i64),
     /// `border wall`
     Border(Subject),
+    /// `require rows == cols`: it binds generated levels only.
+    Require(Expr),
 }

@@ -197,6 +197,7 @@ pub enum TestEnd {
 }
 
 pub enum Hint {
+    Require(Expr),
     Border(Piece),
     Count(Piece, Expr),
     Share(Piece, Expr),

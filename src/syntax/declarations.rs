@@ -121,6 +121,9 @@ impl Builder<'_> {
     }
 
     fn hint(&mut self, node: &Node) -> Hint {
+        if let Some(require) = node.find(Rule::require) {
+            return Hint::Require(self.tail(&require));
+        }
         let piece = self.piece(node);
         match node.find(Rule::term).map(|amount| self.expression(&amount)) {
             None => Hint::Border(piece),

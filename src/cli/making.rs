@@ -1,0 +1,98 @@
+//! What `generate` and `stress` share: their flags, and the way from those to an order of levels.
+
+use std::num::{NonZeroU64, NonZeroUsize};
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use clap::Args;
+
+use super::args::Settings;
+use super::{Session, Stop};
+use crate::budget::Budget;
+use crate::diagnostic::{Diagnostic, Span};
+use crate::generate::{Crew, Order, Recipe, Selection};
+use crate::level::{Reader, Unloaded};
+use crate::solve::Options;
+
+#[derive(Args)]
+pub struct Making {
+    /// A rule file, or the name of a shipped puzzle
+    pub puzzle: String,
+    /// The same seed gives the same levels
+    #[arg(long, value_name = "S", default_value_t = 0)]
+    pub seed: u64,
+    /// Take sizes and amounts from these levels, not from the rule file's hints
+    #[arg(long, value_name = "LEVELS")]
+    like: Option<PathBuf>,
+    #[command(flatten)]
+    settings: Settings,
+    /// How many threads to use [default: one for each core]
+    #[arg(long, value_name = "N")]
+    threads: Option<NonZeroUsize>,
+    /// Pass over levels whose answer takes more states than this to find
+    #[arg(long, value_name = "N", default_value = "200000")]
+    max_states: NonZeroU64,
+    /// Pass over levels whose answer takes more memory than this to find
+    #[arg(long, value_name = "SIZE", value_parser = super::args::bytes)]
+    max_memory: Option<u64>,
+}
+
+impl Making {
+    pub fn recipe(&self, session: &Session) -> Result<Recipe, Stop> {
+        let rules = session.rules(&self.puzzle, &self.settings)?;
+        let mut like = Vec::new();
+        if let Some(path) = &self.like {
+            for draft in Reader::new(&rules, &Span::whole(&session.level_file(path)?)) {
+                like.push(draft.load(&Budget::default()).map_err(|unloaded| {
+                    match unloaded {
+                        Unloaded::Invalid(error) => error,
+                        Unloaded::Limit(limit) => Diagnostic::error(
+                            "invalid-level",
+                            format!("This sample can't be loaded: {limit}."),
+                        )
+                        .with_label(&draft.span, "this level"),
+                    }
+                })?);
+            }
+        }
+        Ok(Recipe::new(&rules, &like, self.seed))
+    }
+
+    pub fn order<'a>(
+        &self,
+        session: &Session,
+        recipe: &'a Recipe,
+        selection: Selection,
+        bounds: bool,
+    ) -> Result<Order<'a>, Stop> {
+        let options = Options {
+            max_states: Some(self.max_states.get()),
+            max_memory: self.max_memory,
+            bounds,
+            ..Options::default()
+        };
+        Order::new(recipe, options, self.seed, selection, &session.interrupt).map_err(|refusal| {
+            let error = Diagnostic::error(
+                "no-level",
+                format!("No valid level of `{}` could be drawn.", self.puzzle),
+            )
+            .with_help(
+                "See that the hints in `generate { }` fit the rules, or give sample levels with `--like`.",
+            );
+            Stop::Invalid([error].into_iter().chain(refusal).collect())
+        })
+    }
+
+    pub fn crew(&self, session: &Session, time: Option<Duration>) -> Crew {
+        Crew {
+            threads: self
+                .threads
+                .or_else(|| std::thread::available_parallelism().ok())
+                .map_or(1, usize::from)
+                .min(256),
+            deadline: time.and_then(|time| Instant::now().checked_add(time)),
+            interrupt: Arc::clone(&session.interrupt),
+        }
+    }
+}

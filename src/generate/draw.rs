@@ -1,0 +1,210 @@
+//! Drawing a sketch at random.
+
+use super::Recipe;
+use super::random::Random;
+use super::sketch::{Sketch, Spot, Token};
+use super::stock::{Amount, Stock};
+use crate::rules::{InputItem, Piece, Ways};
+use crate::world::Picture;
+
+/// How many places are tried for a thing of several cells.
+const TRIES: usize = 24;
+
+/// A sketch being drawn.
+struct Canvas<'a> {
+    recipe: &'a Recipe,
+    random: &'a mut Random,
+    sketch: Sketch,
+    /// The cells on which nothing is drawn yet, shuffled.
+    free: Vec<Spot>,
+}
+
+/// How a random level departs from the usual.
+#[derive(Clone, Copy)]
+pub struct Manner {
+    /// The part of each size's range that is used: two ends, from 0 to 100.
+    pub sizes: (i64, i64),
+    /// Whether one of the strewn tiles takes most of the cells, whatever its share.
+    pub is_crowded: bool,
+}
+
+impl Manner {
+    pub const USUAL: Self = Self { sizes: (0, 100), is_crowded: false };
+    /// Long solutions need room.
+    pub const ROOMY: Self = Self { sizes: (50, 100), ..Self::USUAL };
+}
+
+impl Recipe {
+    pub(super) fn draw(&self, random: &mut Random, manner: Manner) -> Option<Sketch> {
+        let numbers = self.numbers.iter().enumerate().map(|(id, range)| {
+            let (least, most) = range.clone().into_inner();
+            let (from, to) = if self.sizing.contains(&id) { manner.sizes } else { Manner::USUAL.sizes };
+            let part =
+                |percent: i64| (u128::from(most.abs_diff(least)) * percent as u128).div_ceil(100) as u64;
+            random.within(least.saturating_add_unsigned(part(from))..=least.saturating_add_unsigned(part(to)))
+        });
+        let numbers = numbers.collect();
+        self.draw_with(random, numbers, manner.is_crowded)
+    }
+
+    pub(super) fn draw_with(
+        &self,
+        random: &mut Random,
+        numbers: Vec<i64>,
+        is_crowded: bool,
+    ) -> Option<Sketch> {
+        let mut sketch = Sketch::filled(&self.rules, self.size(&numbers)?, self.ground[0], numbers);
+        self.enclose(&mut sketch);
+        let mut free = self.interior(&sketch);
+        for &spot in &free {
+            sketch.paint(spot, *random.pick(&self.ground)?);
+        }
+        random.shuffle(&mut free);
+        let (cells, mut canvas) = (free.len() as i64, Canvas { recipe: self, random, sketch, free });
+        // What must be there goes first, and of that, what is hard to fit.
+        let mut stocks: Vec<_> = self.stocks.iter().collect();
+        stocks.sort_by_key(|stock| match stock.amount {
+            Amount::Stated(_) => (0, !stock.is_of_movers()),
+            Amount::Count(_) => (1, stock.is_of_movers()),
+            _ => (2, !stock.is_of_movers()),
+        });
+        for stock in stocks {
+            let count = canvas.amount(stock, cells).min(cells);
+            canvas.scatter(stock, count as usize);
+        }
+        if is_crowded {
+            canvas.crowd();
+        }
+        canvas.put_fences();
+        canvas.take_pictures();
+        Some(canvas.sketch)
+    }
+
+    /// The cells of a random mover, or of a group of tiles, around a cell. Most are rectangles.
+    pub(super) fn shape(&self, random: &mut Random, size: usize, at: Spot) -> Vec<Spot> {
+        if self.rules.ways != Ways::Six && !random.one_in(4) {
+            let heights: Vec<_> = (1..=size as i64).filter(|height| size as i64 % height == 0).collect();
+            let height = *random.pick(&heights).unwrap_or(&1);
+            let (top, left) =
+                (at.0 - random.within(0..=height - 1), at.1 - random.within(0..=size as i64 / height - 1));
+            return (0..size as i64).map(|index| (top + index % height, left + index / height)).collect();
+        }
+        let (mut spots, ways) = (vec![at], self.rules.ways.directions());
+        while spots.len() < size {
+            let (from, way) = (spots[random.below(spots.len())], ways[random.below(ways.len())]);
+            let next = (from.0 + way.rows, from.1 + way.cols);
+            spots.extend((!spots.contains(&next)).then_some(next));
+        }
+        spots
+    }
+
+    /// A size for a new mover. Small ones are likelier.
+    pub(super) fn mover_size(&self, random: &mut Random, kind: usize) -> usize {
+        let (least, most) = self.rules.kinds[kind].size.clone().into_inner();
+        let more = (most - least).min(4) + 1;
+        least.max(1) + random.below(more).min(random.below(more + 1))
+    }
+}
+
+impl Canvas<'_> {
+    fn amount(&mut self, stock: &Stock, cells: i64) -> i64 {
+        let random = &mut *self.random;
+        let mut part =
+            |share: i64| (cells * random.within(share * 5..=share * 15) + random.within(0..=999)) / 1000;
+        match &stock.amount {
+            Amount::Count(range) => random.within(range.clone()),
+            Amount::Share(share) => part(*share),
+            Amount::Stated(ends) => match ends
+                .each_ref()
+                .map(|end| self.recipe.evaluate(end, &self.sketch.numbers))
+            {
+                [Some(least), Some(most)] => random.within(least..=most.min(least.saturating_add(4))).max(0),
+                _ => random.within(0..=4),
+            },
+            Amount::Open => {
+                let many = part(40 / (self.recipe.stocks.len() as i64).max(2));
+                if stock.is_of_movers() || random.one_in(2) { random.within(1..=3) } else { many }
+            }
+        }
+    }
+
+    /// Rules often want each glyph once, or twice, so both are tried as well as any mixture.
+    fn deal(&mut self, stock: &Stock, count: usize) -> Vec<Piece> {
+        let mut pack = stock.usual.clone();
+        self.random.shuffle(&mut pack);
+        let (repeats, length) = (self.random.below(3), pack.len());
+        let mut position = |index: usize| {
+            index.checked_div(repeats).map_or_else(|| self.random.below(length), |at| at % length)
+        };
+        (0..count).map(|index| pack[position(index)]).collect()
+    }
+
+    /// Takes some connected free cells.
+    fn take(&mut self, size: usize) -> Option<Vec<Spot>> {
+        if size == 1 {
+            return self.free.pop().map(|spot| vec![spot]);
+        }
+        let spots = (0..TRIES).find_map(|_| {
+            let at = *self.random.pick(&self.free).filter(|_| size <= self.free.len())?;
+            Some(self.recipe.shape(self.random, size, at))
+                .filter(|spots| spots.iter().all(|spot| self.free.contains(spot)))
+        })?;
+        self.free.retain(|spot| !spots.contains(spot));
+        Some(spots)
+    }
+
+    fn scatter(&mut self, stock: &Stock, count: usize) {
+        // A few cells of one tile may have to lie together.
+        let is_grouped = !stock.is_of_movers()
+            && matches!(stock.amount, Amount::Stated(_))
+            && count > 2
+            && self.random.one_in(2);
+        let mut group = is_grouped.then(|| self.take(count)).flatten().unwrap_or_default();
+        for piece in self.deal(stock, count) {
+            match piece {
+                Piece::Face(face) => group
+                    .pop()
+                    .or_else(|| self.free.pop())
+                    .into_iter()
+                    .for_each(|spot| self.sketch.paint(spot, face)),
+                Piece::Mover(kind, glyph) => {
+                    let size = self.recipe.mover_size(self.random, kind);
+                    let least = (*self.recipe.rules.kinds[kind].size.start()).max(1);
+                    let spots = self.take(size).or_else(|| self.take(least));
+                    self.sketch.tokens.extend(spots.map(|spots| Token { kind, glyph, spots }));
+                }
+            }
+        }
+    }
+
+    fn crowd(&mut self) {
+        let is_strewn = |stock: &&Stock| {
+            !stock.is_of_movers() && matches!(stock.amount, Amount::Share(1..) | Amount::Open)
+        };
+        let strewn: Vec<_> = self.recipe.stocks.iter().filter(is_strewn).collect();
+        if let Some(stock) = self.random.pick(&strewn) {
+            let count = self.free.len() - self.random.below(self.free.len() / 2);
+            self.scatter(stock, count);
+        }
+    }
+
+    fn put_fences(&mut self) {
+        let Some(share) = self.recipe.fences else { return };
+        let places: Vec<_> = self.sketch.fence_places().map(|(place, _)| place).collect();
+        self.sketch.fences.extend(places.into_iter().filter(|_| self.random.within(0..=99) < share));
+    }
+
+    /// A picture is a sample's, or else the board itself, which later edits then take apart.
+    fn take_pictures(&mut self) {
+        let (recipe, sketch) = (self.recipe, &mut self.sketch);
+        for (item, _) in &recipe.rules.input.items {
+            let InputItem::Picture(id, drawing) = item else { continue };
+            let size = recipe.stated_size(drawing, &sketch.numbers).unwrap_or((sketch.rows, sketch.cols));
+            let sample = self.random.pick(&recipe.samples).map(|sample| &sample.pictures[*id]);
+            let fits =
+                |picture: &&Picture| picture.iter().all(|(by, _)| by.rows < size.0 && by.cols < size.1);
+            let sample = sample.filter(fits).filter(|_| self.random.one_in(3));
+            sketch.pictures[*id] = sample.cloned().unwrap_or_else(|| sketch.snapshot(&recipe.rules, size));
+        }
+    }
+}

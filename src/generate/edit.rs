@@ -1,0 +1,262 @@
+//! Small random changes to a sketch.
+
+use super::Recipe;
+use super::random::Random;
+use super::sketch::{Sketch, Spot, Token};
+use super::stock::Amount;
+use crate::rules::{FaceId, KindId, Piece};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Edit {
+    /// Draws something on a cell, or clears it.
+    Toggle,
+    /// Draws one glyph twice, or clears every cell that has it.
+    Twins,
+    /// Exchanges what two cells hold.
+    Exchange,
+    /// Moves a mover, or a tile of which there are few.
+    Shift,
+    /// Gives a mover another shape, or another glyph.
+    Recast,
+    Fence,
+    /// Changes a number that is no size.
+    Number,
+    Resize,
+    /// Several toggles and shifts, close together.
+    Several,
+}
+
+pub struct Editor<'a> {
+    pub recipe: &'a Recipe,
+    pub random: &'a mut Random,
+    pub sketch: Sketch,
+    /// The cell to change. Without it, any.
+    pub focus: Option<Spot>,
+}
+
+impl Edit {
+    pub const ALL: [Self; 9] = [
+        Self::Toggle,
+        Self::Twins,
+        Self::Exchange,
+        Self::Shift,
+        Self::Recast,
+        Self::Fence,
+        Self::Number,
+        Self::Resize,
+        Self::Several,
+    ];
+}
+
+impl Editor<'_> {
+    /// Gives nothing if the edit does not apply.
+    pub fn edited(mut self, edit: Edit) -> Option<Sketch> {
+        match edit {
+            Edit::Toggle => self.toggle(),
+            Edit::Twins => self.twins(),
+            Edit::Exchange => self.exchange(),
+            Edit::Shift => self.shift(),
+            Edit::Recast => self.recast(),
+            Edit::Fence => self.fence(),
+            Edit::Number => self.number(),
+            Edit::Resize => self.resize(),
+            Edit::Several => self.several(),
+        }?;
+        Some(self.sketch)
+    }
+
+    fn any_spot(&mut self) -> Option<Spot> {
+        self.random.pick(&self.recipe.interior(&self.sketch)).copied()
+    }
+
+    fn spot(&mut self) -> Option<Spot> {
+        self.focus.or_else(|| self.any_spot())
+    }
+
+    /// A cell with a mover or a counted tile, if there is one.
+    fn busy_spot(&mut self) -> Option<Spot> {
+        let mut spots = self.recipe.interior(&self.sketch);
+        spots.retain(|&spot| self.recipe.is_notable(&self.sketch, spot));
+        self.focus.or_else(|| self.random.pick(&spots).copied()).or_else(|| self.any_spot())
+    }
+
+    fn beside(&mut self, (row, col): Spot) -> Spot {
+        let ways = self.recipe.rules.ways.directions();
+        let way = ways[self.random.below(ways.len())];
+        (row + way.rows, col + way.cols)
+    }
+
+    fn near_or_far(&mut self, from: Spot) -> Option<Spot> {
+        if self.random.one_in(2) { Some(self.beside(from)) } else { self.any_spot() }
+    }
+
+    /// Something of which a level may have one more.
+    fn spare_piece(&mut self) -> Option<Piece> {
+        let weight = |amount: &Amount| match amount {
+            Amount::Share(share) => (*share as u64).div_ceil(8),
+            Amount::Count(range) => u64::from(range.start() < range.end()),
+            Amount::Stated(ends) => {
+                let [least, most] =
+                    ends.each_ref().map(|end| self.recipe.evaluate(end, &self.sketch.numbers));
+                u64::from(least.is_none() || least != most)
+            }
+            Amount::Open => 2,
+        };
+        let mut weights: Vec<_> = self.recipe.stocks.iter().map(|stock| weight(&stock.amount)).collect();
+        weights.push(if self.recipe.ground.len() > 1 { 4 } else { 0 });
+        match self.recipe.stocks.get(self.random.weighted(&weights)) {
+            _ if weights.iter().all(|&weight| weight == 0) => None,
+            Some(stock) => self.random.pick(&stock.usual).copied(),
+            None => self.random.pick(&self.recipe.ground).map(|&face| Piece::Face(face)),
+        }
+    }
+
+    fn bears(&self, kind: KindId, face: FaceId) -> bool {
+        let rules = &self.recipe.rules;
+        let tile = |face: FaceId| rules.faces[face as usize].tile;
+        tile(face) == 0 || rules.kinds[kind].glyphs.iter().any(|each| tile(each.on) == tile(face))
+    }
+
+    fn put(&mut self, token: Token) -> Option<()> {
+        let fits = |&spot: &Spot| {
+            self.recipe.is_inside(&self.sketch, spot)
+                && self.sketch.token_at(spot).is_none()
+                && self.bears(token.kind, self.sketch.face(spot))
+        };
+        token.spots.iter().all(fits).then(|| self.sketch.tokens.push(token))
+    }
+
+    fn draw(&mut self, piece: Piece, spot: Spot) -> Option<()> {
+        match piece {
+            Piece::Face(face) => {
+                self.recipe.is_inside(&self.sketch, spot).then(|| self.sketch.paint(spot, face))
+            }
+            Piece::Mover(kind, glyph) => {
+                let size = self.recipe.mover_size(self.random, kind);
+                let spots = self.recipe.shape(self.random, size, spot);
+                self.put(Token { kind, glyph, spots })
+            }
+        }
+    }
+
+    fn toggle(&mut self) -> Option<()> {
+        let spot = self.spot()?;
+        if let Some(at) = self.sketch.token_at(spot) {
+            self.sketch.tokens.remove(at);
+            return Some(());
+        }
+        let piece = if self.recipe.is_ground(self.sketch.face(spot)) || self.random.one_in(4) {
+            self.spare_piece()?
+        } else {
+            Piece::Face(*self.random.pick(&self.recipe.ground)?)
+        };
+        self.draw(piece, spot)
+    }
+
+    fn twins(&mut self) -> Option<()> {
+        if self.random.one_in(3) {
+            let face = self.busy_spot().map(|spot| self.sketch.face(spot))?;
+            self.sketch = self.recipe.without_face(&self.sketch, face);
+            return Some(());
+        }
+        let piece = self.spare_piece()?;
+        let other = if self.random.one_in(2) { piece } else { self.spare_piece()? };
+        [piece, other]
+            .into_iter()
+            .try_for_each(|piece| self.any_spot().and_then(|spot| self.draw(piece, spot)))
+    }
+
+    fn exchange(&mut self) -> Option<()> {
+        let from = self.spot()?;
+        let to = self.near_or_far(from).filter(|&to| self.recipe.is_inside(&self.sketch, to))?;
+        self.sketch.exchange(from, to);
+        Some(())
+    }
+
+    fn shift(&mut self) -> Option<()> {
+        let from = self.busy_spot()?;
+        let to = self.near_or_far(from)?;
+        let moved = |spot: Spot| (spot.0 + to.0 - from.0, spot.1 + to.1 - from.1);
+        if let Some(at) = self.sketch.token_at(from) {
+            let token = self.sketch.tokens.remove(at);
+            return self.put(Token { spots: token.spots.iter().copied().map(moved).collect(), ..token });
+        }
+        let (face, is_whole) = (self.sketch.face(from), self.random.one_in(3));
+        let mut group = self.recipe.interior(&self.sketch);
+        group.retain(|&spot| spot == from || (is_whole && self.sketch.face(spot) == face));
+        // The cell farthest along goes first, so that none lands on another of the group.
+        if to > from {
+            group.reverse();
+        }
+        let is_inside = group.iter().all(|&spot| self.recipe.is_inside(&self.sketch, moved(spot)));
+        is_inside.then(|| group.into_iter().for_each(|spot| self.sketch.exchange_faces(spot, moved(spot))))
+    }
+
+    fn recast(&mut self) -> Option<()> {
+        let spot = self.busy_spot()?;
+        let token = self.sketch.tokens.remove(self.sketch.token_at(spot)?);
+        let stock = self.recipe.stocks.iter().find(|stock| stock.has_token(&token))?;
+        let piece = *self.random.pick(&stock.usual)?;
+        let spot = if self.random.one_in(2) { spot } else { self.any_spot()? };
+        self.draw(piece, spot)
+    }
+
+    fn fence(&mut self) -> Option<()> {
+        self.recipe.fences.filter(|&share| share > 0)?;
+        let places: Vec<_> = self
+            .sketch
+            .fence_places()
+            .filter(|&(_, is_frame)| !(is_frame && self.recipe.is_framed))
+            .collect();
+        let (place, _) = *self.random.pick(&places)?;
+        // Most places are open, so without this the fences would drift toward a half.
+        let standing: Vec<_> =
+            places.iter().filter(|(place, _)| self.sketch.fences.contains(place)).collect();
+        match self.random.pick(&standing).filter(|_| self.random.one_in(2)) {
+            Some((place, _)) => self.sketch.fences.remove(place),
+            None => self.sketch.fences.insert(place),
+        }
+        .then_some(())
+    }
+
+    fn number(&mut self) -> Option<()> {
+        let id = self.random.below(self.sketch.numbers.len());
+        (!self.recipe.is_size(id))
+            .then(|| self.sketch.numbers[id] = self.random.within(self.recipe.numbers[id].clone()))
+    }
+
+    fn resize(&mut self) -> Option<()> {
+        let resizings = self.recipe.resizings(&self.sketch, if self.random.one_in(3) { -1 } else { 1 });
+        let (numbers, gain) = self.random.pick(&resizings)?;
+        let rows = *self.random.pick(&self.recipe.splices(self.sketch.rows, gain.0))?;
+        let cols = *self.random.pick(&self.recipe.splices(self.sketch.cols, gain.1))?;
+        self.sketch = self.recipe.resized(&self.sketch, numbers, rows, cols);
+        Some(())
+    }
+
+    fn several(&mut self) -> Option<()> {
+        let mut spot = self.busy_spot()?;
+        for _ in 0..self.random.within(2..=3) {
+            self.focus = Some(spot);
+            if self.random.one_in(3) { self.shift() } else { self.toggle() }?;
+            spot = self.beside(spot);
+        }
+        Some(())
+    }
+}
+
+impl Recipe {
+    /// Whether a cell holds a mover, or a tile that is counted rather than strewn.
+    pub(super) fn is_notable(&self, sketch: &Sketch, spot: Spot) -> bool {
+        let is_counted = |amount: &Amount| !matches!(amount, Amount::Share(_));
+        sketch.token_at(spot).is_some()
+            || self.stocks.iter().any(|stock| is_counted(&stock.amount) && stock.has_face(sketch.face(spot)))
+    }
+
+    pub(super) fn without_face(&self, sketch: &Sketch, face: FaceId) -> Sketch {
+        let mut cleared = sketch.clone();
+        let spots = self.interior(sketch).into_iter().filter(|&spot| sketch.face(spot) == face);
+        spots.for_each(|spot| cleared.paint(spot, self.ground[0]));
+        cleared
+    }
+}

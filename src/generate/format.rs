@@ -1,0 +1,111 @@
+//! From sketches to the text that a judge would give a program.
+
+use std::sync::Arc;
+
+use super::sketch::Sketch;
+use super::stock::{Stock, walk_meaning};
+use crate::level::{Level, board_drawing, level_text};
+use crate::rules::{DrawingStyle, ExprKind, InputItem, NumberId, Piece, Rules, Subject};
+
+pub struct Format {
+    rules: Arc<Rules>,
+    /// Whether a board of numbers goes on one line, as it does in all the samples.
+    is_one_line: bool,
+    /// A number before the first level that no rule reads can only be how many levels follow.
+    counter: Option<NumberId>,
+}
+
+impl Format {
+    pub fn new(rules: &Arc<Rules>, samples: &[Level]) -> Self {
+        let mut unread = rules.input.once.clone();
+        walk_meaning(rules, &mut |expr| {
+            unread.retain(|&id| !matches!(expr.kind, ExprKind::Number(read) if read == id))
+        });
+        let drawing = board_drawing(rules);
+        let is_free_form = drawing.style == DrawingStyle::Numbers && drawing.size.is_some();
+        let is_folded = |level: &Level| level.world.board.rows > 1 && level.span.text().lines().count() == 1;
+        Self {
+            rules: Arc::clone(rules),
+            is_one_line: is_free_form && !samples.is_empty() && samples.iter().all(is_folded),
+            counter: unread.first().copied(),
+        }
+    }
+
+    pub fn counts_levels(&self, number: NumberId) -> bool {
+        self.counter == Some(number)
+    }
+
+    pub fn is_written(&self, number: NumberId) -> bool {
+        let input = &self.rules.input;
+        input.once.contains(&number)
+            || input
+                .items
+                .iter()
+                .any(|(item, _)| matches!(item, InputItem::Numbers(ids) if ids.contains(&number)))
+    }
+
+    /// One level, with the numbers that stand before the first.
+    pub fn level(&self, sketch: &Sketch, stocks: &[Stock]) -> String {
+        let (world, position) = self.labelled(sketch, stocks).stage(&self.rules);
+        let text = level_text(&world, &position);
+        if board_drawing(&self.rules).style != DrawingStyle::Numbers {
+            return text;
+        }
+        // Programs that split at single spaces would trip over aligned columns.
+        let lines: Vec<_> =
+            text.lines().map(|line| line.split_whitespace().collect::<Vec<_>>().join(" ")).collect();
+        let (shared, own) = lines.split_at(usize::from(!self.rules.input.once.is_empty()));
+        let own = own.join(if self.is_one_line { " " } else { "\n" });
+        shared.iter().chain([&own]).map(|line| format!("{line}\n")).collect()
+    }
+
+    /// Glyphs that mean nothing are given out in reading order. So movers that touch stay apart, and
+    /// two levels never differ in their letters alone.
+    fn labelled(&self, sketch: &Sketch, stocks: &[Stock]) -> Sketch {
+        let mut sketch = sketch.clone();
+        sketch.tokens.sort_by_key(|token| token.spots.iter().min().copied());
+        for stock in stocks {
+            let Subject::Kind(id) = stock.subject else { continue };
+            if self.rules.kinds[id].glyph_field.is_none() {
+                let tokens = sketch
+                    .tokens
+                    .iter_mut()
+                    .filter(|token| stock.pieces.contains(&Piece::Mover(token.kind, token.glyph)));
+                for (token, piece) in tokens.zip(stock.pieces.iter().cycle()) {
+                    if let Piece::Mover(_, glyph) = *piece {
+                        token.glyph = glyph;
+                    }
+                }
+            }
+        }
+        sketch
+    }
+
+    pub fn separator(&self, level: &str) -> Option<&'static str> {
+        (self.rules.input.once.is_empty() && self.rules.input.until.is_none()).then(|| self.gap(level))
+    }
+
+    fn gap(&self, level: &str) -> &'static str {
+        if level.lines().count() == 1 && board_drawing(&self.rules).size.is_some() { "" } else { "\n" }
+    }
+
+    pub fn file(&self, levels: &[&str]) -> String {
+        let (input, mut text) = (&self.rules.input, String::new());
+        for (index, &level) in levels.iter().enumerate() {
+            let (shared, own) =
+                level.split_once('\n').filter(|_| !input.once.is_empty()).unwrap_or(("", level));
+            if index > 0 {
+                text += self.gap(own);
+            } else if !shared.is_empty() {
+                let spell = |(&id, word): (&NumberId, &str)| {
+                    if self.counts_levels(id) { levels.len().to_string() } else { word.into() }
+                };
+                text += &(input.once.iter().zip(shared.split(' ')).map(spell).collect::<Vec<_>>().join(" ")
+                    + "\n");
+            }
+            text += own;
+        }
+        text.extend(input.until.iter().map(|last| format!("{last}\n")));
+        text
+    }
+}

@@ -1,0 +1,279 @@
+//! What a puzzle's levels are made of, gathered from its rules, its hints and sample levels.
+
+use std::ops::RangeInclusive;
+use std::sync::Arc;
+
+use super::format::Format;
+use super::random::Random;
+use super::sketch::{Sketch, Splice, Spot};
+use super::stock::{Amount, Stock, piece_of_glyph, stocks};
+use crate::budget::Budget;
+use crate::level::{Draft, Level, board_drawing};
+use crate::rules::{
+    COLS, Drawing, DrawingStyle, Expr, ExprKind, FaceId, Glyph, Hint, NumberId, OFF_BOARD, Piece, ROWS,
+    Rules, Subject, Type, Ways,
+};
+use crate::world::{Position, World};
+
+/// No larger board is drawn, whatever the hints say.
+const MOST_CELLS: i64 = 4_000_000;
+
+pub struct Recipe {
+    /// Without their requirements, so that a level that breaks one can be loaded and mended.
+    pub(super) rules: Arc<Rules>,
+    /// Those of the rules, then those of the hints.
+    pub(super) requirements: Vec<Expr>,
+    pub(super) format: Format,
+    /// Indexed by [`NumberId`].
+    pub(super) numbers: Vec<RangeInclusive<i64>>,
+    /// The numbers that the board's size depends on.
+    pub(super) sizing: Vec<NumberId>,
+    /// All but the ground.
+    pub(super) stocks: Vec<Stock>,
+    /// The faces of cells on which nothing else is drawn. Never empty.
+    pub(super) ground: Vec<FaceId>,
+    pub(super) border: Option<FaceId>,
+    /// For a lattice, the fences in a hundred places.
+    pub(super) fences: Option<i64>,
+    /// Whether fences stand all round a lattice.
+    pub(super) is_framed: bool,
+    pub(super) samples: Vec<Sketch>,
+}
+
+impl Recipe {
+    /// Levels to be like take the place of the hints' numbers and amounts. The rule file's own levels
+    /// only fill in what the hints leave open.
+    pub fn new(rules: &Arc<Rules>, like: &[Level], seed: u64) -> Self {
+        let own: Vec<_> = Draft::own(rules).filter_map(|draft| draft.load(&Budget::default()).ok()).collect();
+        let samples = if like.is_empty() { &own } else { like };
+        let mut recipe = Self::hinted(rules, Format::new(rules, samples));
+        recipe.samples = samples.iter().map(|level| Sketch::of(&level.world, &level.drawn)).collect();
+        recipe.learn(!like.is_empty());
+        recipe.fix_shared_numbers(seed);
+        recipe
+    }
+
+    fn hinted(rules: &Arc<Rules>, format: Format) -> Self {
+        let mut stocks = stocks(rules);
+        let ground = stocks.iter().position(|stock| {
+            stock.subject == Subject::Tile(0) && matches!(stock.amount, Amount::Open | Amount::Share(1..))
+        });
+        let ground =
+            ground.map_or(vec![*rules.tiles[0].faces.start()], |at| faces(&stocks.remove(at).pieces));
+        let drawing = board_drawing(rules);
+        let mut sizing = if drawing.size.is_none() { vec![ROWS, COLS] } else { Vec::new() };
+        for size in drawing.size.iter().flat_map(|(rows, cols)| [rows, cols]) {
+            size.walk(&mut |part| match part.kind {
+                ExprKind::Number(id) if !sizing.contains(&id) => sizing.push(id),
+                _ => {}
+            });
+        }
+        let face_of = |subject| match subject {
+            Subject::Tile(tile) => Some(*rules.tiles[tile].faces.start()),
+            Subject::Glyph(glyph) => faces(piece_of_glyph(rules, glyph).as_slice()).pop(),
+            Subject::Kind(_) => None,
+        };
+        let widened = if rules.ways == Ways::Six && drawing.size.is_none() { 2 } else { 1 };
+        let usual = |id| match id {
+            COLS if sizing.contains(&id) => 3 * widened..=8 * widened,
+            _ if sizing.contains(&id) => 3..=8,
+            ROWS | COLS => 1..=i64::MAX,
+            _ => 1..=4,
+        };
+        let mut recipe = Self {
+            rules: Arc::new(Rules { requirements: Vec::new(), ..Rules::clone(rules) }),
+            requirements: rules.requirements.iter().map(|each| each.condition.clone()).collect(),
+            format,
+            numbers: (0..rules.input.numbers.len()).map(usual).collect(),
+            sizing,
+            stocks,
+            ground,
+            // Every row must hold the marker, and a border sees to that.
+            border: drawing.marker.and_then(|marker| face_of(Subject::Glyph(Glyph::Char(marker)))),
+            fences: (drawing.style == DrawingStyle::Lattice).then_some(20),
+            is_framed: !rules.wrapped,
+            samples: Vec::new(),
+        };
+        for hint in &rules.notes.hints {
+            match hint {
+                Hint::Number(id, range) => recipe.numbers[*id] = range.clone(),
+                Hint::Fences(share) => recipe.fences = recipe.fences.and(Some(*share)),
+                Hint::Border(subject) => recipe.border = face_of(*subject),
+                Hint::Require(condition) => recipe.requirements.push(condition.clone()),
+                Hint::Count(..) | Hint::Share(..) => {}
+            }
+        }
+        // With `grid n by n`, a hint about the rows says what `n` should be.
+        let sides =
+            [ROWS, COLS].into_iter().filter(|&id| !recipe.sizing.contains(&id) && recipe.is_hinted(id));
+        if let Some(longest) = sides.map(|id| *recipe.numbers[id].end()).max() {
+            let open: Vec<_> = recipe.sizing.iter().copied().filter(|&id| !recipe.is_hinted(id)).collect();
+            open.into_iter().for_each(|id| recipe.numbers[id] = 1..=longest);
+        }
+        recipe
+    }
+
+    /// The numbers that stand before the first level are the same for all.
+    fn fix_shared_numbers(&mut self, seed: u64) {
+        let mut random = Random::new(seed, u64::MAX);
+        for &id in &self.rules.input.once {
+            let value =
+                if self.format.counts_levels(id) { 1 } else { random.within(self.numbers[id].clone()) };
+            self.numbers[id] = value..=value;
+        }
+    }
+
+    fn hint(&self, number: NumberId) -> Option<&RangeInclusive<i64>> {
+        self.rules.notes.hints.iter().rev().find_map(|hint| match hint {
+            Hint::Number(id, range) if *id == number => Some(range),
+            _ => None,
+        })
+    }
+
+    pub(super) fn is_hinted(&self, number: NumberId) -> bool {
+        self.hint(number).is_some()
+    }
+
+    pub(super) fn is_size(&self, number: NumberId) -> bool {
+        [ROWS, COLS].contains(&number) || self.sizing.contains(&number)
+    }
+
+    /// The value of an expression that depends on nothing but a level's numbers.
+    pub(super) fn evaluate(&self, expr: &Expr, numbers: &[i64]) -> Option<i64> {
+        let mut is_arithmetic = true;
+        expr.walk(&mut |part| {
+            use ExprKind::*;
+            is_arithmetic &=
+                part.ty == Type::INT && matches!(part.kind, Literal(_) | Number(_) | Unary(..) | Binary(..));
+        });
+        let value = || {
+            World::bare(&self.rules, numbers.to_vec())
+                .number(&Position::default(), expr, &Budget::default())
+                .ok()
+        };
+        is_arithmetic.then(value).flatten()
+    }
+
+    /// The rows and columns that a drawing states.
+    pub(super) fn stated_size(&self, drawing: &Drawing, numbers: &[i64]) -> Option<Spot> {
+        let (rows, cols) = drawing.size.as_ref()?;
+        let spread = if self.rules.ways == Ways::Six { 2 } else { 1 };
+        Some((self.evaluate(rows, numbers)?, self.evaluate(cols, numbers)?.checked_mul(spread)?))
+    }
+
+    /// The size of the board that has these numbers, if there is one.
+    pub(super) fn size(&self, numbers: &[i64]) -> Option<Spot> {
+        let drawing = board_drawing(&self.rules);
+        let size = if drawing.size.is_some() {
+            self.stated_size(drawing, numbers)?
+        } else {
+            (numbers[ROWS], numbers[COLS])
+        };
+        (size.0 > 0 && size.1 > 0 && size.0.checked_mul(size.1)? <= MOST_CELLS).then_some(size)
+    }
+
+    /// The cells that may be edited.
+    pub(super) fn interior(&self, sketch: &Sketch) -> Vec<Spot> {
+        sketch.spots().filter(|&spot| self.is_inside(sketch, spot)).collect()
+    }
+
+    pub(super) fn is_inside(&self, sketch: &Sketch, spot: Spot) -> bool {
+        sketch.face(spot) != OFF_BOARD
+            && !(self.border.is_some() && sketch.is_outermost(self.rules.ways, spot))
+    }
+
+    pub(super) fn is_ground(&self, face: FaceId) -> bool {
+        self.ground.contains(&face)
+    }
+
+    /// Draws the border and the frame, and makes `rows` and `cols` true.
+    pub(super) fn enclose(&self, sketch: &mut Sketch) {
+        if let Some(border) = self.border {
+            let outermost: Vec<_> = sketch.spots().filter(|&spot| !self.is_inside(sketch, spot)).collect();
+            outermost.into_iter().for_each(|spot| sketch.paint(spot, border));
+        }
+        if self.fences.is_some() && self.is_framed {
+            let frame: Vec<_> =
+                sketch.fence_places().filter_map(|(place, is_frame)| is_frame.then_some(place)).collect();
+            sketch.fences.extend(frame);
+        }
+        for (id, length) in [(ROWS, sketch.rows), (COLS, sketch.cols)] {
+            if !self.sizing.contains(&id) {
+                sketch.numbers[id] = length;
+            }
+        }
+    }
+
+    /// The numbers of each board that is one step larger, or with a `sign` of -1 smaller, and the
+    /// rows and columns that it gains.
+    pub(super) fn resizings(&self, sketch: &Sketch, sign: i64) -> Vec<(Vec<i64>, Spot)> {
+        let mut groups: Vec<&[NumberId]> = self.sizing.chunks(1).collect();
+        groups.extend((self.sizing.len() > 1).then_some(&self.sizing[..]));
+        // The rows of a six-way board alternate, so it changes by two.
+        let steps: &[i64] = if self.rules.ways == Ways::Six { &[1, 2] } else { &[1] };
+        let resizing = |group: &[NumberId], step: i64| {
+            let mut numbers = sketch.numbers.clone();
+            group.iter().for_each(|&id| numbers[id] += sign * step);
+            let (old, new) = (self.size(&sketch.numbers)?, self.size(&numbers)?);
+            let gain = (new.0 - old.0, new.1 - old.1);
+            (sketch.rows + gain.0 > 0 && sketch.cols + gain.1 > 0).then_some((numbers, gain))
+        };
+        steps.iter().flat_map(|&step| groups.iter().filter_map(move |group| resizing(group, step))).collect()
+    }
+
+    /// Where so many lines can be put into a side of the board, or taken out of it.
+    pub(super) fn splices(&self, length: i64, lines: i64) -> Vec<Splice> {
+        let margin = i64::from(self.border.is_some());
+        let places = if lines == 0 { 0..=0 } else { margin..=length - margin + lines.min(0) };
+        places.map(|at| Splice { at, lines }).collect()
+    }
+
+    pub(super) fn resized(&self, sketch: &Sketch, numbers: &[i64], rows: Splice, cols: Splice) -> Sketch {
+        let mut resized = sketch.spliced(&self.rules, rows, cols, self.ground[0]);
+        resized.numbers = numbers.to_vec();
+        self.enclose(&mut resized);
+        resized
+    }
+
+    /// Whether a sketch keeps to the numbers and counts. While shrinking, it may have too few of a thing.
+    pub(super) fn allows(&self, sketch: &Sketch, is_shrinking: bool) -> bool {
+        let numbers = self.numbers.iter().zip(&sketch.numbers).enumerate().all(|(id, (range, number))| {
+            (if is_shrinking { self.floor(id) } else { *range.start() }..=*range.end()).contains(number)
+        });
+        let interior = self.interior(sketch);
+        numbers
+            && self.stocks.iter().all(|stock| match &stock.amount {
+                Amount::Count(range) => {
+                    let count = stock.count(sketch, &interior);
+                    count <= *range.end() && (is_shrinking || count >= *range.start())
+                }
+                Amount::Share(0) => stock.count(sketch, &interior) == 0,
+                _ => true,
+            })
+    }
+
+    /// How low shrinking may take a number. A size is held up only by a hint about a number in the text.
+    pub(super) fn floor(&self, id: NumberId) -> i64 {
+        let (least, is_size) = (*self.numbers[id].start(), self.is_size(id));
+        match self.hint(id).filter(|_| self.format.is_written(id)) {
+            _ if self.rules.input.once.contains(&id) => least,
+            Some(hinted) => least.min(*hinted.start()),
+            None if is_size => 0,
+            None => least,
+        }
+    }
+
+    /// Some levels as one file, or as the input of one run of a program.
+    pub fn file(&self, levels: &[&str]) -> String {
+        self.format.file(levels)
+    }
+
+    /// What stands between two levels of a file, if the file is no more than its levels.
+    pub fn separator(&self, level: &str) -> Option<&'static str> {
+        self.format.separator(level)
+    }
+}
+
+fn faces(pieces: &[Piece]) -> Vec<FaceId> {
+    pieces.iter().filter_map(|piece| if let Piece::Face(face) = piece { Some(*face) } else { None }).collect()
+}

@@ -1,0 +1,160 @@
+//! `carom stress`, on the contestants' programs in `tests/programs`.
+
+use std::process::Command;
+use std::sync::OnceLock;
+
+use crate::support::{Folder, Run, root};
+
+/// The path of a program, which is compiled once.
+fn program(name: &str) -> String {
+    static BUILT: OnceLock<std::path::PathBuf> = OnceLock::new();
+    let folder = BUILT.get_or_init(|| {
+        let folder = std::path::PathBuf::from(env!("CARGO_TARGET_TMPDIR"));
+        for source in ["marbles.rs", "mirrors.rs"] {
+            let mut rustc = Command::new(std::env::var_os("RUSTC").unwrap_or("rustc".into()));
+            rustc
+                .args(["--edition", "2024", "--out-dir"])
+                .arg(&folder)
+                .arg(root().join("tests/programs").join(source));
+            assert!(rustc.status().unwrap().success());
+        }
+        folder
+    });
+    folder.join(name).to_str().unwrap().into()
+}
+
+/// No result here may hang on the speed of the machine.
+fn stress(folder: &Folder, flags: &str, command: &[&str]) -> Run {
+    let flags: Vec<_> = flags.split(' ').collect();
+    folder.carom(&[&["stress", "--total-time", "600"], &flags[..], &["--"], command].concat())
+}
+
+/// The counterexample, and its rows and columns. The rules and the right program must agree on it.
+fn caught(puzzle: &str, mistake: &str) -> (Run, usize, usize) {
+    let folder = Folder::new();
+    let run = stress(&folder, puzzle, &[&program(puzzle), mistake]);
+    assert_eq!(run.code, 1, "{}", run.stderr);
+    folder.write("level", &run.stdout);
+    let answer = |arguments: &[&str]| {
+        let level = std::fs::File::open(folder.path().join("level")).unwrap();
+        String::from_utf8(Command::new(program(puzzle)).args(arguments).stdin(level).output().unwrap().stdout)
+            .unwrap()
+    };
+    let (right, wrong) = (answer(&[]), answer(&[mistake]));
+    assert_ne!(right, wrong);
+    assert!(
+        run.stderr.contains(&format!("Rules:   {}", right.trim()))
+            && run.stderr.contains(&format!("Program: {wrong}")),
+        "{}",
+        run.stderr
+    );
+    let rows: Vec<_> = run.stdout.lines().skip(1).map(str::len).collect();
+    (run, rows.len(), rows[0])
+}
+
+#[test]
+fn marking_states_when_queued_is_caught() {
+    let (run, rows, _) = caught("mirrors", "marks-when-queued");
+    assert!(rows <= 4, "{}", run.stdout);
+    assert!(run.stderr.contains("Moves:  start["), "{}", run.stderr);
+}
+
+#[test]
+fn letting_blue_sink_after_red_is_caught() {
+    let (run, rows, cols) = caught("marbles", "blue-sinks-later");
+    assert!(rows * cols <= 16, "{}", run.stdout);
+}
+
+#[test]
+fn not_stopping_behind_a_marble_at_the_wall_is_caught() {
+    let (run, rows, cols) = caught("marbles", "no-stop-at-wall");
+    assert!(rows * cols <= 20, "{}", run.stdout);
+}
+
+#[test]
+fn one_move_past_a_limit_is_caught() {
+    let run =
+        stress(&Folder::new(), "marbles --set tilts=2", &[&program("marbles"), "one-tilt-too-many", "2"]);
+    assert!(run.code == 1 && run.stderr.contains("Rules:   -1 (unsolvable)\nProgram: 3\n"), "{}", run.stderr);
+}
+
+#[test]
+#[cfg_attr(debug_assertions, ignore = "it solves thousands of levels, which is slow without --release")]
+fn allowing_eleven_tilts_is_caught() {
+    let (run, ..) = caught("marbles", "one-tilt-too-many");
+    assert!(run.stderr.contains("Rules:   -1 (unsolvable)\nProgram: 11\n"), "{}", run.stderr);
+}
+
+#[test]
+fn right_programs_pass() {
+    for (flags, name) in [("marbles --set tilts=3 --count 50", "marbles"), ("mirrors --count 50", "mirrors")]
+    {
+        let run = stress(&Folder::new(), flags, &[&program(name), "none", "3"]);
+        assert_eq!((run.code, run.stdout.as_str()), (0, ""), "{}", run.stderr);
+        assert!(run.stderr.starts_with("No disagreement on 50 levels: "), "{}", run.stderr);
+    }
+}
+
+#[test]
+fn a_program_that_cannot_be_run_is_a_bad_call() {
+    let run = stress(&Folder::new(), "mirrors", &["echo 1"]);
+    assert_eq!((run.code, run.stdout.as_str()), (2, ""));
+    assert!(
+        run.stderr.contains("`echo 1` can't be run") && run.stderr.contains("No shell"),
+        "{}",
+        run.stderr
+    );
+}
+
+#[cfg(unix)]
+mod unix {
+    use super::*;
+
+    #[test]
+    fn arguments_reach_the_program_as_they_are() {
+        let folder = Folder::new();
+        let run = stress(&folder, "mirrors", &["echo", "$HOME", ">", "file"]);
+        assert!(run.code == 1 && run.stderr.contains("Program: $HOME > file\n"), "{}", run.stderr);
+        assert!(!folder.path().join("file").exists());
+    }
+
+    #[test]
+    fn a_crash_disagrees_even_after_the_right_answer() {
+        let script = format!("'{}'; echo oops >&2; exit 7", program("mirrors"));
+        let shrunk =
+            |threads| stress(&Folder::new(), &format!("mirrors --threads {threads}"), &["sh", "-c", &script]);
+        let run = shrunk(1);
+        assert!(run.code == 1 && run.stdout.starts_with("2\n"), "{}", run.stdout);
+        assert!(
+            run.stderr.contains("crashed (exit status: 7)") && run.stderr.contains("Errors:  oops"),
+            "{}",
+            run.stderr
+        );
+        assert_eq!(run.stdout, shrunk(3).stdout);
+    }
+
+    #[test]
+    fn endless_output_is_cut_off() {
+        let run = stress(&Folder::new(), "mirrors --timeout 600", &["yes"]);
+        assert!(run.code == 1 && run.stderr.contains("Program: printed without end"), "{}", run.stderr);
+    }
+
+    #[test]
+    #[cfg(target_os = "linux")]
+    fn a_time_out_ends_the_program_and_what_it_started() {
+        let folder = Folder::new();
+        let run =
+            stress(&folder, "mirrors --timeout 0.3", &["sh", "-c", "sleep 60 & echo $$ $! >> started; wait"]);
+        assert!(run.code == 1 && run.stderr.contains("Program: timed out after 0.3 s"), "{}", run.stderr);
+        for id in folder.read("started").split_whitespace() {
+            let is_gone = || {
+                std::fs::read_to_string(format!("/proc/{id}/stat")).map_or(true, |stat| stat.contains(") Z "))
+            };
+            let is_gone_soon = (0..1000).any(|_| {
+                std::thread::sleep(std::time::Duration::from_millis(10));
+                is_gone()
+            });
+            assert!(is_gone_soon, "process {id}");
+        }
+    }
+}
