@@ -158,10 +158,8 @@ fn compare(arguments: &str, text: &str, levels: &[Level], limit: i64) -> usize {
             assert_eq!(&found[name], expected, "{name} in {arguments}\n{level}");
         }
         let graph = level.graph(&Options::new()).unwrap();
-        assert!(
-            graph.states.node_weights().all(|state| brute.states.contains(state)),
-            "{arguments}\n{level}"
-        );
+        let states: HashSet<_> = graph.states.node_weights().collect();
+        assert!(states == brute.states.iter().collect(), "{arguments}\n{level}");
         compared += 1;
     }
     compared
@@ -356,5 +354,5 @@ fn glyphs_stay_text_in_dot() {
 #[test]
 fn the_readme_picture_is_current() {
     let ran = carom("solve marbles --level 3 --svg -", "");
-    assert_eq!(ran.exits(0), include_str!("../docs/marbles.svg"));
+    assert!(ran.exits(0) == include_str!("../docs/marbles.svg"), "draw docs/marbles.svg again");
 }

@@ -143,7 +143,7 @@ test("interchangeable movers keep their names when they change places", () => {
     await page.click("#hint");
     await clickCell(page, 1, 0);
     await press(page, "ArrowUp");
-    assert.deepEqual(await movers(page), ["2,0", "a0,1", "b0,0"]);
+    assert.deepEqual(await movers(page), ["R2,0", "a0,1", "b0,0"]);
     assert.deepEqual((await page.locator("#moves button").allInnerTexts()).sort(), ["go(a, down)", "go(b, down)"]);
   });
 });
