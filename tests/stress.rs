@@ -134,6 +134,16 @@ mod unix {
     }
 
     #[test]
+    fn a_board_that_must_be_square_shrinks_both_ways_at_once() {
+        let folder = Folder::new();
+        folder.write(
+            "square.carom",
+            "import \"lights-out\"\ngenerate { rows 3; cols 3; require rows == cols }",
+        );
+        assert_eq!(stress(&folder, "square.carom", &["true"]).stdout, ".\n");
+    }
+
+    #[test]
     fn endless_output_is_cut_off() {
         let run = stress(&Folder::new(), "mirrors --timeout 600", &["yes"]);
         assert!(run.code == 1 && run.stderr.contains("Program: printed without end"), "{}", run.stderr);

@@ -103,7 +103,8 @@ impl Workshop<'_> {
         };
         Some(match (aim, &verdict.solution) {
             (Aim::Any, _) => MET,
-            (Aim::Unsolvable(_), Some(_)) => [1, 0, 0],
+            // A level with a dear solution is more easily blocked.
+            (Aim::Unsolvable(_), Some(solution)) => [1, i64::MAX.abs_diff(solution.cost), 0],
             (Aim::Unsolvable(states), None) => [0, states.saturating_sub(verdict.states), 0],
             (Aim::Needs(clause), _) if self.needs(level, clause, &verdict) => MET,
             (_, None) => stuck(&verdict),

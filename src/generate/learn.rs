@@ -96,7 +96,7 @@ impl Recipe {
             Amount::Stated(ends) if !closely || !is_counted => Amount::Stated(ends),
             _ if closely && is_counted => Amount::Count(least..=most),
             _ if closely => Amount::Share(share),
-            Amount::Open if stock.is_of_movers() && most > 0 => Amount::Count(least..=most.max(3)),
+            Amount::Open if stock.is_of_movers() && most > 0 => Amount::Count(least.min(2)..=most.max(3)),
             Amount::Open if !is_counted => Amount::Share(share),
             amount => amount,
         };

@@ -187,7 +187,7 @@ impl Workshop<'_> {
             Probe { is_random: true, levels: 8, ..probe(Aim::Any, "random", 0) },
             Probe { is_random: true, levels: 32, ..probe(Aim::Wish(Wish::default()), "solvable", 8) },
             probe(Aim::Unsolvable(1 << (round % 7)), "unsolvable", 30),
-            probe(Aim::Long, "long", 10 << (round % 3)),
+            probe(Aim::Long, "long", 20 << (round % 3)),
         ];
         for measure in (0..rules.measures.len()).filter(|&id| rules.measures[id].limit.is_some()) {
             probes.push(probe(Aim::PastLimit(measure, 0), "at a limit", 200));
@@ -219,12 +219,14 @@ impl Workshop<'_> {
         if !(matches!(aim, Aim::Unsolvable(_)) && round % 4 == 1) {
             self.be_thrifty();
         }
+        // In so many of three, a level starts crowded.
+        let crowding = if is_random { 2 } else { usize::from(matches!(aim, Aim::Unsolvable(_))) };
         let (mut cases, mut last) = (Vec::new(), None);
         for _ in 0..most.min(levels) {
             last = match last.filter(|_| !is_random) {
                 Some(last) => self.variant(&last, &aim),
                 None => {
-                    let is_crowded = is_random && !self.random.one_in(3);
+                    let is_crowded = self.random.below(3) < crowding;
                     self.start(&aim, Manner { is_crowded, ..manner })
                         .map(|start| self.climb(start, &aim, patience))
                 }

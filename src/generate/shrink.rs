@@ -9,6 +9,7 @@ use super::sketch::{Sketch, Splice, Spot};
 use super::workshop::Workshop;
 use super::{Case, Crew, Ending, Order, Recipe, Wish};
 use crate::replay::played;
+use crate::rules::ExprKind;
 
 /// How many new levels on smaller boards are tried, once no single step makes a level smaller.
 const MOST_LEAPS: u64 = 160;
@@ -60,12 +61,23 @@ impl Recipe {
         ]
     }
 
+    /// Whether a requirement is about several numbers of the size at once, as `rows == cols` is.
+    fn ties_sizes(&self) -> bool {
+        self.requirements.iter().any(|condition| {
+            let mut unread = self.sizing.clone();
+            condition.walk(&mut |part| {
+                unread.retain(|&id| !matches!(part.kind, ExprKind::Number(read) if read == id))
+            });
+            unread.len() + 2 <= self.sizing.len()
+        })
+    }
+
     fn cuts(&self, sketch: &Sketch) -> Vec<Reduction> {
         let mut cuts = Vec::new();
         for rescue in [0, 1, -1] {
             for (numbers, gain) in self.resizings(sketch, -1) {
                 // A cut both ways is only for boards that can't lose a row or a column alone.
-                if gain.0 != 0 && gain.1 != 0 && self.sizing.len() > 1 {
+                if gain.0 != 0 && gain.1 != 0 && self.sizing.len() > 1 && !self.ties_sizes() {
                     continue;
                 }
                 for rows in self.splices(sketch.rows, gain.0) {
