@@ -14,7 +14,7 @@ use crate::rules::ExprKind;
 /// How many new levels on smaller boards are tried, once no single step makes a level smaller.
 const MOST_LEAPS: u64 = 160;
 /// Small boards have few levels.
-const LEAPS_FOR_A_CELL: u64 = 10;
+const LEAPS_FOR_A_CELL: u64 = 5;
 
 /// A level, and what went wrong on it.
 pub struct Disagreement<T> {
