@@ -49,6 +49,7 @@ mod ir;
 mod level;
 #[cfg(feature = "cli")]
 mod lsp;
+mod pages;
 mod render;
 mod replay;
 mod rules;

@@ -127,8 +127,10 @@ pub fn no_such_level(number: usize, count: usize) -> Diagnostic {
 }
 
 fn check_order(args: &Levels) -> Result<(), Diagnostic> {
-    let is_puzzle =
-        |name: &str| name.ends_with(".carom") || (files::shipped(name).is_ok() && !Path::new(name).is_file());
+    let is_puzzle = |name: &str| {
+        name.ends_with(".carom")
+            || (files::SHIPPED.iter().any(|&(each, _)| each == name) && !Path::new(name).is_file())
+    };
     match args.file.as_deref().and_then(Path::to_str) {
         Some(file) if is_puzzle(file) && !is_puzzle(&args.puzzle) => {
             Err(Diagnostic::error("bad-call", "The puzzle comes first, and the levels second.")

@@ -1,5 +1,6 @@
 //! The clock: what evolves regardless of the player is played through once, and a state keeps only the time.
 
+use std::collections::hash_map::Entry;
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -65,19 +66,61 @@ impl Clock {
             .collect();
         let (frames, faces, cover, times, sorts) = Default::default();
         let mut clock = Self { stmts, kinds, globals, frames, restart: 0, faces, cover, times, sorts };
-        let mut position = drawn.clone();
+        clock.learn_sorts(world, drawn);
+        let mut frame = clock.frame(world, drawn, paints).expect("every sort has been learnt");
+        let (sim, mut position, mut fates) = (Sim::new(world, budget), drawn.clone(), FxHashMap::default());
+        let one_by_one =
+            goes_one_by_one(block) && !paints && !clock.globals.contains(&true) && usage.spawned.is_empty();
         while clock.frames.len() < MOST_TIMES.min(MOST_PLACE_TIMES / world.board.places()) {
-            clock.learn_sorts(world, &position);
-            let frame = clock.frame(world, &position, paints).expect("every sort has been learnt");
             if let Some(&time) = clock.times.get(&frame) {
                 return Ok(Some(Self { restart: time, ..clock }));
             }
-            clock.add(world, frame);
-            let Some(next) = Sim::new(world, budget).run(position, block)? else { break };
-            position = next;
-            position.movers.retain(Mover::is_present);
+            clock.add(world, frame.clone());
+            if !one_by_one {
+                let Some((next, after)) = clock.tick(sim, position, block, paints)? else { break };
+                (position, frame) = (next, after);
+                continue;
+            }
+            let mut movers = Vec::with_capacity(frame.movers.len());
+            for &mover in frame.movers.iter() {
+                let fate = match fates.entry(mover) {
+                    Entry::Occupied(known) => *known.get(),
+                    Entry::Vacant(unknown) => {
+                        let alone = Position {
+                            movers: vec![clock.mover(mover)],
+                            globals: drawn.globals.clone(),
+                            ..Position::default()
+                        };
+                        let Some((_, after)) = clock.tick(sim, alone, block, false)? else { return Ok(None) };
+                        *unknown.insert(after.movers.first().copied())
+                    }
+                };
+                movers.extend(fate);
+            }
+            movers.sort_unstable_by_key(|&(cell, sort)| u64::from(cell) << 32 | u64::from(sort));
+            frame.movers = movers.into();
+            budget.check()?;
         }
         Ok(None)
+    }
+
+    /// What comes after a position, unless the statements don't reach their end.
+    fn tick(
+        &mut self,
+        sim: Sim,
+        position: Position,
+        block: &[Stmt],
+        paints: bool,
+    ) -> Result<Option<(Position, Frame)>, Limit> {
+        let Some(mut next) = sim.run(position, block)? else { return Ok(None) };
+        next.movers.retain(Mover::is_present);
+        self.learn_sorts(sim.world, &next);
+        let frame = self.frame(sim.world, &next, paints).expect("every sort has been learnt");
+        Ok(Some((next, frame)))
+    }
+
+    fn mover(&self, (cell, sort): (u32, u32)) -> Mover {
+        Mover { cells: [cell.into()][..].into(), ..self.sorts[sort as usize].clone() }
     }
 
     fn sort_of(&self, world: &World, mover: &Mover) -> Option<usize> {
@@ -120,9 +163,10 @@ impl Clock {
         let start = self.cover.len();
         Arc::make_mut(&mut self.cover)
             .resize(if self.kinds.is_empty() { 0 } else { start + world.board.places() }, 0);
+        let bits: Vec<_> = self.sorts.iter().map(|sort| self.bits(KindSet::only(sort.kind))).collect();
+        let cover = Arc::make_mut(&mut self.cover);
         for &(cell, sort) in frame.movers.iter() {
-            let bit = self.bits(KindSet::only(self.sorts[sort as usize].kind));
-            Arc::make_mut(&mut self.cover)[start + cell as usize] |= bit;
+            cover[start + cell as usize] |= bits[sort as usize];
         }
         self.times.insert(frame.clone(), self.frames.len());
         self.frames.push(frame);
@@ -149,11 +193,7 @@ impl Clock {
         for (id, _) in self.globals.iter().enumerate().filter(|&(_, &kept)| kept) {
             position.globals[id] = frame.globals[id];
         }
-        let place = |&(cell, sort): &(u32, u32)| Mover {
-            cells: [cell.into()][..].into(),
-            ..self.sorts[sort as usize].clone()
-        };
-        position.movers.extend(frame.movers.iter().map(place));
+        position.movers.extend(frame.movers.iter().map(|&mover| self.mover(mover)));
         let faces = (0..).zip(frame.faces.iter().map(|&face| u32::from(face)));
         position.painted.extend(faces.filter(|&(cell, face)| face != world.board.face(cell)));
     }
@@ -172,6 +212,21 @@ fn independent_run(rules: &Rules) -> Option<Range<usize>> {
         }
     }
     None
+}
+
+/// Whether statements take each mover by itself and look at no other. What becomes of a mover on a cell
+/// is then worked out only once.
+fn goes_one_by_one(block: &[Stmt]) -> bool {
+    block.iter().all(|outer| {
+        let StmtKind::For(_, Expr { kind: ExprKind::Kinds(_), .. }, body) = &outer.kind else { return false };
+        let mut is_alone = true;
+        let mut note = |part: &Expr| {
+            is_alone &=
+                part.ty.kinds().is_empty() || matches!(part.kind, ExprKind::Local(_) | ExprKind::List(_));
+        };
+        body.iter().for_each(|stmt| stmt.walk(&mut |inner| inner.each_expr(|expr| expr.walk(&mut note))));
+        is_alone
+    })
 }
 
 /// Whether a statement only edits, and sees no local from outside itself.

@@ -5,6 +5,8 @@ mod clock;
 mod layout;
 mod lower;
 mod pack;
+#[cfg(test)]
+mod pass_tests;
 mod reach;
 mod sketch;
 #[cfg(test)]
@@ -43,6 +45,12 @@ pub enum Pass {
     Occupancy,
     /// Needs a move whose choices can be listed beforehand. It runs on many states at once.
     Columns,
+    /// Needs columns, and a state and values of at most 31 bits. An instruction takes twice as many states.
+    NarrowLanes,
+    /// Needs several tables of small numbers with one index. One look-up serves them all.
+    BundledTables,
+    /// Needs a `repeat` that begins alike for several arguments. Its rounds are compiled once.
+    SharedRepeats,
 }
 
 impl Pass {
@@ -56,6 +64,9 @@ impl Pass {
             Self::TabledSlides => "tabled slides",
             Self::Occupancy => "occupancy mask",
             Self::Columns => "columns",
+            Self::NarrowLanes => "narrow lanes",
+            Self::BundledTables => "bundled tables",
+            Self::SharedRepeats => "shared repeats",
         }
     }
 }

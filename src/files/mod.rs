@@ -101,6 +101,7 @@ pub fn read_all(name: &str, from: impl Read, expected_length: u64) -> Result<Arc
     }
     let mut bytes = Vec::new();
     bytes.try_reserve_exact(expected_length as usize + 1).map_err(|error| unreadable(name, &error.into()))?;
+    crate::pages::ask_for_huge(bytes.spare_capacity_mut());
     from.take(LARGEST_FILE + 1).read_to_end(&mut bytes).map_err(|error| unreadable(name, &error))?;
     if bytes.len() as u64 > LARGEST_FILE { Err(too_large()) } else { Ok(Source::decode(name, bytes)) }
 }

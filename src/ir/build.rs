@@ -1,8 +1,10 @@
 //! Making values. Each constructor folds what it can, so specialising to a level needs no pass of its own.
 
+use std::hash::BuildHasher;
 use std::sync::Arc;
 
-use rustc_hash::FxHashMap;
+use hashbrown::HashTable;
+use rustc_hash::FxBuildHasher;
 
 use super::{FALSE, Node, Op, Range, TRUE, V};
 
@@ -21,10 +23,16 @@ pub(super) struct Info {
 
 pub struct Builder<'w> {
     pub(super) nodes: Vec<Info>,
-    index: FxHashMap<Node, V>,
+    index: HashTable<V>,
+    /// The constants from 0 up, or `FALSE` for those not yet made.
+    small: [V; 256],
     pub(super) tables: Vec<Arc<[i64]>>,
-    pub(super) table_index: FxHashMap<Arc<[i64]>, usize>,
+    pub(super) table_index: HashTable<usize>,
+    /// Some of the operations last fused, with their results. The same few come up again and again.
+    pub(super) fused: [(Op, V, V, V); 128],
     pub(super) table_entries: usize,
+    /// Room in which to work a table out.
+    pub(super) spare: Vec<i64>,
     pub(super) bytes: Vec<super::Bytes<'w>>,
     /// The truths whose `known` is set, oldest first.
     pub(super) facts: Vec<V>,
@@ -36,17 +44,20 @@ pub struct Builder<'w> {
 impl<'w> Builder<'w> {
     pub fn new() -> Self {
         let mut builder = Self {
-            nodes: Vec::new(),
-            index: FxHashMap::default(),
+            nodes: Vec::with_capacity(400),
+            index: HashTable::with_capacity(400),
+            small: [FALSE; 256],
             tables: Vec::new(),
-            table_index: FxHashMap::default(),
+            table_index: HashTable::with_capacity(100),
+            fused: [(Op::Add, FALSE, FALSE, FALSE); 128],
             table_entries: 0,
+            spare: Vec::new(),
             bytes: Vec::new(),
             facts: Vec::new(),
             too_large: false,
             has_fused: false,
         };
-        builder.constant(0);
+        builder.add_node(Node::Const(0), Range::new(0, 0));
         builder.constant(1);
         builder
     }
@@ -61,14 +72,17 @@ impl<'w> Builder<'w> {
         self.nodes.len()
     }
 
+    #[inline]
     pub fn node(&self, value: V) -> Node {
         self.nodes[value.0 as usize].node
     }
 
+    #[inline]
     pub fn range(&self, value: V) -> Range {
         self.nodes[value.0 as usize].range
     }
 
+    #[inline]
     pub fn as_constant(&self, value: V) -> Option<i64> {
         if let Node::Const(constant) = self.node(value) { Some(constant) } else { None }
     }
@@ -80,16 +94,28 @@ impl<'w> Builder<'w> {
         if self.nodes.len() > MOST_NODES {
             return FALSE;
         }
-        *self.index.entry(node).or_insert_with(|| {
-            let depth =
-                node.operands().map(|operand| self.nodes[operand.0 as usize].depth).max().unwrap_or(0);
-            self.nodes.push(Info { node, range, depth, known: None });
-            V(self.nodes.len() as u32 - 1)
-        })
+        let (nodes, hash) = (&mut self.nodes, FxBuildHasher.hash_one(node));
+        if let Some(&value) = self.index.find(hash, |value| nodes[value.0 as usize].node == node) {
+            return value;
+        }
+        let depth = node.operands().map(|operand| nodes[operand.0 as usize].depth).max().unwrap_or(0);
+        let value = V(nodes.len() as u32);
+        nodes.push(Info { node, range, depth, known: None });
+        self.index.insert_unique(hash, value, |value| FxBuildHasher.hash_one(nodes[value.0 as usize].node));
+        value
     }
 
+    #[inline]
     pub fn constant(&mut self, value: i64) -> V {
-        self.add_node(Node::Const(value), Range::new(value, value))
+        let at = usize::try_from(value).unwrap_or(usize::MAX);
+        match self.small.get(at) {
+            Some(&known) if known != FALSE || value == 0 => known,
+            _ => {
+                let made = self.add_node(Node::Const(value), Range::new(value, value));
+                self.small.get_mut(at).into_iter().for_each(|known| *known = made);
+                made
+            }
+        }
     }
 
     pub fn input(&mut self, word: usize) -> V {
@@ -147,8 +173,7 @@ impl<'w> Builder<'w> {
         if op.commutes() && (x.is_some() || (y.is_none() && a > b)) {
             return self.binary(op, b, a);
         }
-        if let Some(simpler) = self.simplify(op, a, b).or_else(|| self.fuse([a, b], &|[x, y]| op.apply(x, y)))
-        {
+        if let Some(simpler) = self.simplify(op, a, b).or_else(|| self.fuse_binary(op, a, b)) {
             return simpler;
         }
         let range = op.range(self.range(a), self.range(b));

@@ -1,38 +1,59 @@
 //! Running a program on a column of states at once. Each instruction is a plain loop, which the
 //! compiler turns into vector instructions, and its dispatch is shared by the whole column.
+//!
+//! All of it is inlined into one function for each set of instructions, and so is compiled for that set.
 
+use super::lanes::{BLOCK, Block, Lane};
 use super::program::{Calc, Instruction, Operand, Register};
+use super::vectors::{Kernel, Vectors};
 use super::{Expansion, Op, Program};
 use crate::budget::{Budget, Limit};
 
-/// A column holds up to `BLOCKS` blocks of `BLOCK` states.
-const BLOCK: usize = 16;
-const BLOCKS: usize = 8;
+/// The most blocks in a column.
+const BLOCKS: usize = 32;
+/// Columns are shortened until their registers fit the nearest cache.
+const CACHE_BYTES: usize = 24 << 10;
 
-#[derive(Clone, Copy, Default)]
-#[repr(align(64))]
-pub struct Block([i64; BLOCK]);
-
-pub fn run(
+pub fn run<L: Lane>(
     program: &Program,
     states: &[u64],
     width: usize,
-    memory: &mut Vec<Block>,
+    memory: &mut Vec<Block<L>>,
     out: &mut Expansion,
     budget: &Budget,
 ) -> Result<(), Limit> {
-    // A very long program takes shorter columns, so that its registers stay within a few megabytes.
-    let most_blocks = ((1 << 16) / program.registers.max(1)).clamp(1, BLOCKS);
+    let registers = program.registers.max(1);
+    // Short columns spend their time on dispatch, so only a very long program gets them.
+    let least_blocks = ((1 << 16) / registers).clamp(1, 8);
+    let most_blocks =
+        1 << (CACHE_BYTES / size_of::<Block<L>>() / registers).clamp(least_blocks, BLOCKS).ilog2();
     for (index, states) in states.chunks(most_blocks * BLOCK * width).enumerate() {
         let lanes = states.len() / width;
         let blocks = lanes.div_ceil(BLOCK);
-        if memory.len() < program.registers * blocks {
-            memory.resize(program.registers * blocks, Block::default());
+        // A spare register follows the program's.
+        if memory.len() < (program.registers + 1) * blocks {
+            memory.resize((program.registers + 1) * blocks, Block::default());
         }
         let column = Column { program, states, width, lanes, blocks, first: index * most_blocks * BLOCK };
-        column.run_with_best_instructions(memory, out, budget)?;
+        Run { column, memory, out, budget }.run()?;
     }
     Ok(())
+}
+
+struct Run<'a, L> {
+    column: Column<'a>,
+    memory: &'a mut [Block<L>],
+    out: &'a mut Expansion,
+    budget: &'a Budget,
+}
+
+impl<L: Lane> Kernel for Run<'_, L> {
+    type Output = Result<(), Limit>;
+
+    #[inline(always)]
+    fn run_with(self, vectors: impl Vectors) -> Self::Output {
+        self.column.run(vectors, self.memory, self.out, self.budget)
+    }
 }
 
 struct Column<'a> {
@@ -46,15 +67,15 @@ struct Column<'a> {
 }
 
 /// Every register but the one being written.
-struct Readable<'a> {
-    before: &'a [Block],
-    after: &'a [Block],
+struct Readable<'a, L> {
+    before: &'a [Block<L>],
+    after: &'a [Block<L>],
     blocks: usize,
 }
 
-impl<'a> Readable<'a> {
+impl<'a, L> Readable<'a, L> {
     #[inline(always)]
-    fn get(&self, register: Register) -> &'a [Block] {
+    fn get(&self, register: Register) -> &'a [Block<L>] {
         match (register * self.blocks).checked_sub(self.before.len() + self.blocks) {
             Some(start) => &self.after[start..][..self.blocks],
             None => &self.before[register * self.blocks..][..self.blocks],
@@ -63,7 +84,11 @@ impl<'a> Readable<'a> {
 }
 
 #[inline(always)]
-fn each<const N: usize>(to: &mut [Block], from: [&[Block]; N], function: impl Fn([i64; N]) -> i64) {
+fn each<L: Lane, const N: usize>(
+    to: &mut [Block<L>],
+    from: [&[Block<L>]; N],
+    function: impl Fn([L; N]) -> L,
+) {
     for (at, to) in to.iter_mut().enumerate() {
         // Copies, so that the compiler need not fear that `to` overlaps them.
         let mut blocks = [Block::default(); N];
@@ -71,86 +96,130 @@ fn each<const N: usize>(to: &mut [Block], from: [&[Block]; N], function: impl Fn
             blocks[operand] = from[operand][at];
         }
         for lane in 0..BLOCK {
-            let mut values = [0; N];
+            let mut values = [L::default(); N];
             for operand in 0..N {
                 values[operand] = blocks[operand].0[lane];
             }
             to.0[lane] = function(values);
         }
+        // Without this the compiler may take its vectors across blocks, with a shuffle for every lane.
+        std::sync::atomic::compiler_fence(std::sync::atomic::Ordering::SeqCst);
     }
 }
 
 /// For a function that has no vector form.
 #[inline(always)]
-fn look_up(to: &mut [Block], from: &[Block], function: impl Fn(i64) -> i64) {
+fn look_up<L: Lane>(to: &mut [Block<L>], from: &[Block<L>], function: impl Fn(i64) -> L) {
     for (to, from) in to.iter_mut().zip(from) {
         for lane in 0..BLOCK {
-            to.0[lane] = function(from.0[lane]);
+            to.0[lane] = function(from.0[lane].into());
         }
     }
 }
 
 #[inline(always)]
-fn each_pair(to: &mut [Block], from: &Readable, a: Operand, b: Operand, function: impl Fn(i64, i64) -> i64) {
+fn each_pair<L: Lane>(
+    to: &mut [Block<L>],
+    from: &Readable<L>,
+    (a, b): (Operand, Operand),
+    function: impl Fn(L, L) -> L,
+) {
+    use Operand::{Constant, Register};
     match (a, b) {
-        (Operand::Register(a), Operand::Register(b)) => {
-            each(to, [from.get(a), from.get(b)], |[a, b]| function(a, b))
-        }
-        (Operand::Register(a), Operand::Constant(b)) => each(to, [from.get(a)], |[a]| function(a, b)),
-        (Operand::Constant(a), Operand::Register(b)) => each(to, [from.get(b)], |[b]| function(a, b)),
-        (Operand::Constant(a), Operand::Constant(b)) => to.fill(Block([function(a, b); BLOCK])),
+        (Register(a), Register(b)) => each(to, [from.get(a), from.get(b)], |[a, b]| function(a, b)),
+        (Register(a), Constant(b)) => each(to, [from.get(a)], |[a]| function(a, L::cut(b))),
+        (Constant(a), Register(b)) => each(to, [from.get(b)], |[b]| function(L::cut(a), b)),
+        (Constant(a), Constant(b)) => to.fill(Block([function(L::cut(a), L::cut(b)); BLOCK])),
     }
 }
 
+/// As [`Op::apply`].
+#[inline(always)]
+fn binary<L: Lane>(op: Op, to: &mut [Block<L>], from: &Readable<L>, pair: (Operand, Operand)) {
+    let low = |lane: L| lane.into() as u32;
+    match op {
+        Op::Add => each_pair(to, from, pair, L::plus),
+        Op::Sub => each_pair(to, from, pair, L::minus),
+        Op::Mul => each_pair(to, from, pair, L::times),
+        Op::Min => each_pair(to, from, pair, L::min),
+        Op::Max => each_pair(to, from, pair, L::max),
+        Op::MinAhead => each_pair(to, from, pair, |a, b| L::cut(low(a).min(low(b)).into())),
+        Op::And => each_pair(to, from, pair, |a, b| a & b),
+        Op::AndNot => each_pair(to, from, pair, |a, b| a & !b),
+        Op::Or => each_pair(to, from, pair, |a, b| a | b),
+        Op::Xor => each_pair(to, from, pair, |a, b| a ^ b),
+        Op::Shl => each_pair(to, from, pair, |a, b| a.up(b & L::cut(63))),
+        Op::Shr => each_pair(to, from, pair, |a, b| a.down(b & L::cut(63))),
+        Op::Bit => each_pair(to, from, pair, |a, b| a.down(b & L::cut(63)) & true.into()),
+        Op::Ones => each_pair(to, from, pair, |a, b| (a & b).ones()),
+        Op::Eq => each_pair(to, from, pair, |a, b| (a == b).into()),
+        Op::Ne => each_pair(to, from, pair, |a, b| (a != b).into()),
+        Op::Lt => each_pair(to, from, pair, |a, b| (a < b).into()),
+        rare => each_pair(to, from, pair, |a, b| L::cut(apply_rare(rare, a.into(), b.into()))),
+    }
+}
+
+/// Kept out of line, since these have no vector form and would only swell the loop.
+#[inline(never)]
+fn apply_rare(op: Op, a: i64, b: i64) -> i64 {
+    op.apply(a, b)
+}
+
+/// The states of a column in which a truth holds: a bit for each, block by block.
+struct Chosen {
+    bits: [u16; BLOCKS],
+    count: usize,
+}
+
 impl Column<'_> {
-    fn run_with_best_instructions(
+    #[inline(always)]
+    fn run<L: Lane>(
         &self,
-        memory: &mut [Block],
+        vectors: impl Vectors,
+        memory: &mut [Block<L>],
         out: &mut Expansion,
         budget: &Budget,
     ) -> Result<(), Limit> {
-        #[cfg(target_arch = "x86_64")]
-        if is_x86_feature_detected!("avx2")
-            && is_x86_feature_detected!("bmi1")
-            && is_x86_feature_detected!("popcnt")
-        {
-            #[target_feature(enable = "avx2,bmi1,popcnt")]
-            fn run_wide(
-                column: &Column,
-                memory: &mut [Block],
-                out: &mut Expansion,
-                budget: &Budget,
-            ) -> Result<(), Limit> {
-                column.run(memory, out, budget)
-            }
-            // SAFETY: the processor has just been seen to have the features that the function needs.
-            return unsafe { run_wide(self, memory, out, budget) };
-        }
-        self.run(memory, out, budget)
-    }
-
-    #[inline(always)]
-    fn run(&self, memory: &mut [Block], out: &mut Expansion, budget: &Budget) -> Result<(), Limit> {
+        let (memory, spare) = memory.split_at_mut(self.program.registers * self.blocks);
+        let spare: &mut [L] = bytemuck::cast_slice_mut(spare);
         let mut at = 0;
         while let Some(instruction) = self.program.code.get(at) {
             at += 1;
-            match instruction {
-                Instruction::Set(to, calc) => {
+            match *instruction {
+                Instruction::Set(to, ref calc) => {
                     let (before, rest) = memory.split_at_mut(to * self.blocks);
                     let (to, after) = rest.split_at_mut(self.blocks);
-                    self.calculate(calc, to, &Readable { before, after, blocks: self.blocks });
+                    self.calculate(vectors, calc, to, &Readable { before, after, blocks: self.blocks });
                 }
-                Instruction::Emit { when, words, weight, won } => {
-                    let lanes = self.lanes_where(memory, *when);
-                    if lanes != 0 {
-                        self.emit(memory, lanes, words, *weight, *won, out);
+                Instruction::Emit { when, ref words, weight, won } => {
+                    let chosen = self.choose(vectors, memory, when);
+                    if chosen.count == 0 {
+                        continue;
+                    }
+                    let edges = if won { &mut out.winning } else { &mut out.onward };
+                    let start = edges.targets.len();
+                    for (word, &operand) in words.iter().enumerate() {
+                        let values = self.gather(vectors, memory, operand, &chosen, spare);
+                        if words.len() == 1 {
+                            append(&mut edges.targets, values);
+                        } else {
+                            edges.targets.resize(start + values.len() * words.len(), 0);
+                            let states = edges.targets[start..].chunks_exact_mut(words.len());
+                            states.zip(values).for_each(|(state, &value)| state[word] = value.into() as u64);
+                        }
+                    }
+                    if out.wants_weights {
+                        append(&mut edges.weights, self.gather(vectors, memory, weight, &chosen, spare));
+                    }
+                    if out.wants_sources {
+                        self.add_sources(&chosen, &mut edges.sources);
                     }
                 }
-                Instruction::Fault { when, site } if self.lanes_where(memory, *when) != 0 => {
-                    out.note_fault(*site)
+                Instruction::Fault { when, site } if self.choose(vectors, memory, when).count != 0 => {
+                    out.note_fault(site)
                 }
                 Instruction::While { running, length }
-                    if self.lanes_where(memory, Operand::Register(*running)) == 0 =>
+                    if self.choose(vectors, memory, Operand::Register(running)).count == 0 =>
                 {
                     at += length
                 }
@@ -165,131 +234,135 @@ impl Column<'_> {
     }
 
     #[inline(always)]
-    fn calculate(&self, calc: &Calc, to: &mut [Block], from: &Readable) {
-        macro_rules! binary {
-            ($op:expr, $a:expr, $b:expr, $($name:ident)*) => {
-                match $op {
-                    $(Op::$name => each_pair(to, from, $a, $b, |a, b| Op::$name.apply(a, b)),)*
-                    rare => each_pair(to, from, $a, $b, |a, b| apply_rare(rare, a, b)),
-                }
-            };
-        }
-        // Only the low bit of a truth counts, and in that form a select is one instruction.
-        let select = |condition: i64, a, b| if condition << 63 < 0 { a } else { b };
+    fn calculate<L: Lane>(
+        &self,
+        vectors: impl Vectors,
+        calc: &Calc,
+        to: &mut [Block<L>],
+        from: &Readable<L>,
+    ) {
+        use Operand::{Constant, Register};
+        let select = |condition: L, a, b| if condition.is_true() { a } else { b };
         match *calc {
             Calc::Input(word) => {
-                for (to, states) in to.iter_mut().zip(self.states.chunks(BLOCK * self.width)) {
-                    match <&[u64; BLOCK]>::try_from(states) {
-                        Ok(states) if self.width == 1 => to.0 = bytemuck::cast(*states),
-                        _ => {
-                            to.0.iter_mut()
-                                .zip(states.chunks(self.width))
-                                .for_each(|(to, state)| *to = state[word] as i64)
-                        }
-                    }
+                let to: &mut [L] = bytemuck::cast_slice_mut(to);
+                if self.width == 1 {
+                    to.iter_mut().zip(self.states).for_each(|(to, &state)| *to = L::cut(state as i64));
+                } else {
+                    let states = self.states.chunks_exact(self.width);
+                    to.iter_mut().zip(states).for_each(|(to, state)| *to = L::cut(state[word] as i64));
                 }
             }
-            Calc::Copy(operand) => each_pair(to, from, operand, Operand::Constant(0), |a, _| a),
-            Calc::Binary(op, a, b) => {
-                binary!(op, a, b, Add Sub Mul Min Max MinAhead And AndNot Or Xor Shl Shr Bit Ones Eq Ne Lt)
-            }
+            Calc::Copy(operand) => each_pair(to, from, (operand, Constant(0)), |a, _| a),
+            Calc::Binary(op, a, b) => binary(op, to, from, (a, b)),
             Calc::Select(condition, a, b) => match (from.get(condition), a, b) {
-                (c, Operand::Register(a), Operand::Register(b)) => {
+                (c, Register(a), Register(b)) => {
                     each(to, [c, from.get(a), from.get(b)], |[c, a, b]| select(c, a, b))
                 }
-                (c, Operand::Register(a), Operand::Constant(b)) => {
-                    each(to, [c, from.get(a)], |[c, a]| select(c, a, b))
-                }
-                (c, Operand::Constant(a), Operand::Register(b)) => {
-                    each(to, [c, from.get(b)], |[c, b]| select(c, a, b))
-                }
-                (c, Operand::Constant(a), Operand::Constant(b)) => each(to, [c], |[c]| select(c, a, b)),
+                (c, Register(a), Constant(b)) => each(to, [c, from.get(a)], |[c, a]| select(c, a, L::cut(b))),
+                (c, Constant(a), Register(b)) => each(to, [c, from.get(b)], |[c, b]| select(c, L::cut(a), b)),
+                (c, Constant(a), Constant(b)) => each(to, [c], |[c]| select(c, L::cut(a), L::cut(b))),
             },
-            Calc::Table { ref entries, least, index } => {
-                look_up(to, from.get(index), |at| {
-                    entries.get(at.wrapping_sub(least) as usize).copied().unwrap_or(0)
-                });
+            Calc::Table { ref entries, short: Some(ref table), least, index } => {
+                let table = (**table).clone();
+                for (to, &(mut at)) in to.iter_mut().zip(from.get(index)) {
+                    at.0.iter_mut().for_each(|at| *at = at.minus(L::cut(least)));
+                    *to = match entries.len() > BLOCK / 2 {
+                        true => vectors.pick::<L, true>(&table, at),
+                        false => vectors.pick::<L, false>(&table, at),
+                    };
+                }
+            }
+            Calc::Table { ref entries, least, index, .. } => {
+                let entries = &**entries;
+                if let Some(last) = entries.len().checked_sub(1) {
+                    look_up(to, from.get(index), |at| {
+                        L::cut(entries[(at.wrapping_sub(least) as usize).min(last)])
+                    });
+                }
             }
             Calc::Packed { entries, log_width, mask, shift, index } => {
+                let [low, high, log_width, mask, shift] =
+                    [entries, entries >> 32, log_width.into(), mask, shift.into()].map(|n| L::cut(n as i64));
                 each(to, [from.get(index)], |[at]| {
-                    ((entries >> (at << (log_width & 7) & 63) & mask) << (shift & 63)) as i64
+                    let bit = at.up(log_width & L::cut(7)) & L::cut(63);
+                    let rest = if L::BITS == 32 { high.down(bit.minus(L::cut(32))) } else { L::default() };
+                    ((low.down(bit) | rest) & mask).up(shift & L::cut(i64::from(L::BITS) - 1))
                 });
             }
             Calc::Byte(id, index) => {
                 let bytes = &*self.program.bytes[id];
-                look_up(to, from.get(index), |at| bytes.get(at as usize).map_or(0, |&byte| byte.into()));
+                look_up(to, from.get(index), |at| bytes.get(at as usize).copied().unwrap_or(0).into());
             }
             Calc::Field { word, shift, mask } => {
-                each(to, [from.get(word)], |[word]| (word as u64 >> (shift & 63)) as i64 & mask)
+                let (shift, mask) = if shift < L::BITS { (shift % L::BITS, mask) } else { (0, 0) };
+                each(to, [from.get(word)], |[word]| word.down(L::cut(shift.into())) & L::cut(mask))
             }
             Calc::Match { word, mask, pattern } => {
-                each(to, [from.get(word)], |[word]| (word & mask == pattern).into())
+                each(to, [from.get(word)], |[word]| (word & L::cut(mask) == L::cut(pattern)).into())
             }
-            Calc::Blend { word, keep, flip } => each(to, [from.get(word)], |[word]| word & keep ^ flip),
+            Calc::Blend { word, keep, flip } => {
+                each(to, [from.get(word)], |[word]| word & L::cut(keep) ^ L::cut(flip))
+            }
         }
     }
 
-    /// A bit for each state of the column in which a truth holds.
     #[inline(always)]
-    fn lanes_where(&self, memory: &[Block], truth: Operand) -> u128 {
-        let in_use = u128::MAX >> (128 - self.lanes);
-        let register = match truth {
-            Operand::Constant(truth) => return if truth != 0 { in_use } else { 0 },
-            Operand::Register(register) => register,
-        };
-        let mut halves = [0_u16; BLOCKS];
-        for (half, block) in halves.iter_mut().zip(&memory[register * self.blocks..][..self.blocks]) {
-            let mut bits = 0;
-            for lane in 0..BLOCK {
-                bits |= (block.0[lane] & 1) << lane;
-            }
-            *half = (bits as u16).to_le();
-        }
-        u128::from_le(bytemuck::cast(halves)) & in_use
-    }
-
-    #[inline(always)]
-    fn emit(
-        &self,
-        memory: &[Block],
-        lanes: u128,
-        words: &[Operand],
-        weight: Operand,
-        won: bool,
-        out: &mut Expansion,
-    ) {
-        let mut chosen = [0_u8; BLOCK * BLOCKS];
-        let mut count = 0;
-        for (base, mut half) in [(0, lanes as u64), (64, (lanes >> 64) as u64)] {
-            while half != 0 {
-                chosen[count % chosen.len()] = base + half.trailing_zeros() as u8;
-                (count, half) = (count + 1, half & (half - 1));
-            }
-        }
-        let chosen = &chosen[..count];
-        let value = |operand: Operand, lane: u8| match operand {
+    fn choose<L: Lane>(&self, vectors: impl Vectors, memory: &[Block<L>], truth: Operand) -> Chosen {
+        let mut chosen = Chosen { bits: [0; BLOCKS], count: 0 };
+        let bits = &mut chosen.bits[..self.blocks];
+        match truth {
+            Operand::Constant(truth) => bits.fill(if truth != 0 { u16::MAX } else { 0 }),
             Operand::Register(register) => {
-                memory[register * self.blocks + usize::from(lane) / BLOCK].0[usize::from(lane) % BLOCK] as u64
+                for (bits, block) in bits.iter_mut().zip(&memory[register * self.blocks..]) {
+                    *bits = vectors.truths(block);
+                }
             }
-            Operand::Constant(constant) => constant as u64,
-        };
-        let edges = if won { &mut out.winning } else { &mut out.onward };
-        if let &[word] = words {
-            edges.targets.extend(chosen.iter().map(|&lane| value(word, lane)));
-        } else {
-            chosen.iter().for_each(|&lane| edges.targets.extend(words.iter().map(|&word| value(word, lane))));
         }
-        if out.wants_weights {
-            edges.weights.extend(chosen.iter().map(|&lane| value(weight, lane)));
+        bits[self.blocks - 1] &= u16::MAX >> (self.blocks * BLOCK - self.lanes);
+        chosen.count = bits.iter().map(|bits| bits.count_ones() as usize).sum();
+        chosen
+    }
+
+    /// An operand's values in the chosen states.
+    #[inline(always)]
+    fn gather<'s, L: Lane>(
+        &self,
+        vectors: impl Vectors,
+        memory: &[Block<L>],
+        operand: Operand,
+        chosen: &Chosen,
+        spare: &'s mut [L],
+    ) -> &'s [L] {
+        match operand {
+            Operand::Constant(constant) => spare[..chosen.count].fill(L::cut(constant)),
+            Operand::Register(register) => {
+                let mut count = 0;
+                for (block, &bits) in memory[register * self.blocks..][..self.blocks].iter().zip(&chosen.bits)
+                {
+                    vectors.compress(
+                        block,
+                        bits,
+                        spare[count..].first_chunk_mut().expect("room for a column"),
+                    );
+                    count += bits.count_ones() as usize;
+                }
+            }
         }
-        if out.wants_sources {
-            edges.sources.extend(chosen.iter().map(|&lane| self.first as u32 + u32::from(lane)));
+        &spare[..chosen.count]
+    }
+
+    fn add_sources(&self, chosen: &Chosen, sources: &mut Vec<u32>) {
+        for (start, mut bits) in (self.first as u32..).step_by(BLOCK).zip(chosen.bits) {
+            while bits != 0 {
+                sources.push(start + bits.trailing_zeros());
+                bits &= bits - 1;
+            }
         }
     }
 }
 
-/// Kept out of line, since these have no vector form and would only swell the loop.
-#[inline(never)]
-fn apply_rare(op: Op, a: i64, b: i64) -> i64 {
-    op.apply(a, b)
+#[inline(always)]
+fn append<L: Lane>(list: &mut Vec<u64>, values: &[L]) {
+    list.extend(values.iter().map(|&value| value.into() as u64));
 }

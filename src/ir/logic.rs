@@ -13,6 +13,7 @@ impl Builder<'_> {
 
     pub fn not(&mut self, truth: V) -> V {
         match self.node(truth) {
+            _ if truth <= TRUE => V(truth.0 ^ 1),
             Node::Match { word, mask, pattern } if mask.count_ones() == 1 => {
                 self.matches(word, mask, pattern ^ mask)
             }
@@ -55,7 +56,9 @@ impl Builder<'_> {
                 let clash = (pattern ^ wanted) & mask & more != 0;
                 Some(if clash { FALSE } else { self.matches(word, mask | more, pattern | wanted) })
             }
-            _ => self.fuse([a, b], &|[x, y]| x & y),
+            (Node::Table(_, root), Node::Table(_, other)) if root != other => None,
+            (Node::Table(..), _) | (_, Node::Table(..)) => self.fuse_binary(Op::And, a, b),
+            _ => None,
         }
     }
 
@@ -123,6 +126,14 @@ impl Builder<'_> {
         self.facts.len()
     }
 
+    /// What has been assumed since a mark.
+    pub fn facts_since(&self, mark: usize) -> Vec<(V, bool)> {
+        self.facts[mark..]
+            .iter()
+            .map(|&fact| (fact, self.nodes[fact.0 as usize].known == Some(true)))
+            .collect()
+    }
+
     pub fn forget(&mut self, mark: usize) {
         for fact in self.facts.drain(mark..) {
             self.nodes[fact.0 as usize].known = None;
@@ -131,7 +142,7 @@ impl Builder<'_> {
 
     /// Notes that on the path being built, a truth has a value.
     pub fn assume(&mut self, truth: V, value: bool) {
-        let mut pending = vec![(truth, value)];
+        let mut pending = smallvec::SmallVec::<[_; 8]>::from_slice(&[(truth, value)]);
         while let Some((truth, value)) = pending.pop() {
             let info = &mut self.nodes[truth.0 as usize];
             if info.known.is_some() || matches!(info.node, Node::Const(_)) {
@@ -153,6 +164,9 @@ impl Builder<'_> {
     /// A value made simpler by the facts. The result is right only on the path being built.
     pub fn resolve(&self, mut value: V) -> V {
         loop {
+            if value <= TRUE {
+                return value;
+            }
             match (self.node(value), self.known(value, 2)) {
                 (_, Some(truth)) => return if truth { TRUE } else { FALSE },
                 (Node::Select(condition, then, otherwise), _) => match self.known(condition, 2) {
@@ -204,8 +218,8 @@ impl Builder<'_> {
     fn known_entry(&self, table: usize, root: V) -> Option<bool> {
         let on_root =
             |fact| if let Node::Table(fact, other) = fact { (other == root).then_some(fact) } else { None };
-        let facts: smallvec::SmallVec<[_; 8]> =
-            self.recent_truths().filter_map(on_root).map(|id| &self.tables[id]).collect();
+        let mut facts = smallvec::SmallVec::<[&[i64]; 16]>::new();
+        self.recent_truths().filter_map(on_root).for_each(|id| facts.push(&self.tables[id]));
         let entries = self.tables[table].iter().enumerate().filter(|_| !facts.is_empty());
         let mut possible =
             entries.filter(|&(at, _)| facts.iter().all(|fact| fact[at] != 0)).map(|(_, &entry)| entry);

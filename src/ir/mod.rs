@@ -4,17 +4,23 @@
 //! operation is total, so a whole column of states can go through the same instructions.
 
 mod build;
+mod bundles;
 mod columns;
+mod lanes;
 mod logic;
 mod node;
 mod program;
+mod registers;
 mod relax;
 mod scalar;
 mod schedule;
 mod tables;
+mod vectors;
 
 pub use build::Builder;
+pub use lanes::{BLOCK, Block};
 pub use node::{Effect, FALSE, Loop, Node, Op, Phi, Range, TRUE, V};
 pub use program::{Bytes, Edges, Expansion, Listing, Program, Scratch};
 pub use relax::{Bounds, Relaxer, Split};
 pub use tables::MOST_FUSED;
+pub use vectors::{Kernel, Vectors};

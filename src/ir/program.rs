@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use super::lanes::Block;
+use super::vectors::ShortTable;
 use super::{Op, Range, columns, scalar};
 use crate::budget::{Budget, Limit};
 
@@ -22,6 +24,8 @@ pub(super) enum Calc {
     Select(Register, Operand, Operand),
     Table {
         entries: Arc<[i64]>,
+        /// The same entries, if they are few.
+        short: Option<Box<ShortTable>>,
         least: i64,
         index: Register,
     },
@@ -114,6 +118,10 @@ pub struct Program<'w> {
     pub(super) bytes: Vec<Bytes<'w>>,
     /// Whether it chooses as it runs, and so takes one state at a time.
     pub forks: bool,
+    /// Whether 32 bits hold all its values, so that a vector instruction takes twice as many states.
+    pub is_narrow: bool,
+    /// Whether it looks several tables up at once.
+    pub has_bundles: bool,
     /// The weights of the edges that it can give, if it gives any.
     pub weights: Option<Range>,
 }
@@ -177,8 +185,9 @@ impl Expansion {
 /// Working memory for running programs, kept from one batch to the next.
 #[derive(Default)]
 pub struct Scratch {
-    pub(super) columns: Vec<columns::Block>,
-    pub(super) scalar: scalar::Runs,
+    narrow: Vec<Block<i32>>,
+    wide: Vec<Block<i64>>,
+    scalar: scalar::Runs,
 }
 
 impl Program<'_> {
@@ -196,8 +205,10 @@ impl Program<'_> {
             each.try_for_each(|(source, state)| {
                 scalar::run(self, state, source, &mut scratch.scalar, out, budget)
             })
+        } else if self.is_narrow {
+            columns::run(self, states, width, &mut scratch.narrow, out, budget)
         } else {
-            columns::run(self, states, width, &mut scratch.columns, out, budget)
+            columns::run(self, states, width, &mut scratch.wide, out, budget)
         }
     }
 

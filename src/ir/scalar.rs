@@ -125,7 +125,7 @@ fn calculate(program: &Program, calc: &Calc, registers: &[i64], state: &[u64]) -
         Calc::Copy(from) => get(from),
         Calc::Binary(op, a, b) => op.apply(get(a), get(b)),
         Calc::Select(condition, a, b) => get(if registers[*condition] & 1 == 1 { a } else { b }),
-        Calc::Table { entries, least, index } => {
+        Calc::Table { entries, least, index, .. } => {
             entries.get(registers[*index].wrapping_sub(*least) as usize).copied().unwrap_or(0)
         }
         Calc::Packed { entries, log_width, mask, shift, index } => {

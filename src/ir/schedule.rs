@@ -5,7 +5,10 @@ use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::bundles::{Bundles, Coding, Strand};
 use super::program::{Calc, Instruction, Operand, Register};
+use super::registers::allocate;
+use super::vectors::ShortTable;
 use super::{Builder, Effect, FALSE, Loop, Node, Op, Phi, Program, Range, TRUE, V};
 
 struct Scheduler<'a, 'w> {
@@ -16,6 +19,9 @@ struct Scheduler<'a, 'w> {
     /// The code of the program, then of each loop that is open.
     blocks: Vec<Vec<Instruction>>,
     registers: usize,
+    bundles: Bundles,
+    /// The register of each bundle that has been looked up.
+    looked_up: FxHashMap<usize, Register>,
     weights: Option<Range>,
 }
 
@@ -27,16 +33,24 @@ impl<'w> Builder<'w> {
     /// With `argument`, a program whose one input is that value. `None` if it needs any other.
     pub fn program_of(&self, effects: &[Effect], argument: Option<V>) -> Option<Program<'w>> {
         let forks = effects.iter().any(Effect::forks);
+        let needed = self.needed(effects, forks);
+        let mut values = (0..needed.len()).filter(|&at| needed[at]).map(|at| V(at as u32));
+        let is_narrow = !forks && !self.gives_input(effects) && values.all(|value| self.is_narrow(value));
+        let is_looked_up =
+            |id: usize, root| matches!(table(&self.tables[id], self.range(root), 0), Calc::Table { .. });
+        let bundles = self.bundles(&needed, if is_narrow { 31 } else { 63 }, is_looked_up);
         let mut scheduler = Scheduler {
             builder: self,
             forks,
-            needed: self.needed(effects, forks),
+            needed,
             placed: vec![None; self.nodes.len()],
             blocks: vec![
                 Vec::new();
                 1 + argument.map_or(0, |value| self.nodes[value.0 as usize].depth as usize)
             ],
             registers: 0,
+            bundles,
+            looked_up: FxHashMap::default(),
             weights: None,
         };
         if let Some(argument) = argument {
@@ -51,7 +65,42 @@ impl<'w> Builder<'w> {
         scheduler.effects(effects);
         let mut code = scheduler.blocks.concat();
         let registers = allocate(&mut code, scheduler.registers);
-        Some(Program { code, registers, bytes: self.bytes.clone(), forks, weights: scheduler.weights })
+        let (has_bundles, weights) = (!scheduler.looked_up.is_empty(), scheduler.weights);
+        Some(Program { code, registers, bytes: self.bytes.clone(), forks, is_narrow, has_bundles, weights })
+    }
+
+    /// Whether an effect takes a whole word of the state as it is.
+    fn gives_input(&self, effects: &[Effect]) -> bool {
+        let is_input = |&value: &V| matches!(self.node(value), Node::Input(_));
+        effects.iter().any(|effect| match effect {
+            Effect::Emit { words, weight, .. } => words.iter().chain([weight]).any(is_input),
+            Effect::Loop(inner) => {
+                inner.phis.iter().any(|phi| [phi.initial, phi.next].iter().any(is_input))
+                    || self.gives_input(&inner.body)
+            }
+            _ => false,
+        })
+    }
+
+    /// Whether a value is the same when worked out in 32 bits, wherever it matters.
+    fn is_narrow(&self, value: V) -> bool {
+        let fits = |value| self.range(value).is_within(Range::new(i32::MIN.into(), i32::MAX.into()));
+        let is_natural = |value| self.range(value).lo >= 0;
+        let node = self.node(value);
+        let ignores_high_bits = match node {
+            // Its users answer for it.
+            Node::Input(_) => return true,
+            Node::Narrow(..) => return fits(value),
+            Node::Binary(Op::Shl | Op::Shr | Op::Bit, word, by) => {
+                is_natural(word) && self.range(by).is_within(Range::new(0, 63))
+            }
+            Node::Binary(Op::Ones, word, _)
+            | Node::Field { word, .. }
+            | Node::Match { word, .. }
+            | Node::Blend { word, .. } => is_natural(word),
+            _ => true,
+        };
+        ignores_high_bits && fits(value) && node.operands().all(fits)
     }
 
     /// Marks the values that the effects depend on.
@@ -87,6 +136,13 @@ impl<'w> Builder<'w> {
         needed
     }
 
+    /// The other operand of an `And` of two truths.
+    fn beside(&self, one: V, both: V) -> Option<V> {
+        let Node::Binary(Op::And, a, b) = self.node(both) else { return None };
+        let are_truths = self.range(a) == Range::BOOL && self.range(b) == Range::BOOL;
+        [(a, b), (b, a)].into_iter().find(|&(this, _)| this == one && are_truths).map(|(_, other)| other)
+    }
+
     /// A node in the form that takes the fewest instructions. It folds negations into their users.
     fn cheapest(&self, value: V) -> Node {
         match (self.node(value), self.negated(value).map(|opposite| self.node(opposite))) {
@@ -96,6 +152,12 @@ impl<'w> Builder<'w> {
                 _ => node,
             },
             (node @ Node::Binary(Op::And, a, b), _) => match (self.negated(a), self.negated(b)) {
+                (_, Some(both)) if let Some(other) = self.beside(a, both) => {
+                    Node::Binary(Op::AndNot, a, other)
+                }
+                (Some(both), _) if let Some(other) = self.beside(b, both) => {
+                    Node::Binary(Op::AndNot, b, other)
+                }
                 (_, Some(not_b)) if self.range(a) == Range::BOOL => Node::Binary(Op::AndNot, a, not_b),
                 (Some(not_a), _) if self.range(b) == Range::BOOL => Node::Binary(Op::AndNot, b, not_a),
                 _ => node,
@@ -201,7 +263,7 @@ impl Scheduler<'_, '_> {
 
     /// Computes a value, after its operands. Chains can be very long, so it doesn't recurse.
     fn place(&mut self, value: V) -> Operand {
-        let mut pending = vec![value];
+        let mut pending = smallvec::SmallVec::<[V; 32]>::from_slice(&[value]);
         while let Some(&top) = pending.last() {
             let node = self.builder.cheapest(top);
             if self.placed[top.0 as usize].is_some() {
@@ -211,8 +273,11 @@ impl Scheduler<'_, '_> {
             {
                 pending.push(operand);
             } else {
-                self.placed[top.0 as usize] =
-                    Some(self.compute(node, self.builder.nodes[top.0 as usize].depth as usize));
+                let depth = self.builder.nodes[top.0 as usize].depth as usize;
+                self.placed[top.0 as usize] = Some(match (node, self.bundles.strands.get(&top)) {
+                    (Node::Table(_, index), Some(&strand)) => self.unbundle(strand, index, depth),
+                    _ => self.compute(node, depth),
+                });
             }
         }
         self.operand(value)
@@ -220,6 +285,29 @@ impl Scheduler<'_, '_> {
 
     fn operand(&self, value: V) -> Operand {
         self.placed[value.0 as usize].expect("operands are placed first")
+    }
+
+    fn unbundle(
+        &mut self,
+        Strand { bundle, shift, bits, coding }: Strand,
+        index: V,
+        depth: usize,
+    ) -> Operand {
+        let word = self.looked_up.get(&bundle).copied().unwrap_or_else(|| {
+            let Operand::Register(register) = self.operand(index) else {
+                unreachable!("a table's index varies")
+            };
+            let (entries, least) = (Arc::clone(&self.bundles.tables[bundle]), self.builder.range(index).lo);
+            self.set(depth, Calc::Table { entries, short: None, least, index: register })
+        });
+        self.looked_up.insert(bundle, word);
+        let code = Operand::Register(self.set(depth, Calc::Field { word, shift, mask: (1 << bits) - 1 }));
+        let calc = match coding {
+            Coding::Above(0) => return code,
+            Coding::Above(least) => Calc::Binary(Op::Add, code, Operand::Constant(least)),
+            Coding::BitBelow(top) => Calc::Binary(Op::Shr, Operand::Constant(top), code),
+        };
+        Operand::Register(self.set(depth, calc))
     }
 
     fn compute(&mut self, node: Node, depth: usize) -> Operand {
@@ -273,80 +361,6 @@ fn table(entries: &Arc<[i64]>, domain: Range, index: Register) -> Calc {
             index,
         };
     }
-    Calc::Table { entries: Arc::clone(entries), least: domain.lo, index }
-}
-
-/// Renames registers so that few are in use, which keeps a column's in the cache. Says how many.
-fn allocate(code: &mut [Instruction], count: usize) -> usize {
-    let (mut born, mut last_use) = (vec![usize::MAX; count], vec![0; count]);
-    let mut loops = Vec::<(usize, usize)>::new();
-    for (at, instruction) in code.iter_mut().enumerate() {
-        loops.retain(|&(_, end)| end >= at);
-        if let Instruction::While { length, .. } = instruction {
-            loops.push((at, at + *length));
-        }
-        instruction.each_register(&mut |&mut register| {
-            born[register] = born[register].min(at);
-            // What was set before a loop is needed again in its next round.
-            let outermost = loops.iter().find(|&&(start, _)| born[register] < start);
-            last_use[register] = last_use[register].max(outermost.map_or(at, |&(_, end)| end));
-        });
-    }
-    let mut by_death: Vec<_> = (0..count).filter(|&register| born[register] != usize::MAX).collect();
-    by_death.sort_by_key(|&register| std::cmp::Reverse(last_use[register]));
-    let (mut names, mut free, mut used) = (vec![None; count], Vec::new(), 0);
-    for (at, instruction) in code.iter_mut().enumerate() {
-        instruction.each_register(&mut |register| {
-            *register = *names[*register].get_or_insert_with(|| {
-                used += usize::from(free.is_empty());
-                free.pop().unwrap_or(used - 1)
-            });
-        });
-        while let Some(dead) = by_death.pop_if(|register| last_use[*register] <= at) {
-            free.extend(names[dead]);
-        }
-    }
-    used
-}
-
-impl Instruction {
-    fn each_register(&mut self, visit: &mut dyn FnMut(&mut Register)) {
-        let mut operands = smallvec::SmallVec::<[&mut Operand; 4]>::new();
-        match self {
-            Self::Set(to, calc) => {
-                visit(to);
-                match calc {
-                    Calc::Input(_) => {}
-                    Calc::Copy(from) => operands.push(from),
-                    Calc::Binary(_, a, b) => operands.extend([a, b]),
-                    Calc::Select(condition, a, b) => {
-                        visit(condition);
-                        operands.extend([a, b]);
-                    }
-                    Calc::Table { index, .. } | Calc::Packed { index, .. } | Calc::Byte(_, index) => {
-                        visit(index)
-                    }
-                    Calc::Field { word, .. } | Calc::Match { word, .. } | Calc::Blend { word, .. } => {
-                        visit(word)
-                    }
-                }
-            }
-            Self::Emit { when, words: list, weight: last, .. }
-            | Self::Visit { when, key: list, cost: last } => {
-                operands.extend(list.iter_mut().chain([when, last]));
-            }
-            Self::Fault { when, .. } | Self::Quit { when } => operands.push(when),
-            Self::Choose { when, choice, .. } => {
-                visit(choice);
-                operands.push(when);
-            }
-            Self::Open { scope: register } | Self::While { running: register, .. } => visit(register),
-            Self::Again { .. } => {}
-        }
-        for operand in operands {
-            if let Operand::Register(register) = operand {
-                visit(register);
-            }
-        }
-    }
+    let short = ShortTable::new(entries).map(Box::new);
+    Calc::Table { entries: Arc::clone(entries), short, least: domain.lo, index }
 }

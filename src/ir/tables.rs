@@ -1,9 +1,11 @@
 //! Tables. Whatever depends on one value with few possibilities is worked out for each of them, and
 //! becomes a single look-up.
 
-use std::sync::Arc;
+use std::hash::BuildHasher;
 
-use super::{Builder, FALSE, Node, Range, V};
+use rustc_hash::FxBuildHasher;
+
+use super::{Builder, FALSE, Node, Op, Range, V};
 
 /// The longest table that is composed with every operation on it.
 pub const MOST_FUSED: usize = 640;
@@ -12,8 +14,8 @@ const MOST_ENTRIES: usize = 1 << 26;
 
 impl<'w> Builder<'w> {
     /// The value that is `entries[root - lo]`, where `lo` is the root's least value.
-    fn table(&mut self, root: V, entries: Vec<i64>) -> V {
-        let (range, domain) = (Range::of(&entries), self.range(root));
+    fn table(&mut self, root: V, entries: &[i64]) -> V {
+        let (range, domain) = (Range::of(entries), self.range(root));
         if range.lo == range.hi {
             return self.constant(range.lo);
         } else if entries.iter().zip(domain.lo..=domain.hi).all(|(&entry, index)| entry == index) {
@@ -21,14 +23,26 @@ impl<'w> Builder<'w> {
         } else if domain == Range::BOOL && range == Range::BOOL {
             return self.not(root);
         }
-        let id = self.table_index.get(&entries[..]).copied().unwrap_or_else(|| {
-            let entries: Arc<[i64]> = entries.into();
+        let (tables, hash) = (&mut self.tables, FxBuildHasher.hash_one(entries));
+        let id = self.table_index.find(hash, |&id| *tables[id] == *entries).copied().unwrap_or_else(|| {
             self.table_entries += entries.len();
-            self.table_index.insert(Arc::clone(&entries), self.tables.len());
-            self.tables.push(entries);
-            self.tables.len() - 1
+            tables.push(entries.into());
+            self.table_index
+                .insert_unique(hash, tables.len() - 1, |&id| FxBuildHasher.hash_one(&*tables[id]));
+            tables.len() - 1
         });
         self.add_node(Node::Table(id, root), range)
+    }
+
+    /// As [`table`](Self::table), with a function that gives each entry in turn.
+    #[inline]
+    fn table_of(&mut self, root: V, length: usize, entry: impl Fn(&Self, usize) -> i64) -> V {
+        let mut entries = std::mem::take(&mut self.spare);
+        entries.clear();
+        entries.extend((0..length).map(|at| entry(self, at)));
+        let table = self.table(root, &entries);
+        self.spare = entries;
+        table
     }
 
     /// Any function of one value. It is called for every number in the value's range.
@@ -37,7 +51,7 @@ impl<'w> Builder<'w> {
         match self.node(value) {
             Node::Const(constant) => self.constant(function(constant)),
             Node::Table(id, root) => {
-                self.table(root, self.tables[id].iter().map(|&entry| function(entry)).collect())
+                self.table_of(root, self.tables[id].len(), |b, at| function(b.tables[id][at]))
             }
             Node::Select(condition, then, otherwise) if self.is_foldable(value) => {
                 let (then, otherwise) = (self.map(then, function), self.map(otherwise, function));
@@ -47,7 +61,7 @@ impl<'w> Builder<'w> {
                 self.too_large = true;
                 FALSE
             }
-            _ => self.table(value, (range.lo..=range.hi).map(function).collect()),
+            _ => self.table_of(value, range.span() as usize + 1, |_, at| function(range.lo + at as i64)),
         }
     }
 
@@ -78,7 +92,7 @@ impl<'w> Builder<'w> {
         operands: [V; N],
         function: &impl Fn([i64; N]) -> i64,
     ) -> Option<V> {
-        let nodes = operands.map(|operand| self.node(operand));
+        let nodes: [_; N] = std::array::from_fn(|at| self.node(operands[at]));
         let (length, root) = nodes.iter().find_map(|node| match *node {
             Node::Table(id, root) if self.tables[id].len() <= MOST_FUSED => {
                 Some((self.tables[id].len(), root))
@@ -94,17 +108,33 @@ impl<'w> Builder<'w> {
         }
         let lo = self.range(root).lo;
         // For each operand, its table, or the start and slope of its line.
-        let views = nodes.map(|node| match node {
+        let views: [Result<&[i64], _>; N] = std::array::from_fn(|at| match nodes[at] {
             Node::Table(id, other) if other == root => Ok(&self.tables[id][..]),
             Node::Const(constant) => Err((constant, 0)),
             _ => Err((lo, 1)),
         });
         let row = |at: usize| {
-            views.map(|view| view.map_or_else(|(start, slope)| start + slope * at as i64, |table| table[at]))
+            std::array::from_fn(|operand| match views[operand] {
+                Ok(table) => table[at],
+                Err((start, slope)) => start + slope * at as i64,
+            })
         };
-        let entries = (0..length).map(|at| function(row(at))).collect();
-        self.has_fused = true;
-        Some(self.table(root, entries))
+        let mut entries = std::mem::take(&mut self.spare);
+        entries.clear();
+        entries.extend((0..length).map(|at| function(row(at))));
+        let table = self.table(root, &entries);
+        (self.has_fused, self.spare) = (true, entries);
+        Some(table)
+    }
+
+    pub(super) fn fuse_binary(&mut self, op: Op, a: V, b: V) -> Option<V> {
+        let at = (a.0 as usize * 7 + b.0 as usize * 29 + op as usize) % self.fused.len();
+        match self.fused[at] {
+            (known, x, y, result) if (known, x, y) == (op, a, b) => Some(result),
+            _ => self
+                .fuse([a, b], &|[x, y]| op.apply(x, y))
+                .inspect(|&result| self.fused[at] = (op, a, b, result)),
+        }
     }
 
     /// An entry of a table too large to copy, none of whose entries is above `most`.

@@ -27,9 +27,14 @@ pub trait Batched: IntoEdges<EdgeWeight = u64> + Sync {
     fn node(self, key: &[u64]) -> Self::NodeId;
     fn is_won(self, node: Self::NodeId) -> bool;
 
+    /// As in [`shape`](Self::shape), which may take longer to work out.
+    fn width(self) -> usize {
+        self.shape().width
+    }
+
     /// Adds the edges out of the nodes with these keys.
     fn expand(self, keys: &[u64], _: &mut Scratch, out: &mut Expansion, _: &Budget) -> Result<(), Limit> {
-        for (source, key) in keys.chunks(self.shape().width).enumerate() {
+        for (source, key) in keys.chunks(self.width()).enumerate() {
             for edge in self.edges(self.node(key)) {
                 out.push(self.is_won(edge.target()), self.key(edge.target()), *edge.weight(), source);
             }
@@ -49,6 +54,10 @@ impl Batched for &DiGraph<bool, u64> {
             greatest_weight: weights().max().unwrap_or(1),
             overflow: 1 << 63,
         }
+    }
+
+    fn width(self) -> usize {
+        1
     }
 
     fn key(self, node: NodeIndex) -> Vec<u64> {

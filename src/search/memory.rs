@@ -8,27 +8,10 @@ use crate::budget::Limit;
 pub fn zeroed(words: usize, huge_pages: bool) -> Result<Vec<AtomicU64>, Limit> {
     let memory: Vec<AtomicU64> = bytemuck::try_zeroed_vec(words).map_err(|()| Limit::Memory)?;
     if huge_pages {
-        ask_for_huge_pages(&memory);
+        crate::pages::ask_for_huge(&memory);
     }
     Ok(memory)
 }
-
-/// A look-up at a random place otherwise misses the page table's cache as well as the data's.
-#[cfg(target_os = "linux")]
-fn ask_for_huge_pages(memory: &[AtomicU64]) {
-    const HUGE_PAGE: usize = 2 << 20;
-    let whole = &memory[memory.as_ptr().align_offset(HUGE_PAGE).min(memory.len())..];
-    let bytes = size_of_val(whole) / HUGE_PAGE * HUGE_PAGE;
-    if bytes > 0 {
-        // SAFETY: the range lies within `memory`, and this advice changes no contents. A refusal is harmless.
-        let _ = unsafe {
-            rustix::mm::madvise(whole.as_ptr().cast_mut().cast(), bytes, rustix::mm::Advice::LinuxHugepage)
-        };
-    }
-}
-
-#[cfg(not(target_os = "linux"))]
-fn ask_for_huge_pages(_: &[AtomicU64]) {}
 
 /// Starts fetching a word, if there is one there.
 #[inline(always)]

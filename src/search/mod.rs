@@ -5,12 +5,18 @@
 //! Each round is the same set whatever the order of work, so no result depends on the threads.
 
 mod batch;
+mod forms;
 mod memory;
+mod order;
 mod path;
 mod queue;
 mod reduced;
 mod rounds;
+mod sieve;
 mod store;
+#[cfg(test)]
+mod tests;
+mod worker;
 
 pub use batch::{Batched, Shape};
 pub use reduced::{DEAD, LowerBound, Reduced};

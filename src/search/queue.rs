@@ -23,33 +23,25 @@ impl Queue {
         }
     }
 
-    /// Queues the targets of edges from states of one cost. Those of free edges stay in `targets`.
-    pub fn push(&mut self, cost: u64, targets: &mut Vec<u64>, weights: &[u64], width: usize) {
-        let mut free = 0;
+    /// Queues the targets of edges, none of them free, from states of one cost.
+    pub fn push(&mut self, cost: u64, targets: &[u64], weights: &[u64], width: usize) {
         // Edges from one instruction come together, and often weigh the same.
-        let (mut start, runs_are_long) = (0, weights.iter().take(16).all(|&weight| weight == weights[0]));
+        let runs_are_long = weights.iter().take(16).all(|&weight| weight == weights[0]);
         if let (Self::Ring(ring), 1, false) = (&mut *self, width, runs_are_long) {
             let mask = ring.len() - 1;
             for (&target, &weight) in targets.iter().zip(weights) {
                 ring[(cost + weight) as usize & mask].push(target);
             }
-            targets.clear();
-            return targets.append(&mut ring[cost as usize & mask]);
+            return;
         }
+        let mut rest = targets;
         for run in weights.chunk_by(|a, b| a == b) {
-            let words = start..start + run.len() * width;
-            start = words.end;
-            if run[0] == 0 {
-                targets.copy_within(words.clone(), free);
-                free += words.len();
-            } else {
-                self.bucket(cost + run[0]).extend_from_slice(&targets[words]);
-            }
+            self.bucket(cost + run[0]).extend_from_slice(&rest[..run.len() * width]);
+            rest = &rest[run.len() * width..];
         }
-        targets.truncate(free);
     }
 
-    fn bucket(&mut self, cost: u64) -> &mut Vec<u64> {
+    pub fn bucket(&mut self, cost: u64) -> &mut Vec<u64> {
         match self {
             Self::Ring(ring) => {
                 let at = cost as usize & (ring.len() - 1);
@@ -59,16 +51,22 @@ impl Queue {
         }
     }
 
-    /// The cheapest bucket, all of which cost more than `after`. `spare`, which is empty, may take its place.
-    pub fn pop(&mut self, after: u64, spare: Vec<u64>) -> Option<(u64, Vec<u64>)> {
+    /// The least cost at which a state waits. All cost more than `after`.
+    pub fn cheapest(&self, after: u64) -> Option<u64> {
         match self {
             Self::Ring(ring) => {
                 let mask = ring.len() - 1;
-                let cost =
-                    (after + 1..=after + mask as u64).find(|&cost| !ring[cost as usize & mask].is_empty())?;
-                Some((cost, std::mem::replace(&mut ring[cost as usize & mask], spare)))
+                (after + 1..=after + mask as u64).find(|&cost| !ring[cost as usize & mask].is_empty())
             }
-            Self::Sparse(buckets) => buckets.pop_first(),
+            Self::Sparse(buckets) => buckets.keys().next().copied(),
+        }
+    }
+
+    /// Moves the states that wait at the cheapest cost, if that is `cost`, to a list.
+    pub fn take(&mut self, cost: u64, into: &mut Vec<u64>) {
+        match self {
+            Self::Ring(_) => pour(self.bucket(cost), into),
+            Self::Sparse(buckets) => pour(&mut buckets.remove(&cost).unwrap_or_default(), into),
         }
     }
 
@@ -88,4 +86,9 @@ impl Queue {
             Self::Sparse(buckets) => buckets.len(),
         }
     }
+}
+
+/// Empties one list into another. The first to be poured is not copied.
+pub fn pour(from: &mut Vec<u64>, into: &mut Vec<u64>) {
+    if into.is_empty() && !from.is_empty() { std::mem::swap(from, into) } else { into.append(from) }
 }

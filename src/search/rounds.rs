@@ -1,30 +1,24 @@
 //! The search loop.
 
-use rayon::prelude::*;
-
 use super::path::Trail;
-use super::queue::Queue;
-use super::store::{Added, Store};
-use super::{Batched, Goal, Request, Searched, Shape, Verdict};
+use super::queue::{Queue, pour};
+use super::store::Store;
+use super::worker::{BATCH, Pile, Shift, Worker, each_at_once};
+use super::{Batched, Goal, Request, Searched, Shape, Verdict, order};
 use crate::budget::Limit;
-use crate::ir::{Expansion, Scratch};
 
-/// The words expanded between looks at the store: few, so that successors are still in the cache.
-const BATCH: usize = 512;
-/// The words that each thread takes: many, so that handing them out costs little.
-const SHARE: usize = 1 << 14;
+/// The most states that a thread keeps, and the most batches that it takes, between looks at the limits.
+const MOST_ROOM: usize = 1 << 20;
+const MOST_BATCHES: usize = 1 << 10;
 /// A smaller round isn't worth sharing.
-const LEAST_SHARED: usize = 1 << 12;
+const LEAST_SHARED: usize = 1 << 13;
+/// A smaller round, or one for a smaller bitmap, isn't worth putting in order.
+const LEAST_ORDERED: usize = 1 << 14;
+const LEAST_ORDERED_BYTES: u64 = 4 << 20;
 /// The states in a round when the newest go first.
 const DEEP_ROUND: usize = 512;
 /// The words expanded between reports of progress.
 const REPORT_EVERY: usize = 1 << 15;
-
-#[derive(Default)]
-struct Worker {
-    scratch: Scratch,
-    out: Expansion,
-}
 
 pub struct Rounds<'a, G> {
     graph: G,
@@ -34,7 +28,6 @@ pub struct Rounds<'a, G> {
     store: Store,
     won_store: Store,
     won: Vec<u64>,
-    queue: Queue,
     trail: Trail,
     /// States of the present cost that wait while newer ones are followed.
     postponed: Vec<u64>,
@@ -45,27 +38,23 @@ pub struct Rounds<'a, G> {
     /// The states that the last whole round left in the store.
     states: u64,
     words_expanded: usize,
-    /// The queue's size when last measured, and the words queued since.
+    /// The queues' size when last measured, and the words queued since.
     queue_bytes: u64,
     words_queued: usize,
 }
 
 impl<'a, G: Batched> Rounds<'a, G> {
     pub fn new(graph: G, request: &'a Request<'a>) -> Self {
-        let shape = graph.shape();
-        let wants_weights = shape.least_weight != shape.greatest_weight;
-        let worker =
-            |_| Worker { out: Expansion { wants_weights, ..Expansion::default() }, ..Worker::default() };
+        let (shape, threads) = (graph.shape(), if request.deep_first { 1 } else { request.threads.max(1) });
         Self {
             graph,
             shape,
             request,
-            workers: (0..if request.deep_first { 1 } else { request.threads.max(1) }).map(worker).collect(),
+            workers: (0..threads).map(|_| Worker::new(shape)).collect(),
             store: Store::new(shape),
             won_store: Store::new(shape),
             won: Vec::new(),
-            queue: Queue::new(if wants_weights { shape } else { Shape { greatest_weight: 0, ..shape } }),
-            trail: Trail::default(),
+            trail: Trail::new(shape),
             postponed: Vec::new(),
             cost: 0,
             best: None,
@@ -84,7 +73,7 @@ impl<'a, G: Batched> Rounds<'a, G> {
         let mut faults: Vec<_> = self.workers.iter().flat_map(|worker| worker.out.faults.clone()).collect();
         faults.sort_unstable();
         faults.dedup();
-        let order = match (self.shape.least_weight, self.shape.greatest_weight, &self.queue) {
+        let order = match (self.shape.least_weight, self.shape.greatest_weight, &self.workers[0].queue) {
             (least, greatest, _) if least == greatest => "breadth-first search",
             (0, 1, _) => "0-1 breadth-first search",
             (.., Queue::Ring(_)) => "Dijkstra's search with a ring of buckets",
@@ -123,7 +112,7 @@ impl<'a, G: Batched> Rounds<'a, G> {
     }
 
     fn find_best(&mut self) -> Result<(), Limit> {
-        let (mut round, mut next) = (self.request.starts.clone(), Vec::new());
+        let mut round = self.request.starts.clone();
         self.admit(&mut round)?;
         loop {
             self.states = self.store.states;
@@ -135,11 +124,15 @@ impl<'a, G: Batched> Rounds<'a, G> {
                 );
             }
             if round.is_empty() {
-                let Some((cost, waiting)) = self.queue.pop(self.cost, round) else { return Ok(()) };
-                (self.cost, round) = (cost, waiting);
+                let cheapest =
+                    self.workers.iter().filter_map(|worker| worker.queue.cheapest(self.cost)).min();
+                let Some(cost) = cheapest else { return Ok(()) };
+                self.cost = cost;
                 if self.is_decided() {
                     return Ok(());
                 }
+                self.workers.iter_mut().for_each(|worker| worker.queue.take(cost, &mut round));
+                self.put_in_order(&mut round);
                 self.admit(&mut round)?;
                 continue;
             } else if self.is_decided() {
@@ -147,43 +140,62 @@ impl<'a, G: Batched> Rounds<'a, G> {
             } else if self.cost & self.shape.overflow != 0 {
                 return Err(Limit::Cost);
             }
-            let outcome = self.expand_round(&round, &mut next);
-            if self.request.goal == Goal::Path {
-                self.trail.push(self.cost, std::mem::take(&mut round));
+            if self.is_uniform() {
+                self.put_in_order(&mut round);
             }
-            if self.is_decided() && outcome.is_ok() {
+            let full = self.expand_round(&round, round.capacity())?;
+            if self.request.goal == Goal::Path {
+                self.trail.push(self.cost, &round);
+            }
+            if self.is_decided() {
                 return Ok(());
             }
-            outcome?.map_or(Ok(()), Err)?;
+            full.map_or(Ok(()), Err)?;
             round.clear();
-            std::mem::swap(&mut round, &mut next);
+            for worker in &mut self.workers {
+                pour(&mut worker.next, &mut round);
+            }
             self.cost += if self.is_uniform() { self.shape.least_weight } else { 0 };
         }
     }
 
     fn threads_for(&self, words: usize) -> usize {
-        if words >= LEAST_SHARED { self.workers.len() } else { 1 }
+        self.workers.len().min(words.div_ceil(LEAST_SHARED)).max(1)
     }
 
-    /// The bytes in use, apart from the round under way.
-    fn bytes(&self) -> u64 {
-        let lists = 8 * (self.won.capacity() + self.postponed.capacity() + 2 * self.words_queued) as u64;
-        self.store.bytes() + self.won_store.bytes() + self.trail.bytes() + self.queue_bytes + lists
+    /// The bytes in use, with a round of so many words.
+    fn bytes(&self, round: usize) -> u64 {
+        // When the round ends it is copied to the trail, and the later threads' lists to the first's.
+        let copies = |(thread, worker): (usize, &Worker)| worker.next.len() * usize::from(thread > 0);
+        let in_hand = |worker: &Worker| {
+            let lists = [&worker.next, &worker.out.onward.targets, &worker.out.onward.weights, &worker.won];
+            lists.map(Vec::capacity).iter().sum::<usize>()
+        };
+        let lists = self.workers.iter().map(in_hand).chain(self.workers.iter().enumerate().map(copies));
+        let round = if self.request.goal == Goal::Path { 2 * round } else { round };
+        let words = lists.sum::<usize>()
+            + round
+            + self.won.capacity()
+            + self.postponed.capacity()
+            + self.words_queued;
+        self.store.bytes() + self.won_store.bytes() + self.trail.bytes() + self.queue_bytes + 8 * words as u64
     }
 
-    fn reserve(&mut self, words: usize, in_hand: usize) -> Result<(), Limit> {
-        let (budget, bytes) = (self.request.budget, self.bytes() + 8 * in_hand as u64);
+    /// Makes room in the store, and allows for as many states in lists.
+    fn reserve(&mut self, states: usize, round: usize) -> Result<(), Limit> {
+        let (budget, bytes) =
+            (self.request.budget, self.bytes(round) + 8 * (states * self.shape.width) as u64);
         budget.allow_memory(bytes)?;
-        self.store.reserve(words / self.shape.width, |more| budget.allow_memory(bytes + more))
+        self.store.reserve(states, |more| budget.allow_memory(bytes + more))
     }
 
     /// Puts states whose cost has come up in the store, and keeps the new ones.
     fn admit(&mut self, states: &mut Vec<u64>) -> Result<(), Limit> {
-        let (threads, mut kept) = (self.threads_for(states.len()), 0);
-        let share = if threads > 1 { SHARE } else { 4 * BATCH }.next_multiple_of(self.shape.width);
+        let (threads, width, mut kept) = (self.threads_for(states.len() / 8), self.shape.width, 0);
+        let share = (if threads > 1 { 8 * LEAST_SHARED } else { 8 * BATCH }).next_multiple_of(width);
         for start in (0..states.len()).step_by(threads * share) {
             let end = states.len().min(start + threads * share);
-            self.reserve(end - start, states.capacity())?;
+            self.reserve((end - start) / width, states.capacity())?;
             let sifted = each_at_once(states[start..end].chunks_mut(share).collect(), |part| {
                 self.store.keep_new(part, threads > 1)
             });
@@ -198,101 +210,94 @@ impl<'a, G: Batched> Rounds<'a, G> {
         self.request.budget.allow_states(self.store.states)
     }
 
+    fn put_in_order(&mut self, round: &mut Vec<u64>) {
+        let pays =
+            self.store.is_bitmap() && self.store.bytes() >= LEAST_ORDERED_BYTES && !self.request.deep_first;
+        if pays && round.len() >= LEAST_ORDERED {
+            let (threads, missing) =
+                (self.threads_for(round.len()), round.len().saturating_sub(self.workers[0].next.capacity()));
+            if self.request.budget.allow_memory(self.bytes(round.capacity() + missing)).is_ok() {
+                let spare = &mut self.workers[0].next;
+                order::deal(round, self.shape.last_bits, threads, spare);
+                std::mem::swap(round, spare);
+                spare.clear();
+            }
+        }
+    }
+
+    /// How many states each thread may keep in the next shift. That is at least as many as it has in hand.
+    fn make_room(&mut self, threads: usize, round: usize) -> Result<usize, Limit> {
+        let (budget, width, states) = (self.request.budget, self.shape.width, self.store.states);
+        budget.allow_states(states)?;
+        let in_hand =
+            self.workers.iter().map(|worker| worker.out.onward.targets.len() / width).max().unwrap_or(0);
+        self.reserve(threads * in_hand, round)?;
+        let allowed = budget.max_states.map_or(u64::MAX, |most| most - states).min(states / 4 + 4096);
+        let room = (self.store.room().min(allowed as usize) / threads).min(MOST_ROOM);
+        let fits = budget.allow_memory(self.bytes(round) + 8 * (threads * room * width) as u64).is_ok();
+        Ok(if fits { room.max(in_hand) } else { in_hand })
+    }
+
     /// A limit on room is the inner error. It stops the storing and not the round, so that whether a
     /// win is seen doesn't depend on the order of the round.
-    fn expand_round(&mut self, round: &[u64], next: &mut Vec<u64>) -> Result<Option<Limit>, Limit> {
-        let (threads, width, mut full) = (self.threads_for(round.len()), self.shape.width, None);
-        let share = if threads > 1 { SHARE.min(round.len().div_ceil(threads)) } else { BATCH }
-            .next_multiple_of(width);
-        for states in round.chunks(threads * share) {
-            let (graph, budget) = (self.graph, self.request.budget);
-            self.workers.iter_mut().take(threads).for_each(|worker| worker.out.clear());
-            let jobs = self.workers.iter_mut().zip(states.chunks(share)).collect();
-            let expanded = each_at_once(jobs, |(worker, states)| {
-                graph.expand(states, &mut worker.scratch, &mut worker.out, budget)
-            });
-            expanded.into_iter().collect::<Result<(), _>>()?;
-            (0..threads).try_for_each(|worker| self.note_wins(worker))?;
-            if self.is_decided() && self.request.goal == Goal::Cost {
+    fn expand_round(&mut self, round: &[u64], capacity: usize) -> Result<Option<Limit>, Limit> {
+        let (threads, graph, mut full) = (self.threads_for(round.len()), self.graph, None);
+        let (pile, Request { goal, most_cost, budget, .. }) =
+            (Pile::new(round, threads, self.shape.width), self.request);
+        while !pile.is_empty() || self.workers.iter().any(|worker| !worker.out.onward.targets.is_empty()) {
+            if self.is_decided() && *goal == Goal::Cost {
                 break;
-            } else if !self.is_decided() && full.is_none() {
-                full = self.store_successors(threads, round.len(), next).err();
             }
-            self.report(states.len())?;
+            let wanted = !self.is_decided() && full.is_none();
+            let room = wanted.then(|| self.make_room(threads, capacity));
+            let room = room.and_then(|room| room.inspect_err(|&limit| full = Some(limit)).ok());
+            let shift = Shift {
+                pile: &pile,
+                shape: self.shape,
+                store: room.map(|_| &self.store),
+                is_shared: threads > 1,
+                room: room.unwrap_or(0),
+                batches: MOST_BATCHES,
+                cost: self.cost,
+                goal: *goal,
+                most_cost: *most_cost,
+                budget,
+            };
+            let jobs = self.workers.iter_mut().take(threads).enumerate().collect();
+            let worked = each_at_once(jobs, |(thread, worker)| worker.work(graph, thread, &shift));
+            (0..threads).try_for_each(|thread| self.collect(thread, capacity))?;
+            worked.into_iter().collect::<Result<(), _>>()?;
         }
-        Ok(full)
+        Ok(full.or(budget.allow_states(self.store.states).err()))
     }
 
-    fn note_wins(&mut self, worker: usize) -> Result<(), Limit> {
-        let (bytes, budget) = (self.bytes(), self.request.budget);
-        let wins = &mut self.workers[worker].out.winning;
-        if self.request.goal == Goal::Everything && !wins.targets.is_empty() {
-            self.won_store
-                .reserve(wins.targets.len() / self.shape.width, |more| budget.allow_memory(bytes + more))?;
-            let (words, added) = self.won_store.keep_new(&mut wins.targets, false);
-            self.won_store.note(added);
-            self.won.extend(&wins.targets[..words]);
-            return Ok(());
+    /// Takes note of what a thread did in its shift.
+    fn collect(&mut self, thread: usize, round: usize) -> Result<(), Limit> {
+        let worker = &mut self.workers[thread];
+        self.store.note(std::mem::take(&mut worker.added));
+        self.words_queued += std::mem::take(&mut worker.queued);
+        self.words_expanded += std::mem::take(&mut worker.expanded);
+        if let Some((cost, key)) = worker.best.take()
+            && self.best.as_ref().is_none_or(|best| (cost, &key) < (best.0, &best.1))
+        {
+            self.best = Some((cost, key, self.trail.rounds()));
         }
-        for (at, key) in wins.targets.chunks(self.shape.width).enumerate() {
-            let cost = self.cost + wins.weights.get(at).unwrap_or(&self.shape.least_weight);
-            if cost <= self.request.most_cost
-                && self.best.as_ref().is_none_or(|best| (cost, key) < (best.0, &best.1))
-            {
-                self.best = Some((cost, key.to_vec(), self.trail.rounds()));
-            }
+        if self.words_queued > 64 * worker.queue.buckets() {
+            self.queue_bytes = self.workers.iter().map(|worker| worker.queue.bytes()).sum();
+            self.words_queued = 0;
         }
-        Ok(())
-    }
-
-    fn store_successors(
-        &mut self,
-        threads: usize,
-        in_round: usize,
-        next: &mut Vec<u64>,
-    ) -> Result<(), Limit> {
-        if !self.is_uniform() {
-            for edges in self.workers[..threads].iter_mut().map(|worker| &mut worker.out.onward) {
-                self.words_queued += edges.targets.len();
-                self.queue.push(self.cost, &mut edges.targets, &edges.weights, self.shape.width);
-            }
-            if self.words_queued > 64 * self.queue.buckets() {
-                (self.queue_bytes, self.words_queued) = (self.queue.bytes(), 0);
-            }
-        }
-        let words = self.workers[..threads].iter().map(|worker| worker.out.onward.targets.len()).sum();
-        self.reserve(words, in_round + next.len() + words)?;
-        let (store, lists) = (
-            &self.store,
-            self.workers[..threads].iter_mut().map(|worker| &mut worker.out.onward.targets).collect(),
-        );
-        let sifted: smallvec::SmallVec<[(usize, Added); 1]> =
-            each_at_once(lists, |targets| store.keep_new(targets, threads > 1));
-        for (worker, (words, added)) in self.workers.iter().zip(sifted) {
-            self.store.note(added);
-            next.try_reserve(words).map_err(|_| Limit::Memory)?;
-            next.extend_from_slice(&worker.out.onward.targets[..words]);
-        }
-        self.request.budget.allow_states(self.store.states)
-    }
-
-    fn report(&mut self, words: usize) -> Result<(), Limit> {
-        self.words_expanded += words;
         if self.words_expanded >= REPORT_EVERY {
             self.words_expanded = 0;
             (self.request.progress)(self.store.states, self.lower_bound());
         }
-        if words >= BATCH { self.request.budget.check() } else { self.request.budget.tick() }
+        if !self.workers[thread].won.is_empty() {
+            let (bytes, budget) = (self.bytes(round), self.request.budget);
+            let won = &mut self.workers[thread].won;
+            self.won_store.reserve(won.len() / self.shape.width, |more| budget.allow_memory(bytes + more))?;
+            let (words, added) = self.won_store.keep_new(won, false);
+            self.won_store.note(added);
+            self.won.extend(won.drain(..).take(words));
+        }
+        Ok(())
     }
-}
-
-/// Does jobs on as many threads. A single job starts none.
-fn each_at_once<T: Send, R: Send>(
-    mut jobs: smallvec::SmallVec<[T; 1]>,
-    job: impl Fn(T) -> R + Sync + Send,
-) -> smallvec::SmallVec<[R; 1]> {
-    if jobs.len() <= 1 {
-        return jobs.pop().map(job).into_iter().collect();
-    }
-    jobs.into_vec().into_par_iter().map(job).collect::<Vec<_>>().into()
 }

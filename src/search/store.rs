@@ -1,23 +1,25 @@
 //! The set of states reached: a hash table that grows into a bitmap.
-//!
-//! Both forms keep a bit for each state, in words of 64 states that differ only in their lowest bits.
-//! The table holds just the words in use, beside their full keys; the bitmap holds them all.
 
 use std::sync::atomic::AtomicU64;
-use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 
 use super::Shape;
-use super::memory::{prefetch, zeroed};
+use super::forms::{Bitmap, Form, Narrow, Wide};
+use super::memory::zeroed;
+use super::sieve::{Marks, RUN};
 use crate::budget::Limit;
+use crate::ir::{Edges, Kernel, Vectors};
 
-/// How many states ahead a look-up is started.
-const AHEAD: usize = 24;
-/// A slot's first word while another thread is writing the rest of its key.
-const CLAIMED: u64 = u64::MAX;
+/// A store with more words than this is not in the nearer caches.
+const CACHED_WORDS: usize = 1 << 17;
+/// A bitmap is taken once it is at most so many times the table. Only the pages that are touched take memory.
+const BITMAP_FACTOR: usize = 16;
+/// A larger bitmap may be mostly untouched, which huge pages would spoil.
+const MOST_HUGE_WORDS: usize = 1 << 24;
+/// With longer keys, a slot of one word would have room for too few states.
+const MOST_NARROW_BITS: u32 = 44;
 
 pub struct Store {
     shape: Shape,
-    /// A table's slot is a key, whose first word is shifted and never 0, and then a word of bits.
     words: Vec<AtomicU64>,
     /// A power of two, or 0 for a bitmap.
     slots: usize,
@@ -25,16 +27,22 @@ pub struct Store {
     pub states: u64,
 }
 
-/// What one batch added to a store.
+/// What was added to a store.
 #[derive(Clone, Copy, Default)]
 pub struct Added {
-    states: usize,
+    pub states: usize,
     slots: usize,
+}
+
+impl std::ops::AddAssign for Added {
+    fn add_assign(&mut self, more: Self) {
+        (self.states, self.slots) = (self.states + more.states, self.slots + more.slots);
+    }
 }
 
 impl Store {
     pub fn new(shape: Shape) -> Self {
-        Self { shape, words: Vec::new(), slots: 1, slots_used: 1, states: 0 }
+        Self { shape, words: Vec::new(), slots: 1, slots_used: 0, states: 0 }
     }
 
     pub fn bytes(&self) -> u64 {
@@ -45,39 +53,55 @@ impl Store {
         self.slots == 0
     }
 
+    fn is_narrow(&self) -> bool {
+        self.shape.width == 1 && self.shape.last_bits <= MOST_NARROW_BITS
+    }
+
+    /// How many more states are sure to fit.
+    pub fn room(&self) -> usize {
+        if self.is_bitmap() { usize::MAX } else { (self.slots / 8 * 6).saturating_sub(self.slots_used) }
+    }
+
     /// Makes room for so many more states. `allow` is asked about the bytes of a new form, which
     /// for a moment exists beside the old.
     pub fn reserve(&mut self, more: usize, allow: impl Fn(u64) -> Result<(), Limit>) -> Result<(), Limit> {
-        let needed = self.slots_used + more;
-        if self.is_bitmap() || (needed <= self.slots / 8 * 5 && !self.words.is_empty()) {
+        let is_crowded = !self.is_bitmap() && self.slots_used >= self.slots / 2;
+        if more <= self.room() && !is_crowded {
             return Ok(());
         }
         // A small table grows faster, since rebuilding costs more than its size does.
-        let slots = (needed * if needed < 1 << 14 { 4 } else { 2 }).next_power_of_two().max(64);
-        let slots = if slots > 1 << 16 && needed <= slots / 16 * 5 { slots / 2 } else { slots };
-        let table = slots * (self.shape.width + 1);
-        let bitmap = Some(self.shape.last_bits)
-            .filter(|&bits| self.shape.width == 1 && bits <= 40)
-            .map(|bits| (1_usize << bits).div_ceil(64));
-        let bitmap = bitmap.filter(|&words| words <= 8 * table && allow(8 * words as u64).is_ok());
-        allow(8 * bitmap.unwrap_or(table) as u64)?;
-        let words = zeroed(bitmap.unwrap_or(table), bitmap.is_none_or(|words| words <= 1 << 25))?;
-        let old = std::mem::replace(&mut self.words, words);
-        (self.slots, self.slots_used) = (if bitmap.is_some() { 0 } else { slots }, 0);
-        let mut key = vec![0; self.shape.width];
-        for slot in old.chunks(self.shape.width + 1).filter(|slot| slot[0].load(Relaxed) != 0) {
-            key.iter_mut().zip(slot).for_each(|(word, stored)| *word = stored.load(Relaxed));
-            key[0] = (key[0] - 1) << 6;
-            let mut added = Added::default();
-            let at = if self.is_bitmap() {
-                (key[0] >> 6) as usize
-            } else {
-                self.find::<false>(&key, self.home(&key), &mut added)
-            };
-            self.words[at].store(slot[key.len()].load(Relaxed), Relaxed);
-            self.slots_used += added.slots;
+        let growth = if self.slots < CACHED_WORDS { 4 } else { 2 };
+        let slots =
+            (self.slots * growth).max((self.slots_used + more) / 2 * 3 + 8).next_power_of_two().max(64);
+        let Shape { width, last_bits, .. } = self.shape;
+        let table = if self.is_narrow() { slots } else { slots * (width + 1) };
+        let bitmap = (width == 1 && last_bits <= 40).then(|| (1_u64 << last_bits).div_ceil(64) as usize);
+        let bitmap =
+            bitmap.filter(|&words| words <= BITMAP_FACTOR * table && allow(8 * words as u64).is_ok());
+        let words = bitmap.unwrap_or(table);
+        match allow(8 * words as u64)
+            .and_then(|()| zeroed(words, bitmap.is_none() || words <= MOST_HUGE_WORDS))
+        {
+            Ok(words) => self.move_to(words, if bitmap.is_some() { 0 } else { slots }),
+            // A crowded table is slower, but it still serves.
+            Err(_) if more <= self.room() && !self.words.is_empty() => {}
+            Err(limit) => return Err(limit),
         }
         Ok(())
+    }
+
+    fn move_to(&mut self, words: Vec<AtomicU64>, slots: usize) {
+        let (old, Shape { width, last_bits, .. }) = (std::mem::replace(&mut self.words, words), self.shape);
+        self.slots = slots;
+        let (groups, words) = (Narrow::new(&old, last_bits).groups(), &self.words[..]);
+        match (slots, self.is_narrow()) {
+            (0, _) => groups.for_each(|(first, bits)| Bitmap(words).add_group(first, bits)),
+            (_, true) => {
+                let table = Narrow::new(words, last_bits);
+                groups.for_each(|(first, bits)| table.add_group(first, bits));
+            }
+            _ => Wide { words, slots, width }.copy_from(&old),
+        }
     }
 
     pub fn note(&mut self, added: Added) {
@@ -88,116 +112,92 @@ impl Store {
     /// Adds states for which room is reserved, and moves the new ones to the front. Gives how many
     /// words those take, and what to [`note`](Self::note). `shared` says that other threads are adding too.
     pub fn keep_new(&self, states: &mut [u64], shared: bool) -> (usize, Added) {
-        let added = match (self.is_bitmap(), self.shape.width, shared) {
-            (true, _, false) => self.sift_bitmap::<false>(states),
-            (true, _, true) => self.sift_bitmap::<true>(states),
-            (false, 1, false) => self.sift_table::<false>(states, 1),
-            (false, 1, true) => self.sift_table::<true>(states, 1),
-            (false, 2, false) => self.sift_table::<false>(states, 2),
-            (false, width, false) => self.sift_table::<false>(states, width),
-            (false, width, true) => self.sift_table::<true>(states, width),
-        };
+        let added = Sifting { store: self, states, costly: None, shared }.run();
         (added.states * self.shape.width, added)
     }
 
-    fn sift_bitmap<const SHARED: bool>(&self, states: &mut [u64]) -> Added {
-        let words = &self.words[..];
-        states.iter().take(AHEAD).for_each(|state| prefetch(words, (state >> 6) as usize));
-        // First a pass that only reads, with no branch and no store that waits for memory.
-        let mut unsure = 0;
-        for at in 0..states.len() {
-            prefetch(words, (states[(at + AHEAD).min(states.len() - 1)] >> 6) as usize);
-            let state = states[at];
-            states[unsure] = state;
-            unsure += usize::from(words[(state >> 6) as usize].load(Relaxed) >> (state & 63) & 1 == 0);
-        }
-        let mut kept = 0;
-        for at in 0..unsure {
-            let state = states[at];
-            states[kept] = state;
-            kept += usize::from(set_bit::<SHARED>(&words[(state >> 6) as usize], state));
-        }
-        Added { states: kept, slots: 0 }
+    /// As [`keep_new`](Self::keep_new) for the targets of free edges. The other edges go to `costly`, but
+    /// for most of those whose target is already here.
+    pub fn keep_new_and_free(&self, edges: &mut Edges, costly: &mut Edges, shared: bool) -> (usize, Added) {
+        let Edges { targets: states, weights, .. } = edges;
+        let added = Sifting { store: self, states, costly: Some((weights, costly)), shared }.run();
+        (added.states * self.shape.width, added)
     }
+}
+
+struct Sifting<'a> {
+    store: &'a Store,
+    states: &'a mut [u64],
+    /// The weights of the edges to the states, and where those that are not free go.
+    costly: Option<(&'a [u64], &'a mut Edges)>,
+    shared: bool,
+}
+
+impl Kernel for Sifting<'_> {
+    type Output = Added;
 
     #[inline(always)]
-    fn sift_table<const SHARED: bool>(&self, states: &mut [u64], width: usize) -> Added {
-        const RUN: usize = 256;
-        let (mut added, mut homes, mut unsure) = (Added::default(), [0; RUN], [0; RUN]);
+    fn run_with(self, vectors: impl Vectors) -> Added {
+        let Store { shape: Shape { width, last_bits, .. }, ref words, slots, .. } = *self.store;
+        match (slots, width) {
+            (0, _) => self.sift(vectors, Bitmap(words)),
+            _ if self.store.is_narrow() => self.sift(vectors, Narrow::new(words, last_bits)),
+            (_, 1) => self.sift(vectors, Wide { words, slots, width: 1 }),
+            (_, 2) => self.sift(vectors, Wide { words, slots, width: 2 }),
+            _ => self.sift(vectors, Wide { words, slots, width }),
+        }
+    }
+}
+
+impl Sifting<'_> {
+    /// Most states are old, and a pass that only reads drops those.
+    #[inline(always)]
+    fn sift(mut self, vectors: impl Vectors, form: impl Form) -> Added {
+        let (width, mut added, states) = (form.width(), Added::default(), self.states);
+        let (mut short, mut long) = ([0; RUN], Vec::new());
+        long.resize(if width == 1 { 0 } else { states.len().min(RUN * width) }, 0);
+        let spare = if width == 1 { &mut short[..] } else { &mut long };
+        // A look at a bitmap is so short that the processor starts many ahead by itself.
+        let is_far = self.store.words.len() > CACHED_WORDS / 4 && !self.store.is_bitmap();
         for first in (0..states.len() / width).step_by(RUN) {
             let run = &states[first * width..states.len().min((first + RUN) * width)];
-            for (home, key) in homes.iter_mut().zip(run.chunks_exact(width)) {
-                *home = self.home(key);
-                prefetch(&self.words, *home * (width + 1));
+            if is_far {
+                for key in run.chunks_exact(width) {
+                    form.prefetch(key);
+                }
             }
-            // Most states are old and in their home slot. Those are dropped without a branch.
-            let mut count = 0;
-            for (at, key) in run.chunks_exact(width).enumerate() {
-                let slot = &self.words[homes[at % RUN] * (width + 1)..][..=width];
-                let is_home = (1..width).fold(slot[0].load(Acquire) == tag(key), |same, word| {
-                    same & (slot[word].load(Relaxed) == key[word])
-                });
-                unsure[count % RUN] = at;
-                count += usize::from(!(is_home & (slot[width].load(Relaxed) >> (key[0] & 63) & 1 == 1)));
+            let mut unsure = Marks::of(
+                run,
+                width,
+                #[inline(always)]
+                |key| !form.surely_has(key),
+            );
+            if let Some((weights, costly)) = &mut self.costly {
+                let (weights, dear) = (&weights[first..][..run.len() / width], &mut **costly);
+                let waiting;
+                (unsure, waiting) = unsure.split(Marks::of(weights, 1, |weight| weight[0] == 0));
+                dear.targets.extend_from_slice(waiting.pick(vectors, run, width, spare));
+                dear.weights.extend_from_slice(waiting.pick(vectors, weights, 1, spare));
             }
-            for &at in &unsure[..count] {
-                let start = (first + at) * width;
-                let bits = self.find::<SHARED>(&states[start..][..width], homes[at % RUN], &mut added);
-                let is_new = set_bit::<SHARED>(&self.words[bits], states[start]);
-                (0..width).for_each(|word| states[added.states * width + word] = states[start + word]);
-                added.states += usize::from(is_new);
-            }
+            let unsure = unsure.pick(vectors, run, width, spare);
+            let new = match self.shared {
+                true => Marks::of(
+                    unsure,
+                    width,
+                    #[inline(always)]
+                    |key| form.insert::<true>(key, &mut added.slots),
+                ),
+                false => Marks::of(
+                    unsure,
+                    width,
+                    #[inline(always)]
+                    |key| form.insert::<false>(key, &mut added.slots),
+                ),
+            };
+            // No more are unsure than were in the run, so this stays clear of the next.
+            added.states +=
+                new.pick(vectors, unsure, width, &mut states[added.states * width..]).len() / width;
         }
         added
-    }
-
-    #[inline(always)]
-    fn home(&self, key: &[u64]) -> usize {
-        let mix =
-            |hash: u64, word: u64| (hash ^ word ^ (hash ^ word) >> 29).wrapping_mul(0x9E37_79B9_7F4A_7C15);
-        let hash = key[1..].iter().fold(mix(0, tag(key)), |hash, &word| mix(hash, word));
-        (hash >> (64 - self.slots.trailing_zeros())) as usize
-    }
-
-    /// The place of the word of bits for a key, whose slot is taken if it has none.
-    #[inline(always)]
-    fn find<const SHARED: bool>(&self, key: &[u64], mut at: usize, added: &mut Added) -> usize {
-        let width = key.len();
-        loop {
-            let slot = &self.words[at * (width + 1)..][..width];
-            match slot[0].load(Acquire) {
-                found
-                    if found == tag(key) && (1..width).all(|word| slot[word].load(Relaxed) == key[word]) =>
-                {
-                    break;
-                }
-                0 if !SHARED || slot[0].compare_exchange(0, CLAIMED, Acquire, Relaxed).is_ok() => {
-                    (1..width).for_each(|word| slot[word].store(key[word], Relaxed));
-                    slot[0].store(tag(key), Release);
-                    added.slots += 1;
-                    break;
-                }
-                0 | CLAIMED => std::hint::spin_loop(),
-                _ => at = (at + 1) & (self.slots - 1),
-            }
-        }
-        at * (width + 1) + width
-    }
-}
-
-#[inline(always)]
-fn tag(key: &[u64]) -> u64 {
-    (key[0] >> 6) + 1
-}
-
-/// Says whether the state's bit was clear.
-#[inline(always)]
-fn set_bit<const SHARED: bool>(word: &AtomicU64, state: u64) -> bool {
-    let (bit, old) = (1 << (state & 63), word.load(Relaxed));
-    if SHARED {
-        old & bit == 0 && word.fetch_or(bit, Relaxed) & bit == 0
-    } else {
-        word.store(old | bit, Relaxed);
-        old & bit == 0
     }
 }

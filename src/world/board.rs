@@ -34,7 +34,11 @@ impl Board {
     pub fn new(rules: &Rules, rows: usize, cols: usize) -> Self {
         let places = (rows + 2) * (cols + MARGIN) + MARGIN;
         let terrain = match rules.faces.len() {
-            0..=256 => Terrain::Narrow(vec![0; places]),
+            0..=256 => {
+                let faces = vec![0; places];
+                crate::pages::ask_for_huge(&faces);
+                Terrain::Narrow(faces)
+            }
             _ => Terrain::Wide(vec![OFF_BOARD; places]),
         };
         let width = if rules.ways == Ways::Six { cols.next_multiple_of(2) } else { cols };

@@ -181,6 +181,10 @@ impl Lower<'_, '_> {
 
     /// A property of the member in a seat.
     pub fn of_seat(&mut self, seat: Seat, mut property: impl FnMut(&mut Self, usize, &Member) -> One) -> One {
+        let known = self.b.as_constant(seat.0).map(|at| at as usize);
+        if let Some((at, member)) = known.and_then(|at| Some((at, self.group().members.get(at)?.clone()))) {
+            return property(self, at, &member);
+        }
         let mut options = Vec::new();
         for (at, member) in self.group().members.clone().iter().enumerate() {
             let when = self.b.is(seat.0, at as i64);

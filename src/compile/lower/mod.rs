@@ -12,6 +12,7 @@ mod motion;
 mod movers;
 mod moves;
 mod order;
+mod replays;
 mod sets;
 mod sketching;
 mod slides;
@@ -89,13 +90,13 @@ impl Item {
 }
 
 /// A value kept across statements. A mover's number can change meanwhile, and is then kept in a variable.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 enum Held {
     Direct(One),
     Tracked(Var, Pool),
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 enum Bound {
     One(Held),
     Set(Rc<[(V, Held)]>),
@@ -134,6 +135,11 @@ struct Lower<'a, 'w> {
     constants: FxHashMap<*const Expr, Option<Rc<Value>>>,
     slot_cells: FxHashMap<(usize, V), movers::Cells>,
     slot_masks: FxHashMap<(usize, V), V>,
+    /// Each slot as a value.
+    slot_ones: Vec<One>,
+    /// The last occupancy mask made, and the cells kept for the slots in it.
+    occupancy: (Vec<(usize, V)>, V),
+    replays: std::collections::VecDeque<replays::Replay>,
     /// The face, as drawn, of a cell that a shift gave.
     faces: FxHashMap<V, V>,
     slides: FxHashMap<(usize, i64), Option<Rc<slides::Slides>>>,
@@ -166,9 +172,14 @@ impl<'a, 'w> Lower<'a, 'w> {
             constants: FxHashMap::default(),
             slot_cells: FxHashMap::default(),
             slot_masks: FxHashMap::default(),
+            slot_ones: Vec::new(),
+            occupancy: (Vec::new(), FALSE),
+            replays: Default::default(),
             faces: FxHashMap::default(),
             slides: FxHashMap::default(),
         };
+        let one = |slot: usize| One { v: lower.b.constant(slot as i64), pool: Pool::Slots([slot].into()) };
+        lower.slot_ones = (0..cx.layout.slots.len()).map(one).collect();
         lower.unpack();
         lower.paid = lower.counter(Range::NATURAL, FALSE);
         lower.waited = lower.flag();
@@ -192,6 +203,7 @@ impl<'a, 'w> Lower<'a, 'w> {
 
 pub fn lower<'w>(cx: Context<'_, 'w>) -> Result<Lowered<'w>, Setback> {
     let mut lower = Lower::new(cx);
+    lower.assume_in_play();
     let (forking, regular): (Vec<_>, Vec<_>) =
         lower.moves().into_iter().partition(|effects| effects.iter().any(Effect::forks));
     if let Some(setback) = lower.setback {
@@ -201,6 +213,8 @@ pub fn lower<'w>(cx: Context<'_, 'w>) -> Result<Lowered<'w>, Setback> {
     let listed = |slot: &super::layout::Slot| {
         matches!(layout.parts[slot.cells[0]].codec, super::layout::Codec::List(_))
     };
+    let programs: Vec<_> =
+        [regular.concat()].iter().chain(&forking).map(|effects| lower.b.program(effects)).collect();
     let found = [
         (Pass::Reach, layout.slots.iter().any(listed) || !layout.layers.is_empty()),
         (Pass::SortedMovers, layout.classes.iter().any(|class| class.records.len() > 1)),
@@ -208,10 +222,10 @@ pub fn lower<'w>(cx: Context<'_, 'w>) -> Result<Lowered<'w>, Setback> {
         (Pass::Clock, layout.clock.is_some()),
         (Pass::Tables, lower.b.has_fused),
         (Pass::Columns, !regular.is_empty()),
+        (Pass::NarrowLanes, !regular.is_empty() && programs[0].is_narrow),
+        (Pass::BundledTables, programs.iter().any(|program| program.has_bundles)),
     ];
     found.into_iter().filter(|&(_, applies)| applies).for_each(|(pass, _)| lower.note(pass));
     lower.passes.sort_unstable();
-    let programs =
-        [regular.concat()].iter().chain(&forking).map(|effects| lower.b.program(effects)).collect();
     Ok(Lowered { programs, sites: lower.sites, passes: lower.passes })
 }

@@ -122,11 +122,11 @@ impl<'w> Lower<'_, 'w> {
     }
 
     pub fn drives(&self) -> std::rc::Rc<[Drive]> {
-        self.motion.as_ref().map_or([].into(), |motion| motion.drives.clone())
+        self.motion.as_ref().map_or_else(|| [].into(), |motion| motion.drives.clone())
     }
 
     /// Each drive that can be a mover's, and when it is.
-    fn drives_of(&mut self, who: &One) -> Vec<(V, Drive)> {
+    fn drives_of(&mut self, who: &One) -> smallvec::SmallVec<[(V, Drive); 2]> {
         let drives = self.drives();
         let each = drives.iter().map(|drive| (self.is_same(&self.fetch(&drive.who), who), drive));
         each.filter(|&(when, _)| when != FALSE).map(|(when, drive)| (when, drive.clone())).collect()
@@ -150,7 +150,10 @@ impl<'w> Lower<'_, 'w> {
     }
 
     pub fn set_drive(&mut self, who: &One, field: fn(&Drive) -> Var, value: V) {
-        self.drives_of(who).iter().for_each(|(when, drive)| self.set_when(field(drive), *when, value));
+        for drive in self.drives().iter() {
+            let is_it = self.is_same(&self.fetch(&drive.who), who);
+            self.set_when(field(drive), is_it, value);
+        }
     }
 
     pub fn stop_drive(&mut self, who: &One) {

@@ -14,7 +14,7 @@ pub type Cells = SmallVec<[V; 4]>;
 
 impl Lower<'_, '_> {
     pub fn slot(&mut self, slot: usize) -> One {
-        One { v: self.b.constant(slot as i64), pool: Pool::Slots([slot].into()) }
+        self.slot_ones[slot].clone()
     }
 
     pub fn slots_of(&self, kinds: KindSet) -> Vec<usize> {
@@ -90,6 +90,11 @@ impl Lower<'_, '_> {
     /// Each slot that a mover can be, and when it is.
     pub fn cases(&mut self, who: &One) -> SmallVec<[(V, usize); 2]> {
         let Pool::Slots(slots) = &who.pool else { return SmallVec::new() };
+        if let [slot] = slots[..]
+            && self.b.as_constant(who.v) == Some(slot as i64)
+        {
+            return smallvec![(TRUE, slot)];
+        }
         let mut cases: SmallVec<_> =
             slots.iter().map(|&slot| (self.b.is(who.v, slot as i64), slot)).collect();
         cases.retain(|&mut (when, _)| when != FALSE);
@@ -325,6 +330,19 @@ impl Lower<'_, '_> {
             return self.b.any(each);
         }
         self.note(Pass::Occupancy);
+        let (mask, bit) = (self.occupancy(slots, skip), self.bit_of(cell));
+        self.b.binary(Op::Bit, mask, bit)
+    }
+
+    fn occupancy(&mut self, slots: &[usize], skip: Option<usize>) -> V {
+        let layout = self.cx.layout;
+        let counted = slots.iter().filter(|&&slot| Some(slot) != skip);
+        let cells = counted.flat_map(|&slot| layout.slots[slot].cells.iter().map(move |&part| (slot, part)));
+        let cells = cells.map(|(slot, part)| (slot, self.get(part)));
+        if cells.clone().eq(self.occupancy.0.iter().copied()) {
+            return self.occupancy.1;
+        }
+        let cells = cells.collect();
         let mut masks: Vec<_> =
             slots.iter().map(|&slot| if Some(slot) == skip { FALSE } else { self.slot_mask(slot) }).collect();
         // As a tree, so that leaving out another slot shares most of the work.
@@ -332,8 +350,8 @@ impl Lower<'_, '_> {
             masks =
                 masks.chunks(2).map(|pair| self.b.binary(Op::Or, pair[0], pair[pair.len() - 1])).collect();
         }
-        let bit = self.bit_of(cell);
-        self.b.binary(Op::Bit, masks[0], bit)
+        self.occupancy = (cells, masks[0]);
+        masks[0]
     }
 
     /// A cell's bit in a mask of the board; for the edge, 63.

@@ -3,7 +3,7 @@
 use super::{Bound, Item, Lower, One};
 use crate::compile::{Purpose, TIE_BITS, TIE_CAP};
 use crate::ir::{Effect, FALSE, Op, Range, TRUE, V};
-use crate::rules::{COST, Expr, MOVES, Move};
+use crate::rules::{COST, Expr, ExprKind, MOVES, Move, Unary};
 
 /// With more combinations of arguments, or more ways of choosing, a move chooses as it runs.
 const MOST_INSTANCES: usize = 1 << 11;
@@ -28,6 +28,11 @@ impl Default for Choices {
 }
 
 impl Choices {
+    /// Whether the move has no choice, so far as it has been lowered.
+    pub fn are_none(&self) -> bool {
+        self.tape.is_empty() && !self.has_forked
+    }
+
     fn following(self) -> Option<Self> {
         let mut tape = self.tape;
         while let Some((taken, count)) = tape.pop() {
@@ -49,6 +54,25 @@ impl Lower<'_, '_> {
         }
         self.is_dead();
         instances
+    }
+
+    /// Only states in play are expanded, so in them no condition that ends the game holds.
+    pub fn assume_in_play(&mut self) {
+        let rules = &self.cx.world.rules;
+        let wins = rules.wins.iter().filter(|_| self.cx.purpose == Purpose::Solve);
+        for condition in rules.losses.iter().chain(wins).collect::<Vec<_>>() {
+            // A state doesn't say who moved.
+            let (mut is_of_state, mut holds) = (true, FALSE);
+            condition.walk(&mut |part| is_of_state &= !matches!(part.kind, ExprKind::Unary(Unary::Moved, _)));
+            if is_of_state {
+                self.excursion(|s| {
+                    let value = s.scalar(condition);
+                    holds = if s.live == TRUE { value } else { FALSE };
+                });
+                self.effects.clear();
+                self.b.assume(holds, false);
+            }
+        }
     }
 
     fn instantiate(

@@ -3,7 +3,7 @@
 use super::Lower;
 use super::flow::Var;
 use crate::compile::layout::{Chunk, Class, Codec, Plane};
-use crate::ir::{FALSE, Op, Range, TRUE, V};
+use crate::ir::{FALSE, Node, Op, Range, TRUE, V};
 
 impl Lower<'_, '_> {
     pub fn unpack(&mut self) {
@@ -154,7 +154,7 @@ impl Lower<'_, '_> {
             };
             let pairs: Vec<_> = match class.records.iter().filter(differs).collect::<Vec<_>>()[..] {
                 [] => continue,
-                [record] => parts_of(record).map(|part| (self.get(part), before[part])).collect(),
+                [record] => parts_of(record).map(|part| self.comparable(part, before[part])).collect(),
                 _ => {
                     let now = self.sorted(class, &self.parts()).concat();
                     now.into_iter().zip(self.sorted(class, before).concat()).collect()
@@ -170,6 +170,19 @@ impl Lower<'_, '_> {
         }
         self.b.forget(facts);
         same
+    }
+
+    /// A part's value and an earlier one. Where that would take a look-up of its own, their codes instead.
+    fn comparable(&mut self, part: usize, before: V) -> (V, V) {
+        let (now, codec) = (self.get(part), &self.cx.layout.parts[part].codec);
+        let looked_up = match self.b.node(now) {
+            Node::Table(_, root) => root != self.codes[part],
+            _ => false,
+        };
+        if looked_up && before == self.vars[part].default && matches!(codec, Codec::List(_)) {
+            return (self.code_of(codec, now), self.codes[part]);
+        }
+        (now, before)
     }
 
     /// For a cell that is not constant: which part of a plane holds it, and at which bit. Bit 63 if none does.

@@ -226,7 +226,7 @@ impl Lower<'_, '_> {
         let (mut sure, mut ways) = (Vec::new(), Vec::new());
         for slot in self.slots_of(solid) {
             let one = self.slot(slot);
-            let excuses = if Some(slot) == own {
+            let excuses = if Some(slot) == own || (!has_company && self.group().passed.is_empty()) {
                 [FALSE; 2]
             } else {
                 [if has_company { self.goes_along(&one) } else { FALSE }, self.was_passed(&one)]

@@ -108,7 +108,7 @@ impl Lower<'_, '_> {
         for round in 0..most {
             let round = self.b.constant(round);
             let goes_on = self.b.lt(round, count);
-            self.when(goes_on, |s| s.block(body));
+            self.when(goes_on, |s| s.block_again(body));
         }
     }
 

@@ -1,0 +1,242 @@
+//! The three forms of a store. Each keeps a bit for a state, beside those of the states that differ from
+//! it only in their lowest bits. A table holds just the groups in use; the bitmap holds them all.
+
+use std::sync::atomic::AtomicU64;
+use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
+
+use super::memory::prefetch;
+
+const GOLDEN: u64 = 0x9E37_79B9_7F4A_7C15;
+
+pub trait Form: Copy {
+    fn width(self) -> usize;
+
+    /// Starts fetching the memory for a key.
+    fn prefetch(self, key: &[u64]);
+
+    /// A quick look with no branch. It may miss a state that is there.
+    fn surely_has(self, key: &[u64]) -> bool;
+
+    /// Says whether the state is new, and counts any slot that it takes. `SHARED` says that other
+    /// threads are adding too.
+    fn insert<const SHARED: bool>(self, key: &[u64], slots: &mut usize) -> bool;
+}
+
+#[derive(Clone, Copy)]
+pub struct Bitmap<'a>(pub &'a [AtomicU64]);
+
+impl Bitmap<'_> {
+    /// Adds a group of states, given its first key and a bit for each.
+    pub fn add_group(self, first: u64, bits: u64) {
+        let word = &self.0[(first >> 6) as usize];
+        word.store(word.load(Relaxed) | bits << (first & 63), Relaxed);
+    }
+}
+
+impl Form for Bitmap<'_> {
+    #[inline(always)]
+    fn width(self) -> usize {
+        1
+    }
+
+    #[inline(always)]
+    fn prefetch(self, key: &[u64]) {
+        prefetch(self.0, (key[0] >> 6) as usize);
+    }
+
+    #[inline(always)]
+    fn surely_has(self, key: &[u64]) -> bool {
+        self.0[(key[0] >> 6) as usize].load(Relaxed) >> (key[0] & 63) & 1 == 1
+    }
+
+    #[inline(always)]
+    fn insert<const SHARED: bool>(self, key: &[u64], _: &mut usize) -> bool {
+        set_bit::<SHARED>(&self.0[(key[0] >> 6) as usize], 1 << (key[0] & 63))
+    }
+}
+
+/// Says whether the bit was clear.
+#[inline(always)]
+fn set_bit<const SHARED: bool>(word: &AtomicU64, bit: u64) -> bool {
+    if SHARED {
+        return word.fetch_or(bit, Relaxed) & bit == 0;
+    }
+    let old = word.load(Relaxed);
+    word.store(old | bit, Relaxed);
+    old & bit == 0
+}
+
+/// A table of short keys. A slot is one word: a group's number, and below it the group's bits.
+#[derive(Clone, Copy)]
+pub struct Narrow<'a> {
+    slots: &'a [AtomicU64],
+    /// The low bits of a key that tell the states of a group apart.
+    low: u32,
+}
+
+impl<'a> Narrow<'a> {
+    /// The slots are a power of two. Groups are as large as a key of so many bits leaves room for.
+    pub fn new(slots: &'a [AtomicU64], key_bits: u32) -> Self {
+        Self { slots, low: (1..=5).rev().find(|low| key_bits + (1 << low) - low <= 64).unwrap_or(0) }
+    }
+
+    #[inline(always)]
+    fn home(self, key: u64) -> usize {
+        let (group, shift) = (key >> self.low, 64 - self.slots.len().trailing_zeros());
+        ((group ^ group >> 17).wrapping_mul(GOLDEN) >> shift) as usize
+    }
+
+    #[inline(always)]
+    fn slot(self, at: usize) -> &'a AtomicU64 {
+        &self.slots[at & (self.slots.len() - 1)]
+    }
+
+    /// The mask of a slot's group number, a key's group number in that place, and the key's bit.
+    #[inline(always)]
+    fn parts(self, key: u64) -> (u64, u64, u64) {
+        let size = 1 << self.low;
+        (u64::MAX << size, key >> self.low << size, 1 << (key & (size - 1)))
+    }
+
+    /// Each group's first key, and its bits.
+    pub fn groups(self) -> impl Iterator<Item = (u64, u64)> {
+        let used = self.slots.iter().map(|slot| slot.load(Relaxed)).filter(|&slot| slot != 0);
+        used.map(move |slot| (slot >> (1 << self.low) << self.low, slot & !self.parts(0).0))
+    }
+
+    /// Adds a group that is not there.
+    pub fn add_group(self, first: u64, bits: u64) {
+        let mut at = self.home(first);
+        while self.slot(at).load(Relaxed) != 0 {
+            at += 1;
+        }
+        self.slot(at).store(self.parts(first).1 | bits, Relaxed);
+    }
+}
+
+impl Form for Narrow<'_> {
+    #[inline(always)]
+    fn width(self) -> usize {
+        1
+    }
+
+    #[inline(always)]
+    fn prefetch(self, key: &[u64]) {
+        prefetch(self.slots, self.home(key[0]));
+    }
+
+    #[inline(always)]
+    fn surely_has(self, key: &[u64]) -> bool {
+        let (mask, group, bit) = self.parts(key[0]);
+        let (home, has) = (self.home(key[0]), |at| self.slot(at).load(Relaxed) & (mask | bit) == group | bit);
+        has(home) | has(home + 1)
+    }
+
+    #[inline(always)]
+    fn insert<const SHARED: bool>(self, key: &[u64], slots: &mut usize) -> bool {
+        let ((mask, group, bit), mut at) = (self.parts(key[0]), self.home(key[0]));
+        loop {
+            let (slot, old) = (self.slot(at), self.slot(at).load(Relaxed));
+            // As one comparison, since whether a slot is empty or the group's own can't be predicted.
+            if (old & mask ^ group).min(old) != 0 {
+                at += 1;
+                continue;
+            }
+            if !SHARED {
+                slot.store(old | group | bit, Relaxed);
+            } else if slot.compare_exchange(old, old | group | bit, Relaxed, Relaxed).is_err() {
+                continue;
+            }
+            *slots += usize::from(old == 0);
+            return old & bit == 0;
+        }
+    }
+}
+
+/// A slot's first word while another thread is writing the rest of its key.
+const CLAIMED: u64 = u64::MAX;
+
+/// A table of longer keys. A slot is a key, whose first word is shifted and never 0, and then a word of bits.
+#[derive(Clone, Copy)]
+pub struct Wide<'a> {
+    pub words: &'a [AtomicU64],
+    /// A power of two.
+    pub slots: usize,
+    pub width: usize,
+}
+
+#[inline(always)]
+fn tag(key: &[u64]) -> u64 {
+    (key[0] >> 6) + 1
+}
+
+impl<'a> Wide<'a> {
+    #[inline(always)]
+    fn home(self, key: &[u64]) -> usize {
+        let mix = |hash: u64, word: u64| (hash ^ word ^ (hash ^ word) >> 29).wrapping_mul(GOLDEN);
+        let hash = key[1..].iter().fold(mix(0, tag(key)), |hash, &word| mix(hash, word));
+        (hash >> (64 - self.slots.trailing_zeros())) as usize
+    }
+
+    #[inline(always)]
+    fn slot(self, at: usize) -> &'a [AtomicU64] {
+        &self.words[at * (self.width + 1)..][..=self.width]
+    }
+
+    /// The word of bits for a key, whose slot is taken if it has none.
+    #[inline(always)]
+    fn find<const SHARED: bool>(self, key: &[u64], slots: &mut usize) -> &'a AtomicU64 {
+        let mut at = self.home(key);
+        loop {
+            let slot = self.slot(at);
+            let is_own =
+                |first| first == tag(key) && (1..self.width).all(|at| slot[at].load(Relaxed) == key[at]);
+            match slot[0].load(Acquire) {
+                first if is_own(first) => return &slot[self.width],
+                0 if !SHARED || slot[0].compare_exchange(0, CLAIMED, Acquire, Relaxed).is_ok() => {
+                    (1..self.width).for_each(|word| slot[word].store(key[word], Relaxed));
+                    slot[0].store(tag(key), Release);
+                    *slots += 1;
+                    return &slot[self.width];
+                }
+                0 | CLAIMED => std::hint::spin_loop(),
+                _ => at = (at + 1) & (self.slots - 1),
+            }
+        }
+    }
+
+    pub fn copy_from(self, old: &[AtomicU64]) {
+        let mut key = vec![0; self.width];
+        for slot in old.chunks(self.width + 1).filter(|slot| slot[0].load(Relaxed) != 0) {
+            key.iter_mut().zip(slot).for_each(|(word, stored)| *word = stored.load(Relaxed));
+            key[0] = (key[0] - 1) << 6;
+            self.find::<false>(&key, &mut 0).store(slot[self.width].load(Relaxed), Relaxed);
+        }
+    }
+}
+
+impl Form for Wide<'_> {
+    #[inline(always)]
+    fn width(self) -> usize {
+        self.width
+    }
+
+    #[inline(always)]
+    fn prefetch(self, key: &[u64]) {
+        prefetch(self.words, self.home(key) * (self.width + 1));
+    }
+
+    #[inline(always)]
+    fn surely_has(self, key: &[u64]) -> bool {
+        let slot = self.slot(self.home(key));
+        let is_own = (1..self.width).fold(slot[0].load(Acquire) == tag(key), |same, word| {
+            same & (slot[word].load(Relaxed) == key[word])
+        });
+        is_own & (slot[self.width].load(Relaxed) >> (key[0] & 63) & 1 == 1)
+    }
+
+    #[inline(always)]
+    fn insert<const SHARED: bool>(self, key: &[u64], slots: &mut usize) -> bool {
+        set_bit::<SHARED>(self.find::<SHARED>(key, slots), 1 << (key[0] & 63))
+    }
+}

@@ -1,0 +1,30 @@
+//! Putting a round in rough order, so that the successors of each batch lie close together in a bitmap.
+
+use super::worker::each_at_once;
+
+/// Few enough piles that the end of each stays in the cache.
+const PILE_BITS: u32 = 11;
+
+/// Deals one-word keys of so many bits into `sorted` by their highest bits.
+pub fn deal(states: &[u64], bits: u32, threads: usize, sorted: &mut Vec<u64>) {
+    let (shift, piles) = (bits.saturating_sub(PILE_BITS), 1 << PILE_BITS);
+    let shares = || states.chunks(states.len().div_ceil(threads));
+    let counts = each_at_once(shares().collect(), |share| {
+        let mut counts = vec![0_usize; piles];
+        share.iter().for_each(|state| counts[(state >> shift) as usize] += 1);
+        counts
+    });
+    sorted.resize(states.len(), 0);
+    let (mut rest, mut places) =
+        (&mut sorted[..], Vec::from_iter(counts.iter().map(|_| Vec::with_capacity(piles))));
+    for pile in 0..piles {
+        for (places, counts) in places.iter_mut().zip(&counts) {
+            places.push(rest.split_off_mut(..counts[pile]).expect("the counts add up").iter_mut());
+        }
+    }
+    each_at_once(shares().zip(places).collect(), |(share, mut places)| {
+        for &state in share {
+            *places[(state >> shift) as usize].next().expect("a place for each state counted") = state;
+        }
+    });
+}
