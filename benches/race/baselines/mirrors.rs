@@ -9,7 +9,7 @@ const LIT: [u8; 2] = [8, 16]; // along a row, along a column
 
 fn solve(rows: &[&[u8]]) -> i64 {
     let (mut grid, width) = super::framed(rows, WALL, |c| {
-        (c == b'*') as u8 * WALL | (c == b'#') as u8 * DOOR | (c == b'!') as u8 * MIRROR
+        ((c == b'*') as u8 * WALL) | ((c == b'#') as u8 * DOOR) | ((c == b'!') as u8 * MIRROR)
     });
     let start = grid.iter().position(|&cell| cell == DOOR).expect("a door");
     let (mut layer, mut next) = ([vec![start], vec![start]], [vec![], vec![]]);

@@ -63,13 +63,13 @@ fn search<const BITS: usize>(level: &Level, seen: impl Seen, count: bool) -> i64
         }
         let stop =
             |from: u64, k: usize| (from as u16).wrapping_add(free[k].wrapping_mul(level.steps[k % 4])) as u64;
-        for k in 0..4 {
-            out.push_if(pack(stop(own, k), a, b, c), free[k] != 0);
+        for (k, &room) in free[..4].iter().enumerate() {
+            out.push_if(pack(stop(own, k), a, b, c), room != 0);
         }
         for (i, from, low, high) in [(1, a, b, c), (2, b, a, c), (3, c, a, b)] {
-            for k in 4 * i..4 * i + 4 {
+            for (k, &room) in (4 * i..).zip(&free[4 * i..][..4]) {
                 let to = stop(from, k);
-                out.push_if(pack(own, to.min(low), to.max(low).min(high), to.max(high)), free[k] != 0);
+                out.push_if(pack(own, to.min(low), to.max(low).min(high), to.max(high)), room != 0);
             }
         }
     };

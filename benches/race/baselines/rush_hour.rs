@@ -48,8 +48,8 @@ fn solve(board: &[u8], slides: &Slides, count: bool) -> i64 {
         assert!(step == 1 || name != b'A', "car A lies along a row");
         let (lane, offset) = if step == 1 { (first / 6, first % 6) } else { (8 + first % 6, first / 6) };
         let mut covers = [0; 8];
-        for to in 0..=6 - length {
-            covers[to] = cells(name).map(|cell| bits(cell + to * step - offset * step)).sum();
+        for (to, cover) in covers[..=6 - length].iter_mut().enumerate() {
+            *cover = cells(name).map(|cell| bits(cell + to * step - offset * step)).sum();
         }
         start |= (offset as u64) << (3 * cars.len());
         cars.push(Car { covers, lane, length });
