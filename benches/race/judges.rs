@@ -14,7 +14,7 @@ pub const JUDGES: &[Workload] = &[
     solve("judge-flood", "flood", "KAKTUS", flood),
     solve("judge-log", "log", "0", log),
     solve("judge-eight", "eight", "-1", || "2 1 3\n4 5 6\n7 8 0\n".into()),
-    solve("judge-crucible", "crucible", "CRUC", || crucible(141, "crucible judge")),
+    solve("judge-crucible", "crucible", "873", || crucible(141, "crucible judge")),
     solve("judge-reindeer", "reindeer", "-1", reindeer),
     solve("judge-blizzard", "blizzard", "-1", blizzard),
 ];
