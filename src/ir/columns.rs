@@ -208,7 +208,9 @@ impl Column<'_> {
                             states.zip(values).for_each(|(state, &value)| state[word] = value.into() as u64);
                         }
                     }
-                    if out.wants_weights {
+                    if let (true, Operand::Constant(weight)) = (out.wants_weights, weight) {
+                        edges.weights.resize(edges.weights.len() + chosen.count, weight as u64);
+                    } else if out.wants_weights {
                         append(&mut edges.weights, self.gather(vectors, memory, weight, &chosen, spare));
                     }
                     if out.wants_sources {

@@ -15,6 +15,8 @@ const LEAST_SHARED: usize = 1 << 13;
 /// A smaller round, or one for a smaller bitmap, isn't worth putting in order.
 const LEAST_ORDERED: usize = 1 << 14;
 const LEAST_ORDERED_BYTES: u64 = 4 << 20;
+/// A smaller search stays in the cache without chasing its free edges.
+const LEAST_CHASED: u64 = 1 << 14;
 /// The states in a round when the newest go first.
 const DEEP_ROUND: usize = 512;
 /// The words expanded between reports of progress.
@@ -244,7 +246,13 @@ impl<'a, G: Batched> Rounds<'a, G> {
         let (threads, graph, mut full) = (self.threads_for(round.len()), self.graph, None);
         let (pile, Request { goal, most_cost, budget, .. }) =
             (Pile::new(round, threads, self.shape.width), self.request);
-        while !pile.is_empty() || self.workers.iter().any(|worker| !worker.out.onward.targets.is_empty()) {
+        // A chase makes one round of a whole cost, so it is not for a trail, nor for a count that must stop exactly.
+        let chases = self.shape.least_weight == 0
+            && *goal == Goal::Cost
+            && self.states >= LEAST_CHASED
+            && budget.max_states.is_none()
+            && !self.request.deep_first;
+        while !pile.is_empty() || self.workers.iter().any(|worker| worker.has_work(chases)) {
             if self.is_decided() && *goal == Goal::Cost {
                 break;
             }
@@ -256,6 +264,7 @@ impl<'a, G: Batched> Rounds<'a, G> {
                 shape: self.shape,
                 store: room.map(|_| &self.store),
                 is_shared: threads > 1,
+                chases,
                 room: room.unwrap_or(0),
                 batches: MOST_BATCHES,
                 cost: self.cost,

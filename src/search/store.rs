@@ -117,7 +117,7 @@ impl Store {
     }
 
     /// As [`keep_new`](Self::keep_new) for the targets of free edges. The other edges go to `costly`, but
-    /// for most of those whose target is already here.
+    /// for most of those whose target is already here. Their weights are left out if all must be 1.
     pub fn keep_new_and_free(&self, edges: &mut Edges, costly: &mut Edges, shared: bool) -> (usize, Added) {
         let Edges { targets: states, weights, .. } = edges;
         let added = Sifting { store: self, states, costly: Some((weights, costly)), shared }.run();
@@ -177,7 +177,9 @@ impl Sifting<'_> {
                 let waiting;
                 (unsure, waiting) = unsure.split(Marks::of(weights, 1, |weight| weight[0] == 0));
                 dear.targets.extend_from_slice(waiting.pick(vectors, run, width, spare));
-                dear.weights.extend_from_slice(waiting.pick(vectors, weights, 1, spare));
+                if self.store.shape.greatest_weight > 1 {
+                    dear.weights.extend_from_slice(waiting.pick(vectors, weights, 1, spare));
+                }
             }
             let unsure = unsure.pick(vectors, run, width, spare);
             let new = match self.shared {

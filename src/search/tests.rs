@@ -96,7 +96,7 @@ fn search_wide(graph: &DiGraph<bool, u64>, goal: Goal, threads: usize, budget: &
 fn no_result_depends_on_the_threads() {
     for weights in [1..=1, 0..=1, 2..=3] {
         let graph = wide_graph(weights.clone());
-        for goal in [Goal::Path, Goal::Everything] {
+        for goal in [Goal::Cost, Goal::Path, Goal::Everything] {
             let [alone, shared] =
                 [1, 3].map(|threads| search_wide(&graph, goal, threads, &Budget::default()));
             assert_eq!(
@@ -104,7 +104,12 @@ fn no_result_depends_on_the_threads() {
                 (&shared.verdict, shared.states, shared.won.len())
             );
             match alone.verdict {
-                Verdict::Found { cost, path } => assert_eq!((cost, path.len()), (3 * weights.start(), 4)),
+                Verdict::Found { cost, path } => {
+                    assert_eq!(
+                        (cost, path.len()),
+                        (3 * weights.start(), if goal == Goal::Path { 4 } else { 0 })
+                    )
+                }
                 _ => assert!(goal == Goal::Everything && alone.states > 100_000 && alone.won.len() > 250),
             }
         }

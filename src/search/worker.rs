@@ -53,6 +53,8 @@ pub struct Shift<'a> {
     /// `None` once successors are no longer wanted.
     pub store: Option<&'a Store>,
     pub is_shared: bool,
+    /// Whether free edges are followed at once, while their part of the store is in the cache.
+    pub chases: bool,
     /// How many states each thread may keep.
     pub room: usize,
     /// How many batches each thread may take.
@@ -117,14 +119,27 @@ impl Worker {
             if shift.goal == Goal::Cost && self.best.as_ref().is_some_and(ends_search) {
                 return Ok(());
             }
-            let Some(batch) = batches.next().and_then(|_| shift.pile.take(thread, words)) else {
+            if batches.next().is_none() {
                 return Ok(());
-            };
+            }
+            let in_hand = if shift.chases { self.next.len() } else { 0 };
+            let taken = if in_hand < words { shift.pile.take(thread, words) } else { None };
+            let left = self.next.len() - if taken.is_some() { 0 } else { in_hand.min(words) };
+            let batch = taken.unwrap_or(&self.next[left..]);
+            if batch.is_empty() {
+                return Ok(());
+            }
             graph.expand(batch, &mut self.scratch, &mut self.out, shift.budget)?;
-            self.note_wins(shift);
             self.expanded += batch.len();
-            if batch.len() == words { shift.budget.check()? } else { shift.budget.tick()? }
+            let is_whole = batch.len() == words;
+            self.next.truncate(left);
+            self.note_wins(shift);
+            if is_whole { shift.budget.check()? } else { shift.budget.tick()? }
         }
+    }
+
+    pub fn has_work(&self, chases: bool) -> bool {
+        !self.out.onward.targets.is_empty() || (chases && !self.next.is_empty())
     }
 
     fn keep(&mut self, store: &Store, shift: &Shift) -> Result<(), Limit> {
