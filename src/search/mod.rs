@@ -6,6 +6,7 @@
 
 mod batch;
 mod forms;
+mod greedy;
 mod memory;
 mod order;
 mod path;
@@ -19,6 +20,7 @@ mod tests;
 mod worker;
 
 pub use batch::{Batched, Shape};
+pub use greedy::hunt;
 pub use reduced::{DEAD, LowerBound, Reduced};
 
 use crate::budget::{Budget, Limit};

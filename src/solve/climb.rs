@@ -2,13 +2,16 @@
 //! building it takes, and the search then starts again. Counts of states decide, never the clock.
 
 use super::{Errand, Job, Leg, first_measure_shift};
-use crate::bound::{Estimate, Ladder};
+use crate::bound::{Estimate, Ladder, Rung};
 use crate::budget::Limit;
 use crate::graph::StateGraph;
-use crate::search::{Reduced, Verdict};
+use crate::search::{Reduced, Verdict, hunt};
 
 /// The states searched before any bound is derived.
 const FIRST_EFFORT: u64 = if cfg!(test) { 16 } else { 1 << 14 };
+
+/// Where any solution will do, the most effort that goes into one bound.
+const FAST_EFFORT: u64 = FIRST_EFFORT << 5;
 
 impl Job<'_> {
     pub fn climb(&mut self, graph: &StateGraph, errand: &Errand) -> Verdict {
@@ -23,10 +26,15 @@ impl Job<'_> {
         // A bound that can't be had is done without. If time has run out, the next search says so.
         let sketch = machine.sketch(self.drawn, self.budget).ok();
         let ladder = sketch.as_ref().and_then(|sketch| Ladder::new(sketch, machine, self.budget).ok()?);
+        let is_affordable = |rung: &Rung| !self.options.fast || rung.effort <= FAST_EFFORT;
+        let rungs: Vec<_> = ladder
+            .iter()
+            .flat_map(|ladder| {
+                ladder.rungs().into_iter().filter(is_affordable).map(move |rung| (ladder, rung))
+            })
+            .collect();
         let (mut estimate, mut effort) = (None, 2 * FIRST_EFFORT);
-        for (ladder, rung) in
-            ladder.iter().flat_map(|ladder| ladder.rungs().into_iter().map(move |rung| (ladder, rung)))
-        {
+        for (ladder, rung) in rungs {
             if estimate.is_some() && rung.effort > effort {
                 effort = rung.effort;
                 match self.try_leg(graph, errand, estimate.as_ref(), effort) {
@@ -37,12 +45,44 @@ impl Job<'_> {
             let Ok(stronger) = ladder.build(&rung, self.budget) else { break };
             estimate = Some(stronger);
         }
+        if let Some(verdict) = estimate
+            .as_ref()
+            .filter(|_| self.options.fast)
+            .and_then(|estimate| self.hurry(graph, errand, estimate, proven))
+        {
+            return verdict;
+        }
         match at_least(self.leg(graph, errand, estimate.as_ref(), None), proven) {
             // A* queues a state once for each way to it, so where the bound is weak the plain search takes less room.
             Verdict::Stopped { limit: Limit::Memory, lower_bound } if estimate.is_some() => {
                 at_least(self.leg(graph, errand, None, None), lower_bound)
             }
             verdict => verdict,
+        }
+    }
+
+    /// A last short try at a proof, and then any solution. `None` if the rules' own limit got in the way.
+    fn hurry(
+        &mut self,
+        graph: &StateGraph,
+        errand: &Errand,
+        estimate: &Estimate,
+        proven: u64,
+    ) -> Option<Verdict> {
+        let proven = match self.try_leg(graph, errand, Some(estimate), FAST_EFFORT / 4) {
+            Ok(verdict) => return Some(at_least(verdict, proven)),
+            Err(bound) => proven.max(bound),
+        };
+        let searched =
+            self.run(|request| hunt(graph, estimate, request), &graph.machine, errand, Leg::default());
+        match searched.verdict {
+            Verdict::Exhausted if errand.most_cost != u64::MAX => None,
+            Verdict::Found { cost, path } => {
+                let shift = first_measure_shift(&graph.machine);
+                self.doubt = (proven < cost).then_some((cost >> shift) - (proven >> shift));
+                Some(Verdict::Found { cost, path })
+            }
+            verdict => Some(at_least(verdict, proven)),
         }
     }
 

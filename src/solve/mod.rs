@@ -37,7 +37,15 @@ fn solve_with(
     starts: impl FnOnce(&Sim) -> Result<Vec<Attempt>, Limit>,
 ) -> Report<Outcome> {
     let budget = options.budget();
-    let mut job = Job { world, drawn, options, budget: &budget, stats: Stats::default(), faults: Vec::new() };
+    let mut job = Job {
+        world,
+        drawn,
+        options,
+        budget: &budget,
+        stats: Stats::default(),
+        faults: Vec::new(),
+        doubt: None,
+    };
     let sim = Sim { detail: Detail::Events, ..Sim::new(world, &budget) };
     let outcome = starts(&sim)
         .and_then(|starts| job.solve(sim, starts))
@@ -48,7 +56,15 @@ fn solve_with(
 /// How many states can be reached, with `win when` and the limits on measures left out.
 pub fn count(world: &World, drawn: &Position, options: &Options) -> Report<Result<u64, Limit>> {
     let budget = options.budget();
-    let mut job = Job { world, drawn, options, budget: &budget, stats: Stats::default(), faults: Vec::new() };
+    let mut job = Job {
+        world,
+        drawn,
+        options,
+        budget: &budget,
+        stats: Stats::default(),
+        faults: Vec::new(),
+        doubt: None,
+    };
     let outcome = job.count();
     Report { outcome, stats: job.stats, faults: job.faults }
 }
@@ -60,6 +76,8 @@ struct Job<'a> {
     budget: &'a Budget,
     stats: Stats,
     faults: Vec<Fault>,
+    /// For a solution that may not be optimal, how far above the proven lower bound its first measure is.
+    doubt: Option<u64>,
 }
 
 /// What is wanted of a search.
@@ -105,7 +123,17 @@ impl<'a> Job<'a> {
         Ok(StateGraph::new(machine))
     }
 
-    fn search<G: Batched>(&mut self, graph: G, machine: &Machine, errand: &Errand, leg: Leg) -> Searched {
+    fn search(&mut self, graph: impl Batched, machine: &Machine, errand: &Errand, leg: Leg) -> Searched {
+        self.run(|request| search(graph, request), machine, errand, leg)
+    }
+
+    fn run(
+        &mut self,
+        method: impl FnOnce(&Request) -> Searched,
+        machine: &Machine,
+        errand: &Errand,
+        leg: Leg,
+    ) -> Searched {
         let (began, shift, earlier) = (Instant::now(), first_measure_shift(machine), self.stats.states);
         let progress = |states, bound: u64| {
             let progress =
@@ -124,7 +152,7 @@ impl<'a> Job<'a> {
             budget: &budget,
             progress: &progress,
         };
-        let searched = search(graph, &request);
+        let searched = method(&request);
         searched.faults.iter().for_each(|&site| self.note_fault(&machine.sites[site]));
         self.stats.states += searched.states;
         self.stats.search_time += began.elapsed();
@@ -205,7 +233,9 @@ impl<'a> Job<'a> {
         let steps = if self.options.moves { steps } else { Vec::new() };
         match sim.answer(end, totals) {
             Ok(answer) => {
-                Ok(Outcome::Solved(Solution { answer, cost: totals[self.world.rules.minimize[0]], steps }))
+                let cost = totals[self.world.rules.minimize[0]];
+                let lower_bound = self.doubt.map(|doubt| cost - doubt as i64);
+                Ok(Outcome::Solved(Solution { answer, cost, lower_bound, steps }))
             }
             Err(Trouble::Limit(limit)) => Err(limit),
             Err(Trouble::Fault(fault)) => Ok(Outcome::Failed(answer_fault(&fault))),

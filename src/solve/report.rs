@@ -19,6 +19,8 @@ pub struct Options {
     pub threads: usize,
     /// Whether to derive lower bounds and reductions from the rules.
     pub bounds: bool,
+    /// Whether any solution will do, where the best is hard to prove.
+    pub fast: bool,
     /// Whether the moves are wanted as well as the answer. Keeping them takes memory.
     pub moves: bool,
     /// Set it to stop the search.
@@ -35,6 +37,7 @@ impl Default for Options {
             max_memory: None,
             threads: 1,
             bounds: true,
+            fast: false,
             moves: true,
             interrupt: None,
             progress: None,
@@ -89,6 +92,8 @@ pub struct Solution {
     pub answer: i64,
     /// The total of the first minimized measure.
     pub cost: i64,
+    /// What is proven of that measure, if the solution may not be optimal. Only [`Options::fast`] allows that.
+    pub lower_bound: Option<i64>,
     /// The start, then the moves, as the simulator made them, with their events. All are legal.
     /// Empty unless [`Options::moves`] was set.
     pub steps: Vec<Attempt>,

@@ -85,6 +85,13 @@ fn agrees_with_petgraph(level: &Level, most_states: u64, about: &str) -> Option<
             other => panic!("{other:?}: {about}"),
         }
     }
+    match (solve(world, drawn, &Options { fast: true, ..options }).outcome, wanted) {
+        (Outcome::Solved(any), Some(best)) => {
+            assert!((any.lower_bound.unwrap_or(any.cost)..=any.cost).contains(&best), "{about}")
+        }
+        (Outcome::Unsolvable, None) | (Outcome::Stopped { limit: Limit::Memory, .. }, _) => {}
+        (other, _) => panic!("in a hurry, {other:?}: {about}"),
+    }
     Some(wanted.is_some())
 }
 
@@ -106,4 +113,16 @@ fn it_agrees_with_petgraph_on_random_rule_files() {
         solved += levels_of(&text).unwrap_or_default().iter().take(2).filter(agrees).count();
     }
     assert!(solved * 5 >= seeds(150).count(), "only {solved} solutions were compared");
+}
+
+#[test]
+fn a_solution_found_in_a_hurry_says_that_it_may_not_be_optimal() {
+    let level = &levels_of("import \"eight\"\nlevel \"\" \"\"\"\n8 6 7\n2 5 4\n3 0 1\n\"\"\"").unwrap()[0];
+    let Outcome::Solved(any) =
+        solve(&level.world, &level.drawn, &Options { fast: true, ..Options::default() }).outcome
+    else {
+        panic!("this board takes 31 moves");
+    };
+    assert!(any.lower_bound.is_some_and(|bound| (21..=31).contains(&bound)) && any.cost >= 31, "{any:?}");
+    assert_eq!(any.steps.len() as i64, any.cost + 1);
 }
