@@ -245,9 +245,9 @@ impl<'a> Job<'a> {
 
 pub fn answer_fault(fault: &Fault) -> Diagnostic {
     let (what, help) = fault.cause.words();
-    Diagnostic::error("answer-fault", "the level is solved, but its answer can't be worked out")
+    Diagnostic::error("answer-fault", "The level is solved, but its answer can't be worked out.")
         .with_label(&fault.span, what)
-        .with_help(help)
+        .with_help(format!("To mend it, {help}."))
 }
 
 /// How far up in a weight the first minimized measure lies.

@@ -53,9 +53,9 @@ pub fn retrace(
 pub fn disagreement() -> Diagnostic {
     Diagnostic::error(
         "internal-disagreement",
-        "the simulator refuses the solution that the search found, so no answer is given",
+        "The simulator refuses the solution that the search found, so no answer is given.",
     )
     .with_help(
-        "this is a fault in carom and not in your files; please report it, with the rule file and the level",
+        "This is a fault in carom, not in your files. Please report it, with the rule file and the level.",
     )
 }

@@ -36,7 +36,7 @@ impl Cause {
                 "this stores a value that its variable can't hold",
                 "widen the variable's range, or rule the move out first with `require`",
             ),
-            Self::NegativePay => ("this cost is negative", "a cost is 0 or more"),
+            Self::NegativePay => ("this cost is negative", "make every cost 0 or more"),
             Self::NoSuchMember => ("this set has no such member", "test its `count` first"),
             Self::NotExactlyOne => (
                 "exactly one is needed here, but there is none or there are several",
@@ -56,9 +56,9 @@ impl Fault {
     /// The warning that keeps a discarded move from passing unnoticed.
     pub fn warning(&self) -> Diagnostic {
         let (what, help) = self.cause.words();
-        Diagnostic::warning("move-discarded", "a move was discarded because it could not be worked out")
+        Diagnostic::warning("move-discarded", "A move was discarded, because it could not be worked out.")
             .with_label(&self.span, what)
-            .with_help(help)
+            .with_help(format!("To mend it, {help}."))
     }
 }
 
