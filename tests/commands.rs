@@ -210,3 +210,20 @@ fn list_completions_and_the_manual_cover_the_program() {
     assert!(carom("completions bash", "").exits(0).contains("--max-memory"));
     assert!(carom("man solve", "").exits(0).contains(r"\-\-max\-memory"));
 }
+
+#[test]
+fn an_unsolvable_level_says_which_part_of_the_win_is_never_met() {
+    let rules = "tile floor '.'\ntile wall '#'\ntile exit 'E'\ntile lamp 'L'\nmover man '@'\nvar lit: bool = false\n\
+                 move walk(d: direction) { step man toward d }\nstop at wall\nwhen man enters lamp { lit = true }\n\
+                 win when man at exit and lit\nminimize moves up to 3\n";
+    let said = |level| with_rules(rules, "solve p.carom -", level).exits(0).to_string();
+    assert!(said("@E#L").ends_with("The level has 2 states.\nNever met: `lit` (p.carom, line 10)\n"));
+    assert!(said("@.L.E").ends_with("With no such limit, the answer would be 4.\n"));
+}
+
+#[test]
+fn a_board_of_the_wrong_parity_is_unsolvable_without_a_search() {
+    let ran =
+        carom("solve fifteen - --format answer --max-states 10", "0 2 1 3 4 5 6 7 8 9 10 11 12 13 14 15");
+    assert_eq!(ran.exits(0), "-1\n");
+}

@@ -96,6 +96,9 @@ pub enum Command {
 
 #[derive(Args)]
 pub struct Solve {
+    /// Where the best is hard to prove, settle for any solution, and say so
+    #[arg(long, conflicts_with_all = ["all", "svg", "no_bounds"])]
+    pub fast: bool,
     /// Count the optimal solutions, and list them
     #[arg(long)]
     pub all: bool,

@@ -114,7 +114,9 @@ fn run(command: Command) -> Result<Exit, Stop> {
         Command::Solve(args) if args.all || args.svg.is_some() => {
             watch::maybe(args.watch, &|session| solutions::run(session, &args))
         }
-        Command::Solve(args) => watch::maybe(args.watch, &|session| solve::solve(session, &args.search)),
+        Command::Solve(args) => {
+            watch::maybe(args.watch, &|session| solve::solve(session, &args.search, args.fast))
+        }
         Command::Count(args) => solve::count(&Session::default(), &args.search),
         Command::Replay(args) => replay::run(&Session::default(), &args),
         Command::Play(args) => play::run(&args),

@@ -43,9 +43,9 @@ pub struct Job<'a> {
     began: Instant,
 }
 
-pub fn solve(session: &Session, args: &Search) -> Result<Exit, Stop> {
+pub fn solve(session: &Session, args: &Search, fast: bool) -> Result<Exit, Stop> {
     each_of(session, args, session.levels(&args.levels)?, &|job, draft, options| {
-        let options = Options { moves: args.format != Format::Answer, ..options.clone() };
+        let options = Options { moves: args.format != Format::Answer, fast, ..options.clone() };
         let (level, report) = solved(draft, &options);
         job.solution(level.as_ref(), report, &options, Value::Null)
     })
@@ -233,9 +233,13 @@ impl Job<'_> {
     ) -> Done {
         let Report { outcome, stats, faults } = report;
         let (status, answer, lower_bound, error, limit) = match &outcome {
-            Outcome::Solved(solution) => {
-                ("solved", solution.answer.to_string(), Some(solution.cost), None, None)
-            }
+            Outcome::Solved(solution) => (
+                "solved",
+                solution.answer.to_string(),
+                solution.lower_bound.or(Some(solution.cost)),
+                None,
+                None,
+            ),
             Outcome::Unsolvable => ("unsolvable", self.rules.unsolvable.clone(), None, None, None),
             Outcome::Stopped { limit, lower_bound } => {
                 ("limit", "?".into(), Some(*lower_bound), None, Some(*limit))
@@ -244,10 +248,13 @@ impl Job<'_> {
         };
         let why_stopped =
             limit.map(|limit| stopped(self.rules, limit, lower_bound.unwrap_or(0), stats.states));
+        let doubt = if let Outcome::Solved(solution) = &outcome { solution.lower_bound } else { None };
+        let measure = printable(&self.rules.measures[self.rules.minimize[0]].name);
+        let doubt = doubt.map(|bound| format!("it may not be optimal; `{measure}` is at least {bound}"));
         let mut remarks = String::new();
         let result = match self.args.format {
             Format::Answer => {
-                remarks.extend(why_stopped.map(|why| format!("Level {}: {why}\n", self.number)));
+                remarks.extend(why_stopped.or(doubt).map(|why| format!("Level {}: {why}\n", self.number)));
                 remarks += &self.stats(&stats);
                 printable(&answer) + "\n"
             }
@@ -259,13 +266,19 @@ impl Job<'_> {
                 };
                 let answer = output::number_or_text(&answer);
                 let mut fields = json!({ "status": status, "answer": answer, "solution": solution, "lower_bound": lower_bound });
+                if options.fast && solution.is_some() {
+                    fields["optimal"] = doubt.is_none().into();
+                }
                 more.as_object().into_iter().flatten().for_each(|(name, value)| fields[name] = value.clone());
                 self.json(fields, error.as_ref(), limit, &stats)
             }
             Format::Human => {
                 let answer = styled(&answer, Style::new().bold(), self.paper);
                 let rest = match (&outcome, level) {
-                    (Outcome::Solved(solution), Some((world, _))) => self.solved(world, solution, &stats),
+                    (Outcome::Solved(solution), Some((world, _))) => {
+                        doubt.map_or(String::new(), |doubt| format!(" ({doubt})"))
+                            + &self.solved(world, solution, &stats)
+                    }
                     (Outcome::Unsolvable, Some((world, drawn))) => {
                         let timeout =
                             options.timeout.map(|timeout| timeout.saturating_sub(self.began.elapsed()));

@@ -8,8 +8,8 @@ use rand_chacha::ChaCha8Rng;
 
 use super::{Machine, Purpose};
 use crate::budget::{Budget, Limit};
-use crate::ir::{Expansion, Scratch};
 use crate::files::Files;
+use crate::ir::{Expansion, Scratch};
 use crate::level::{Draft, Level};
 use crate::sim::{Played, Refusal, Sim, Status};
 use crate::testing::{levels_of, random_puzzle, seeds, shipped_levels, small_budget};
@@ -132,11 +132,17 @@ fn they_agree_on_random_rule_files() {
 fn they_agree_on_the_language_tests_and_the_invented_puzzles() {
     let mut states = 0;
     for folder in ["tests/language", "tests/invented"] {
-        for entry in std::fs::read_dir(std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join(folder)).unwrap() {
+        for entry in std::fs::read_dir(std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join(folder)).unwrap()
+        {
             let (files, path) = (Files::default(), entry.unwrap().path());
-            let Some(rules) = files.read(&path).ok().and_then(|source| files.check(&source, &[]).rules) else { continue };
+            let Some(rules) = files.read(&path).ok().and_then(|source| files.check(&source, &[]).rules)
+            else {
+                continue;
+            };
             let rules = std::sync::Arc::new(rules);
-            for draft in Draft::own(&rules).chain(rules.notes.tests.iter().map(|test| Draft::only(&rules, &test.level))) {
+            for draft in Draft::own(&rules)
+                .chain(rules.notes.tests.iter().map(|test| Draft::only(&rules, &test.level)))
+            {
                 let level = draft.load(&Budget::default()).unwrap();
                 states += compare(&level, Purpose::Solve, 20, &path.display().to_string()).unwrap();
             }
