@@ -18,6 +18,9 @@ const BATCH: usize = 256;
 
 pub type Table = Arc<[u8]>;
 
+/// Is given a state's codes and its index.
+type Visit<'a> = &'a mut dyn FnMut(&[u64], usize) -> Result<(), Limit>;
+
 /// All that a table depends on.
 #[derive(PartialEq, Eq)]
 struct Recipe {
@@ -69,8 +72,8 @@ pub fn distances(sketch: &Sketch, projection: &Projection, budget: &Budget) -> R
 }
 
 impl Space {
-    /// Calls `visit` with the codes and the index of each state in which no two movers share a cell.
-    fn each_state(&self, visit: &mut dyn FnMut(&[u64], usize) -> Result<(), Limit>) -> Result<(), Limit> {
+    /// Visits each state in which no two movers share a cell.
+    fn each_state(&self, visit: Visit) -> Result<(), Limit> {
         let places = self.cells.iter().flatten().flatten().max().map_or(0, |&cell| cell as usize + 1);
         self.fill(&mut vec![0; self.radices.len()], self.radices.len(), 0, &mut vec![false; places], visit)
     }
@@ -81,7 +84,7 @@ impl Space {
         open: usize,
         index: usize,
         taken: &mut [bool],
-        visit: &mut dyn FnMut(&[u64], usize) -> Result<(), Limit>,
+        visit: Visit,
     ) -> Result<(), Limit> {
         let Some(part) = open.checked_sub(1) else { return visit(codes, index) };
         for code in 0..self.radices[part] as usize {

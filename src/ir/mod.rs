@@ -21,6 +21,6 @@ pub use build::Builder;
 pub use lanes::{BLOCK, Block};
 pub use node::{Effect, FALSE, Loop, Node, Op, Phi, Range, TRUE, V};
 pub use program::{Bytes, Edges, Expansion, Listing, Program, Scratch};
-pub use relax::{Bounds, Relaxer, Split};
+pub use relax::{Relaxer, Split};
 pub use tables::MOST_FUSED;
 pub use vectors::{Kernel, Vectors};

@@ -26,7 +26,7 @@ struct Hunt<'a, G> {
 /// if there is none, or if [`Request::most_cost`] cut off the ways that it happened to take.
 pub fn hunt<G: Batched>(graph: G, bound: &dyn LowerBound, request: &Request) -> Searched {
     let out = Expansion { wants_weights: true, ..Expansion::default() };
-    let (store, trail, waiting) = (Store::new(graph.shape()), Trail::default(), BTreeMap::new());
+    let (store, trail, waiting) = (Store::new(graph.shape()), Trail::new(graph.shape()), BTreeMap::new());
     let mut hunt = Hunt { graph, bound, request, store, trail, waiting, out };
     let verdict = hunt.run().unwrap_or_else(|limit| Verdict::Stopped { limit, lower_bound: 0 });
     let algorithm = "greedy best-first search".into();
@@ -35,7 +35,7 @@ pub fn hunt<G: Batched>(graph: G, bound: &dyn LowerBound, request: &Request) -> 
 
 impl<G: Batched> Hunt<'_, G> {
     fn run(&mut self) -> Result<Verdict, Limit> {
-        let (shape, Request { budget, most_cost, .. }) = (self.graph.shape(), *self.request);
+        let (shape, &Request { budget, most_cost, .. }) = (self.graph.shape(), self.request);
         let mut scratch = Scratch::default();
         self.admit(self.request.starts.clone(), 0)?;
         while let Some(mut bucket) = self.waiting.first_entry() {
