@@ -53,7 +53,9 @@ impl Trail {
         let (mut batch, halves_in_word) = (Vec::new(), if self.is_short { 1 } else { 2 });
         for (cost, states) in self.rounds[..=round].iter().rev() {
             let (child, child_cost) = &path[path.len() - 1];
-            let (weight, mut parent) = (child_cost - cost, None::<Vec<u64>>);
+            // A greedy search's rounds are not in order of cost.
+            let Some(weight) = child_cost.checked_sub(*cost) else { continue };
+            let mut parent = None::<Vec<u64>>;
             let batches = states.chunks(BATCH * shape.width * halves_in_word);
             for halves in batches.filter(|_| weight >= shape.least_weight) {
                 batch.resize(halves.len() / halves_in_word, 0);
