@@ -37,15 +37,7 @@ fn solve_with(
     starts: impl FnOnce(&Sim) -> Result<Vec<Attempt>, Limit>,
 ) -> Report<Outcome> {
     let budget = options.budget();
-    let mut job = Job {
-        world,
-        drawn,
-        options,
-        budget: &budget,
-        stats: Stats::default(),
-        faults: Vec::new(),
-        doubt: None,
-    };
+    let mut job = Job::new(world, drawn, options, &budget);
     let sim = Sim { detail: Detail::Events, ..Sim::new(world, &budget) };
     let outcome = starts(&sim)
         .and_then(|starts| job.solve(sim, starts))
@@ -56,15 +48,7 @@ fn solve_with(
 /// How many states can be reached, with `win when` and the limits on measures left out.
 pub fn count(world: &World, drawn: &Position, options: &Options) -> Report<Result<u64, Limit>> {
     let budget = options.budget();
-    let mut job = Job {
-        world,
-        drawn,
-        options,
-        budget: &budget,
-        stats: Stats::default(),
-        faults: Vec::new(),
-        doubt: None,
-    };
+    let mut job = Job::new(world, drawn, options, &budget);
     let outcome = job.count();
     Report { outcome, stats: job.stats, faults: job.faults }
 }
@@ -97,6 +81,10 @@ struct Leg {
 }
 
 impl<'a> Job<'a> {
+    fn new(world: &'a World, drawn: &'a Position, options: &'a Options, budget: &'a Budget) -> Self {
+        Self { world, drawn, options, budget, stats: Stats::default(), faults: Vec::new(), doubt: None }
+    }
+
     fn note_fault(&mut self, fault: &Fault) {
         if !self.faults.contains(fault) {
             self.faults.push(fault.clone());
