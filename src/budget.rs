@@ -2,11 +2,17 @@
 
 use std::fmt;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, AtomicU32, Ordering::Relaxed};
-use std::time::Instant;
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
+use std::time::{Duration, Instant};
+
+/// The most ticks that one move or the setting up of one level takes, and how many more for each cell of the board.
+const MOST_TICKS: u64 = 100_000_000;
+const TICKS_A_CELL: u64 = 16;
+/// The clock is looked at once in so many ticks.
+const GLANCE: u64 = 256;
 
 /// Why work stopped before the answer was known.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Limit {
     /// The time allowed ran out.
@@ -30,7 +36,7 @@ impl fmt::Display for Limit {
             Self::States => "the limit on states was reached",
             Self::Memory => "the memory limit was reached",
             Self::Interrupted => "the search was interrupted",
-            Self::Size => "one move of these rules is too large to work out on this level",
+            Self::Size => "the rules are too large to work out on this level",
             Self::Cost => "the total cost is too large to count",
         })
     }
@@ -43,13 +49,38 @@ pub struct Budget {
     /// In bytes. Without it, a safe share of what the machine allows.
     pub max_memory: Option<u64>,
     pub interrupt: Option<Arc<AtomicBool>>,
-    pub ticks: AtomicU32,
+    pub most_ticks: Option<u64>,
+    pub ticks: AtomicU64,
 }
 
 impl Budget {
     /// The same limits, for a caller that will change one.
     pub fn fork(&self) -> Self {
-        Self { interrupt: self.interrupt.clone(), ticks: AtomicU32::new(0), ..*self }
+        Self { interrupt: self.interrupt.clone(), ticks: AtomicU64::new(0), ..*self }
+    }
+
+    /// The same limits and one on work, for one position's moves or for setting a level up.
+    pub fn for_one_move(&self, cells: usize) -> Self {
+        Self { most_ticks: Some(MOST_TICKS + TICKS_A_CELL * cells as u64), ..self.fork() }
+    }
+
+    pub fn time_left(&self) -> Option<Duration> {
+        self.deadline.map(|deadline| deadline.saturating_duration_since(Instant::now()))
+    }
+
+    /// The limit on memory for other work, while so many bytes stay in use.
+    pub fn memory_left(&self, held: u64) -> Result<Option<u64>, Limit> {
+        // The default leaves more than this to spare, and asking the system for it takes time.
+        const TRIFLE: u64 = 1 << 20;
+        match self.max_memory.or_else(|| (held > TRIFLE).then(default_memory)) {
+            Some(most) => most.checked_sub(held).map(Some).ok_or(Limit::Memory),
+            None => Ok(None),
+        }
+    }
+
+    /// The same limits, while so many bytes stay in use.
+    pub fn beside(&self, held: u64) -> Result<Self, Limit> {
+        Ok(Self { max_memory: self.memory_left(held)?, ..self.fork() })
     }
 
     pub fn check(&self) -> Result<(), Limit> {
@@ -64,10 +95,22 @@ impl Budget {
 
     /// As [`check`](Self::check), but cheap enough for an inner loop.
     pub fn tick(&self) -> Result<(), Limit> {
+        self.spend(0)
+    }
+
+    /// A tick for work that went over so many cells, members or words.
+    pub fn spend(&self, items: usize) -> Result<(), Limit> {
         // Threads may lose each other's ticks, which only delays a look at the clock.
-        let ticks = self.ticks.load(Relaxed).wrapping_add(1);
+        let before = self.ticks.load(Relaxed);
+        let ticks = before + 1 + items as u64 / 16;
         self.ticks.store(ticks, Relaxed);
-        if ticks.is_multiple_of(256) { self.check() } else { Ok(()) }
+        if ticks / GLANCE == before / GLANCE {
+            Ok(())
+        } else if self.most_ticks.is_some_and(|most| ticks > most) {
+            Err(Limit::Size)
+        } else {
+            self.check()
+        }
     }
 
     pub fn allow_states(&self, states: u64) -> Result<(), Limit> {

@@ -24,6 +24,9 @@
 //! # Ok::<(), carom::Error>(())
 //! ```
 //!
+//! [`Level::graph`] hands a level's whole state graph to [`petgraph`]. Only the methods that take
+//! [`Options`] can be given a time limit; the others stop at a fixed amount of work for each move.
+//!
 //! The command line is behind the default feature `cli`. A library user can turn it off.
 
 #![warn(missing_docs)]

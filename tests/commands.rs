@@ -219,6 +219,8 @@ fn an_unsolvable_level_says_which_part_of_the_win_is_never_met() {
     let said = |level| with_rules(rules, "solve p.carom -", level).exits(0).to_string();
     assert!(said("@E#L").ends_with("The level has 2 states.\nNever met: `lit` (p.carom, line 10)\n"));
     assert!(said("@.L.E").ends_with("With no such limit, the answer would be 4.\n"));
+    let fatal = with_rules(&format!("{rules}lose when man.col == 2"), "solve p.carom -", "@LE");
+    assert!(fatal.exits(0).ends_with("Never met without losing: `man at exit` (p.carom, line 10)\n"));
 }
 
 #[test]
@@ -226,4 +228,33 @@ fn a_board_of_the_wrong_parity_is_unsolvable_without_a_search() {
     let ran =
         carom("solve fifteen - --format answer --max-states 10", "0 2 1 3 4 5 6 7 8 9 10 11 12 13 14 15");
     assert_eq!(ran.exits(0), "-1\n");
+}
+
+#[test]
+fn a_misspelt_move_does_not_pass_for_an_illegal_one() {
+    let says = MAZE.replace("step player toward d", "step player toward d else fail; say \"go-{d:URDL}\"");
+    let cases = [
+        (MAZE, "walk(right)", 0),
+        (MAZE, "wlak(right)", 1),
+        (MAZE, "walk(rigth)", 1),
+        (MAZE, "walk", 1),
+        (&says, "go-R", 0),
+        (&says, "walk(right)", 0),
+        (&says, "go-X", 1),
+        (&says, "walk(left)", 1),
+    ];
+    for (rules, moves, code) in cases {
+        let rules = &rules[..rules.find("\nlevel ").into_iter().chain(rules.find("\ntest ")).min().unwrap()];
+        let ran = with_rules(
+            &format!("{rules}\ntest \"t\" \".@#E\" play \"{moves}\" expect illegal"),
+            "test p.carom",
+            "",
+        );
+        assert_eq!(
+            (ran.code, ran.err.contains("no move is ever spelled so")),
+            (code, code == 1),
+            "{moves}\n{}",
+            ran.err
+        );
+    }
 }

@@ -1,6 +1,7 @@
 //! Every example in the README and the guides is run.
 //!
-//! A block marked `title="NAME"` is saved as that file, or with `append="NAME"` added to it. In a
+//! A block marked `title="NAME"` is saved as that file, or with `append="NAME"` added to it. One
+//! that rustdoc also reads may instead start with `// NAME.carom: `. In a
 //! `console` block each `$ carom` line is run, and must print what follows it. With `BLESS=1` in
 //! the environment, the page is rewritten with what was printed.
 
@@ -35,7 +36,8 @@ fn run_block(folder: &Path, info: &str, body: &str) -> String {
     let attribute = |name: &str| {
         info.split_once(&format!("{name}=\"")).map(|(_, rest)| folder.join(rest.trim_end_matches('"')))
     };
-    if let Some(path) = attribute("title") {
+    let named = body.strip_prefix("// ").and_then(|comment| comment.split_once(".carom: "));
+    if let Some(path) = attribute("title").or(named.map(|(name, _)| folder.join(format!("{name}.carom")))) {
         fs::write(path, body).unwrap();
     } else if let Some(path) = attribute("append") {
         write!(File::options().append(true).open(path).unwrap(), "\n{body}").unwrap();
@@ -92,6 +94,11 @@ fn levels() {
 #[test]
 fn cli() {
     run_page("docs/cli.md");
+}
+
+#[test]
+fn limits() {
+    run_page("docs/limits.md");
 }
 
 #[test]

@@ -5,12 +5,12 @@ use std::fs;
 use serde_json::{Value, json};
 
 use crate::language::{manual_examples, rule_files};
-use crate::support::{Folder, root};
+use crate::run::{Folder, root};
 
 fn formatted(text: &str) -> String {
     let run = Folder::new().carom_with_input(&["fmt", "-"], text);
-    assert_eq!(run.code, 0, "{text}\n{}", run.stderr);
-    run.stdout
+    assert_eq!(run.code, 0, "{text}\n{}", run.err);
+    run.out
 }
 
 const UNTIDY: &str = "
@@ -102,7 +102,7 @@ fn fmt_rewrites_only_what_parses_and_check_rewrites_nothing() {
     folder.write("bad.carom", "tile  floor");
     let run = folder.carom(&["fmt", "--check", "good.carom"]);
     assert_eq!(
-        (run.code, run.stdout, folder.read("good.carom")),
+        (run.code, run.out, folder.read("good.carom")),
         (1, "good.carom\n".into(), "tile  floor '.'".into())
     );
     assert_eq!(folder.carom(&["fmt", "bad.carom", "good.carom"]).code, 2);
@@ -148,9 +148,9 @@ fn session(folder: &Folder, text: &str, requests: &[(&str, Value)]) -> (Vec<Valu
     messages.extend([json!({ "id": -1, "method": "shutdown" }), json!({ "method": "exit" })]);
     let framed = |message: &Value| format!("Content-Length: {}\r\n\r\n{message}", message.to_string().len());
     let run = folder.carom_with_input(&["lsp"], &messages.iter().map(framed).collect::<String>());
-    assert_eq!(run.code, 0, "{}", run.stderr);
+    assert_eq!(run.code, 0, "{}", run.err);
     let bodies =
-        run.stdout.split("Content-Length: ").skip(1).map(|framed| framed.split_once("\r\n\r\n").unwrap().1);
+        run.out.split("Content-Length: ").skip(1).map(|framed| framed.split_once("\r\n\r\n").unwrap().1);
     let replies: Vec<Value> = bodies.map(|body| serde_json::from_str(body).unwrap()).collect();
     let results = replies[3..3 + requests.len()].iter().map(|reply| reply["result"].clone()).collect();
     (replies[2]["params"]["diagnostics"].as_array().unwrap().clone(), results)

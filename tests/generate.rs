@@ -4,26 +4,26 @@ use std::collections::BTreeSet;
 
 use carom::{Options, Outcome, Puzzle};
 
-use crate::support::{Folder, Run};
+use crate::run::{Folder, Ran};
 
 const MAZE: &str = "tile floor '.'\ntile wall '#'\ntile exit 'E' count 1\nmover walker 'S'
 move walk(d: direction) { step walker toward d }\nstop at wall\nwin when walker at exit\nminimize moves\n";
 
-fn run(folder: &Folder, arguments: &str) -> Run {
+fn run(folder: &Folder, arguments: &str) -> Ran {
     folder.carom(&arguments.split(' ').collect::<Vec<_>>())
 }
 
 /// The levels that a call prints, once it has succeeded.
 fn generate(folder: &Folder, arguments: &str) -> String {
     let run = run(folder, &format!("generate {arguments} --timeout 600"));
-    assert_eq!(run.code, 0, "{arguments}: {}", run.stderr);
-    run.stdout
+    assert_eq!(run.code, 0, "{arguments}: {}", run.err);
+    run.out
 }
 
 fn answers(folder: &Folder, puzzle: &str, levels: &str) -> Vec<String> {
     let run = folder.carom_with_input(&["solve", puzzle, "-", "--format", "answer"], levels);
-    assert_eq!(run.code, 0, "{levels}{}", run.stderr);
-    run.stdout.lines().map(String::from).collect()
+    assert_eq!(run.code, 0, "{levels}{}", run.err);
+    run.out.lines().map(String::from).collect()
 }
 
 fn numbers(answers: Vec<String>) -> Vec<i64> {
@@ -123,7 +123,7 @@ fn samples_set_the_size_the_border_and_the_counts() {
     }
     folder.write("bad.xsb", "####\n#@$#\n####\n");
     let refused = run(&folder, "generate sokoban --like bad.xsb");
-    assert!(refused.code == 2 && refused.stderr.contains("as many crates as goals"), "{}", refused.stderr);
+    assert!(refused.code == 2 && refused.err.contains("as many crates as goals"), "{}", refused.err);
 }
 
 #[test]
@@ -139,7 +139,7 @@ fn pairs_hold_each_level_and_its_answer_and_overwrite_nothing() {
     );
 
     let again = run(&folder, "generate flood --count 10 --seed 1 --output tests");
-    assert!(again.code == 2 && again.stderr.contains("01.in` exists already"), "{}", again.stderr);
+    assert!(again.code == 2 && again.err.contains("01.in` exists already"), "{}", again.err);
     assert!(inputs.starts_with(&folder.read("tests/01.in")));
 }
 
@@ -159,13 +159,13 @@ fn running_out_of_time_is_reported_and_what_was_found_is_kept() {
     let folder = with_rules(&format!("{MAZE}generate {{ rows 1; cols 2 }}"));
     let run = run(&folder, "generate rules.carom --count 3 --timeout 2");
     assert_eq!(
-        (run.code, boards(&run.stdout).concat().iter().collect::<BTreeSet<_>>()),
+        (run.code, boards(&run.out).concat().iter().collect::<BTreeSet<_>>()),
         (3, [&"ES", &"SE"].into())
     );
     assert!(
-        run.stderr.starts_with("Found only 2 of 3 levels: the time limit was reached (--timeout)."),
+        run.err.starts_with("Found only 2 of 3 levels: the time limit was reached (--timeout)."),
         "{}",
-        run.stderr
+        run.err
     );
 }
 
@@ -175,12 +175,8 @@ fn hints_that_no_level_fits_are_refused_with_the_reason() {
         &with_rules(&format!("{MAZE}generate {{ rows 2; cols 2; require rows > 2 }}")),
         "generate rules.carom",
     );
-    assert_eq!((refused.code, refused.stdout.as_str()), (2, ""));
-    assert!(
-        refused.stderr.contains("No valid level") && refused.stderr.contains("rows > 2"),
-        "{}",
-        refused.stderr
-    );
+    assert_eq!((refused.code, refused.out.as_str()), (2, ""));
+    assert!(refused.err.contains("No valid level") && refused.err.contains("rows > 2"), "{}", refused.err);
 }
 
 #[test]

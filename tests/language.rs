@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::PathBuf;
 
-use crate::support::{Folder, root};
+use crate::run::{Folder, root};
 
 pub fn rule_files(folder: &str) -> Vec<PathBuf> {
     let paths = fs::read_dir(root().join(folder)).unwrap().map(|entry| entry.unwrap().path());
@@ -21,7 +21,7 @@ pub fn manual_examples() -> Vec<String> {
 #[track_caller]
 fn assert_passes(folder: &Folder, file: &str) {
     let run = folder.carom(&["test", file]);
-    assert!(run.code == 0 && run.stderr.is_empty(), "{file}\n{}{}", run.stdout, run.stderr);
+    assert!(run.code == 0 && run.err.is_empty(), "{file}\n{}{}", run.out, run.err);
 }
 
 #[test]
@@ -65,7 +65,7 @@ fn a_rule_file_means_the_same_however_it_is_saved() {
         let folder = Folder::new();
         folder.write("room.carom", bytes);
         let run = folder.carom(&["solve", "room.carom", "--format", "answer"]);
-        assert_eq!(run.stdout, "4\n", "variant {number}\n{}", run.stderr);
+        assert_eq!(run.out, "4\n", "variant {number}\n{}", run.err);
     }
 }
 
@@ -83,7 +83,7 @@ fn a_setting_reaches_the_params_worked_out_from_it() {
         "--set=a=3",
         "--set=way=right",
     ]);
-    assert_eq!(run.stdout, "31\n", "{}", run.stderr);
+    assert_eq!(run.out, "31\n", "{}", run.err);
 }
 
 #[test]
@@ -95,6 +95,6 @@ fn movers_that_are_alike_make_one_state_unless_one_is_held() {
     {
         let folder = Folder::new();
         folder.write("rules.carom", format!("{rules}{ending}\nlevel \"a\" \"ab.\"\n"));
-        assert_eq!(folder.carom(&["count", "rules.carom"]).stdout, states);
+        assert_eq!(folder.carom(&["count", "rules.carom"]).out, states);
     }
 }

@@ -9,7 +9,7 @@ use rand::seq::IndexedRandom;
 use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 
-use crate::support::{Folder, root};
+use crate::run::{Folder, root};
 
 /// Each file of `tests/mistakes` holds cases, and has a snapshot that shows each above its messages.
 ///
@@ -33,7 +33,7 @@ fn each_mistake_gets_its_message() {
                 let (name, contents) = file.split_once('\n').unwrap_or((file, ""));
                 folder.write(name, format!("{}\n", contents.trim_end()));
             }
-            let said = folder.carom(&command.split(' ').collect::<Vec<_>>()).stderr;
+            let said = folder.carom(&command.split(' ').collect::<Vec<_>>()).err;
             assert!(!codes(&said).is_empty(), "nothing is said about {title}");
             shown += &format!("=== {title}\n{}\n\n{}\n\n", text.trim_end(), said.trim_end());
         }
@@ -73,8 +73,8 @@ fn each_wrong_example_gives_its_code_and_each_mended_one_none() {
                     folder.carom(&["test", "rules.carom"])
                 }
             };
-            assert_eq!(codes(&run.stderr), expected, "{example}\n{}", run.stderr);
-            assert!(!expected.is_empty() || run.code == 0, "{example}\n{}", run.stdout);
+            assert_eq!(codes(&run.err), expected, "{example}\n{}", run.err);
+            assert!(!expected.is_empty() || run.code == 0, "{example}\n{}", run.out);
         }
     }
 }
@@ -107,7 +107,7 @@ fn every_code_is_explained() {
     codes_in(&root().join("src"), &mut made);
     made.sort();
     made.dedup();
-    let listing = Folder::new().carom(&["explain"]).stdout;
+    let listing = Folder::new().carom(&["explain"]).out;
     let mut explained: Vec<_> = listing.lines().filter_map(|line| line.split(' ').next()).collect();
     explained.sort_unstable();
     made.retain(|code| !explained.contains(&code.as_str()));
@@ -118,13 +118,13 @@ fn every_code_is_explained() {
 fn explain_prints_both_examples() {
     let run = Folder::new().carom(&["explain", "error[unknown-name]"]);
     assert!(
-        run.stdout.contains("Wrong:\n\n    import \"sokoban\"\n    lose when player at gaol\n\nMended:"),
+        run.out.contains("Wrong:\n\n    import \"sokoban\"\n    lose when player at gaol\n\nMended:"),
         "{}",
-        run.stdout
+        run.out
     );
     let run = Folder::new().carom(&["explain", "unknwon-name"]);
     assert_eq!(run.code, 2);
-    assert!(run.stderr.contains("Did you mean `unknown-name`?"), "{}", run.stderr);
+    assert!(run.err.contains("Did you mean `unknown-name`?"), "{}", run.err);
 }
 
 #[test]

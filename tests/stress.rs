@@ -3,7 +3,7 @@
 use std::process::Command;
 use std::sync::OnceLock;
 
-use crate::support::{Folder, Run, root};
+use crate::run::{Folder, Ran, root};
 
 /// The path of a program, which is compiled once.
 fn program(name: &str) -> String {
@@ -24,17 +24,17 @@ fn program(name: &str) -> String {
 }
 
 /// No result here may hang on the speed of the machine.
-fn stress(folder: &Folder, flags: &str, command: &[&str]) -> Run {
+fn stress(folder: &Folder, flags: &str, command: &[&str]) -> Ran {
     let flags: Vec<_> = flags.split(' ').collect();
     folder.carom(&[&["stress", "--total-time", "600"], &flags[..], &["--"], command].concat())
 }
 
 /// The counterexample, and its rows and columns. The rules and the right program must agree on it.
-fn caught(puzzle: &str, mistake: &str) -> (Run, usize, usize) {
+fn caught(puzzle: &str, mistake: &str) -> (Ran, usize, usize) {
     let folder = Folder::new();
     let run = stress(&folder, puzzle, &[&program(puzzle), mistake]);
-    assert_eq!(run.code, 1, "{}", run.stderr);
-    folder.write("level", &run.stdout);
+    assert_eq!(run.code, 1, "{}", run.err);
+    folder.write("level", &run.out);
     let answer = |arguments: &[&str]| {
         let level = std::fs::File::open(folder.path().join("level")).unwrap();
         String::from_utf8(Command::new(program(puzzle)).args(arguments).stdin(level).output().unwrap().stdout)
@@ -43,46 +43,46 @@ fn caught(puzzle: &str, mistake: &str) -> (Run, usize, usize) {
     let (right, wrong) = (answer(&[]), answer(&[mistake]));
     assert_ne!(right, wrong);
     assert!(
-        run.stderr.contains(&format!("Rules:   {}", right.trim()))
-            && run.stderr.contains(&format!("Program: {wrong}")),
+        run.err.contains(&format!("Rules:   {}", right.trim()))
+            && run.err.contains(&format!("Program: {wrong}")),
         "{}",
-        run.stderr
+        run.err
     );
-    let rows: Vec<_> = run.stdout.lines().skip(1).map(str::len).collect();
+    let rows: Vec<_> = run.out.lines().skip(1).map(str::len).collect();
     (run, rows.len(), rows[0])
 }
 
 #[test]
 fn marking_states_when_queued_is_caught() {
     let (run, rows, _) = caught("mirrors", "marks-when-queued");
-    assert!(rows <= 4, "{}", run.stdout);
-    assert!(run.stderr.contains("Moves:  start["), "{}", run.stderr);
+    assert!(rows <= 4, "{}", run.out);
+    assert!(run.err.contains("Moves:  start["), "{}", run.err);
 }
 
 #[test]
 fn letting_blue_sink_after_red_is_caught() {
     let (run, rows, cols) = caught("marbles", "blue-sinks-later");
-    assert!(rows * cols <= 16, "{}", run.stdout);
+    assert!(rows * cols <= 16, "{}", run.out);
 }
 
 #[test]
 fn not_stopping_behind_a_marble_at_the_wall_is_caught() {
     let (run, rows, cols) = caught("marbles", "no-stop-at-wall");
-    assert!(rows * cols <= 20, "{}", run.stdout);
+    assert!(rows * cols <= 20, "{}", run.out);
 }
 
 #[test]
 fn one_move_past_a_limit_is_caught() {
     let run =
         stress(&Folder::new(), "marbles --set tilts=2", &[&program("marbles"), "one-tilt-too-many", "2"]);
-    assert!(run.code == 1 && run.stderr.contains("Rules:   -1 (unsolvable)\nProgram: 3\n"), "{}", run.stderr);
+    assert!(run.code == 1 && run.err.contains("Rules:   -1 (unsolvable)\nProgram: 3\n"), "{}", run.err);
 }
 
 #[test]
 #[cfg_attr(debug_assertions, ignore = "it solves thousands of levels, which is slow without --release")]
 fn allowing_eleven_tilts_is_caught() {
     let (run, ..) = caught("marbles", "one-tilt-too-many");
-    assert!(run.stderr.contains("Rules:   -1 (unsolvable)\nProgram: 11\n"), "{}", run.stderr);
+    assert!(run.err.contains("Rules:   -1 (unsolvable)\nProgram: 11\n"), "{}", run.err);
 }
 
 #[test]
@@ -90,20 +90,16 @@ fn right_programs_pass() {
     for (flags, name) in [("marbles --set tilts=3 --count 50", "marbles"), ("mirrors --count 50", "mirrors")]
     {
         let run = stress(&Folder::new(), flags, &[&program(name), "none", "3"]);
-        assert_eq!((run.code, run.stdout.as_str()), (0, ""), "{}", run.stderr);
-        assert!(run.stderr.starts_with("No disagreement on 50 levels: "), "{}", run.stderr);
+        assert_eq!((run.code, run.out.as_str()), (0, ""), "{}", run.err);
+        assert!(run.err.starts_with("No disagreement on 50 levels: "), "{}", run.err);
     }
 }
 
 #[test]
 fn a_program_that_cannot_be_run_is_a_bad_call() {
     let run = stress(&Folder::new(), "mirrors", &["echo 1"]);
-    assert_eq!((run.code, run.stdout.as_str()), (2, ""));
-    assert!(
-        run.stderr.contains("`echo 1` can't be run") && run.stderr.contains("No shell"),
-        "{}",
-        run.stderr
-    );
+    assert_eq!((run.code, run.out.as_str()), (2, ""));
+    assert!(run.err.contains("`echo 1` can't be run") && run.err.contains("No shell"), "{}", run.err);
 }
 
 #[cfg(unix)]
@@ -114,7 +110,7 @@ mod unix {
     fn arguments_reach_the_program_as_they_are() {
         let folder = Folder::new();
         let run = stress(&folder, "mirrors", &["echo", "$HOME", ">", "file"]);
-        assert!(run.code == 1 && run.stderr.contains("Program: $HOME > file\n"), "{}", run.stderr);
+        assert!(run.code == 1 && run.err.contains("Program: $HOME > file\n"), "{}", run.err);
         assert!(!folder.path().join("file").exists());
     }
 
@@ -124,13 +120,13 @@ mod unix {
         let shrunk =
             |threads| stress(&Folder::new(), &format!("mirrors --threads {threads}"), &["sh", "-c", &script]);
         let run = shrunk(1);
-        assert!(run.code == 1 && run.stdout.starts_with("2\n"), "{}", run.stdout);
+        assert!(run.code == 1 && run.out.starts_with("2\n"), "{}", run.out);
         assert!(
-            run.stderr.contains("crashed (exit status: 7)") && run.stderr.contains("Errors:  oops"),
+            run.err.contains("crashed (exit status: 7)") && run.err.contains("Errors:  oops"),
             "{}",
-            run.stderr
+            run.err
         );
-        assert_eq!(run.stdout, shrunk(3).stdout);
+        assert_eq!(run.out, shrunk(3).out);
     }
 
     #[test]
@@ -140,13 +136,13 @@ mod unix {
             "square.carom",
             "import \"lights-out\"\ngenerate { rows 3; cols 3; require rows == cols }",
         );
-        assert_eq!(stress(&folder, "square.carom", &["true"]).stdout, ".\n");
+        assert_eq!(stress(&folder, "square.carom", &["true"]).out, ".\n");
     }
 
     #[test]
     fn endless_output_is_cut_off() {
         let run = stress(&Folder::new(), "mirrors --timeout 600", &["yes"]);
-        assert!(run.code == 1 && run.stderr.contains("Program: printed without end"), "{}", run.stderr);
+        assert!(run.code == 1 && run.err.contains("Program: printed without end"), "{}", run.err);
     }
 
     #[test]
@@ -155,7 +151,7 @@ mod unix {
         let folder = Folder::new();
         let run =
             stress(&folder, "mirrors --timeout 0.3", &["sh", "-c", "sleep 60 & echo $$ $! >> started; wait"]);
-        assert!(run.code == 1 && run.stderr.contains("Program: timed out after 0.3 s"), "{}", run.stderr);
+        assert!(run.code == 1 && run.err.contains("Program: timed out after 0.3 s"), "{}", run.err);
         for id in folder.read("started").split_whitespace() {
             let is_gone = || {
                 std::fs::read_to_string(format!("/proc/{id}/stat")).map_or(true, |stat| stat.contains(") Z "))

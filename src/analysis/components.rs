@@ -1,7 +1,25 @@
 //! Strongly connected components: groups of states that can all be reached from each other.
 
+use std::cell::Cell;
+
 use petgraph::algo::kosaraju_scc;
 use petgraph::graph::{DiGraph, NodeIndex};
+use petgraph::visit::NodeFiltered;
+
+use crate::budget::{Budget, Limit};
+
+/// The components, each after those that it leads to.
+pub fn components<N, E>(graph: &DiGraph<N, E>, budget: &Budget) -> Result<Vec<Vec<NodeIndex>>, Limit> {
+    // petgraph's algorithm takes no budget, but it ends soon if the graph vanishes under it.
+    let spent = Cell::new(Ok(()));
+    let in_time = NodeFiltered::from_fn(graph, |_| {
+        spent.set(spent.get().and_then(|()| budget.tick()));
+        spent.get().is_ok()
+    });
+    // Its `tarjan_scc` recurses, and this one does not.
+    let found = kosaraju_scc(&in_time);
+    spent.get().map(|()| found)
+}
 
 pub struct Components {
     /// Each node's component. An edge never leads to an earlier one.
@@ -12,17 +30,16 @@ pub struct Components {
 }
 
 impl Components {
-    pub fn of(graph: &DiGraph<bool, u64>) -> Self {
+    pub fn of(graph: &DiGraph<bool, u64>, budget: &Budget) -> Result<Self, Limit> {
         let mut all = Self { numbers: vec![0; graph.node_count()], sizes: Vec::new(), irreversible: 0 };
-        // petgraph's `tarjan_scc` recurses, and this one does not.
-        for members in kosaraju_scc(graph).into_iter().rev() {
+        for members in components(graph, budget)?.into_iter().rev() {
             members.iter().for_each(|node| all.numbers[node.index()] = all.sizes.len() as u32);
             all.sizes.push(members.len() as u32);
         }
         let edges = graph.raw_edges().iter();
         all.irreversible =
             edges.filter(|edge| all.is_irreversible(graph, edge.source(), edge.target())).count();
-        all
+        Ok(all)
     }
 
     pub fn number(&self, node: NodeIndex) -> usize {

@@ -9,8 +9,8 @@ use super::Halt;
 use crate::budget::{Budget, Limit};
 use crate::graph::StoredGraph;
 use crate::replay::played;
-use crate::sim::{Attempt, Event, Sim, Status};
-use crate::world::{Mover, Position};
+use crate::sim::{Attempt, Sim, Status};
+use crate::world::Position;
 
 /// A position, and the measures of the game that led there.
 #[derive(Clone)]
@@ -48,9 +48,7 @@ impl Moment {
 
     /// Roughly the memory that it takes.
     fn bytes(&self) -> u64 {
-        let Position { movers, globals, painted, cell_values } = &self.position;
-        let numbers = globals.len() + self.totals.len() + 4 * (painted.len() + cell_values.len());
-        (size_of::<Self>() + movers.len() * size_of::<Mover>() + 8 * numbers) as u64
+        self.position.bytes() + size_of_val(&self.totals[..]) as u64
     }
 
     /// The legal moves from here.
@@ -84,8 +82,7 @@ impl Game {
             let fitting = game.end.steps(stored, sim)?.into_iter().filter(|step| step.node == Some(node));
             let step = fitting.min_by_key(|step| step.weight);
             let step = step.ok_or_else(|| Halt::Failed(crate::solve::disagreement()))?;
-            let events = step.attempt.events.capacity() * size_of::<Event>();
-            bytes += game.end.bytes() + (2 * size_of::<Attempt>() + events) as u64;
+            bytes += size_of::<Attempt>() as u64 + step.attempt.bytes();
             budget.allow_memory(bytes)?;
             game.add(step);
         }

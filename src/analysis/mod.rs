@@ -96,8 +96,7 @@ pub struct Solved {
 
 impl Findings {
     pub fn of(stored: &StoredGraph, budget: &Budget) -> Result<Self, Halt> {
-        let components = Components::of(&stored.graph);
-        budget.check()?;
+        let components = Components::of(&stored.graph, budget)?;
         let has_wins = !stored.sim(budget).ignore_win;
         let winning = has_wins.then(|| Winning::of(stored, &components, budget)).transpose()?;
         let farthest = stored.cost(stored.from_start.iter().copied().max().unwrap_or(0));
@@ -113,11 +112,11 @@ impl Winning {
     fn of(stored: &StoredGraph, components: &Components, budget: &Budget) -> Result<Self, Halt> {
         let prospects = Prospects::of(stored, budget)?;
         let optimal = Optimal::of(stored, budget)?;
-        let (optimal_solutions, path) = (optimal.count(), optimal.shortest());
+        let (optimal_solutions, path) = (optimal.count(), optimal.shortest(budget)?);
         drop(optimal);
         let solved = path.map(|path| Solved::of(stored, &prospects, components, path, budget)).transpose()?;
         let hardest = prospects.hardest(stored).map(|(node, cost)| -> Result<_, Halt> {
-            let path = paths::fewest_moves(&stored.graph, start_nodes(stored), |at| at == node);
+            let path = paths::fewest_moves(&stored.graph, start_nodes(stored), |at| at == node, budget)?;
             Ok((Game::along(stored, path.expect("every state was reached"), budget)?.end, cost))
         });
         Ok(Self {

@@ -4,11 +4,11 @@
 //! both ways are one *room*, and a solution is known by its start and the moves by which it leaves rooms.
 
 use petgraph::Direction::Incoming;
-use petgraph::algo::kosaraju_scc;
 use petgraph::graph::{DiGraph, NodeIndex};
 use petgraph::visit::{EdgeRef, NodeFiltered};
 use rustc_hash::FxHashMap;
 
+use super::components::components;
 use super::paths::fewest_moves;
 use crate::budget::{Budget, Limit};
 use crate::graph::StoredGraph;
@@ -31,7 +31,7 @@ impl Optimal {
         let mut optimal = Self::default();
         optimal.trace_back(stored, budget)?;
         // Rooms come with those that they lead to first.
-        optimal.rooms = kosaraju_scc(&optimal.tight);
+        optimal.rooms = components(&optimal.tight, budget)?;
         optimal.room_of = vec![0; optimal.tight.node_count()];
         for room in 0..optimal.rooms.len() {
             budget.tick()?;
@@ -90,25 +90,29 @@ impl Optimal {
     }
 
     /// The states of an optimal solution that has as few moves as any.
-    pub fn shortest(&self) -> Option<Vec<NodeIndex>> {
-        let path = fewest_moves(&self.tight, self.starts.iter().copied(), |node| node.index() < self.wins)?;
-        Some(path.into_iter().map(|node| self.tight[node]).collect())
+    pub fn shortest(&self, budget: &Budget) -> Result<Option<Vec<NodeIndex>>, Limit> {
+        let path =
+            fewest_moves(&self.tight, self.starts.iter().copied(), |node| node.index() < self.wins, budget)?;
+        Ok(path.map(|path| path.into_iter().map(|node| self.tight[node]).collect()))
     }
 
-    /// The states of a solution, by its number from 0. It crosses each room by the fewest moves.
-    pub fn nth(&self, mut number: u64) -> Option<Vec<NodeIndex>> {
+    /// The states of a solution, by its number from 0 and below the count. It crosses each room by the fewest moves.
+    pub fn nth(&self, mut number: u64, budget: &Budget) -> Result<Vec<NodeIndex>, Limit> {
         let mut leads_there = |node: NodeIndex| {
             let later = number.checked_sub(self.ways_from(node));
             number = later.unwrap_or(number);
             later.is_none()
         };
-        let mut at = self.starts.iter().copied().find(|&start| leads_there(start))?;
+        let mut at =
+            self.starts.iter().copied().find(|&start| leads_there(start)).expect("there are so many");
         let mut path = Vec::new();
         while let Some((door, next)) = self.exits(self.room(at)).find(|&(_, to)| leads_there(to)) {
             let room = NodeFiltered::from_fn(&self.tight, |node| self.room(node) == self.room(at));
-            path.extend(fewest_moves(&room, [at], |node| node == door)?);
+            path.extend(
+                fewest_moves(&room, [at], |node| node == door, budget)?.expect("a room is connected"),
+            );
             at = next;
         }
-        Some(path.into_iter().chain([at]).map(|node| self.tight[node]).collect())
+        Ok(path.into_iter().chain([at]).map(|node| self.tight[node]).collect())
     }
 }

@@ -108,7 +108,7 @@ impl Prospects {
         }
         let is_brink =
             |node| brink.map_or_else(|| !stored.graph.neighbors(node).all(is_live), |brink| node == brink);
-        let Some(path) = fewest_moves(&live, starts(), is_brink) else { return Ok(None) };
+        let Some(path) = fewest_moves(&live, starts(), is_brink, budget)? else { return Ok(None) };
         let mut game = Game::along(stored, path, budget)?;
         let last = game.end.steps(stored, stored.sim(budget))?.into_iter().find(is_fatal);
         game.add(last.ok_or_else(|| Halt::Failed(crate::solve::disagreement()))?);

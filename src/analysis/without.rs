@@ -2,13 +2,16 @@
 
 use std::collections::BTreeSet;
 use std::sync::Arc;
-use std::time::Instant;
+
+use itertools::Itertools;
 
 use crate::budget::{Budget, Limit, default_memory};
 use crate::diagnostic::{Source, Span};
 use crate::graph::StoredGraph;
 use crate::level::{Draft, Unloaded, level_text};
-use crate::rules::{Event, FaceId, KindId, Rule, Rules, Setup, Stmt, StmtKind};
+use crate::rules::{
+    Event, Expr, ExprKind, FaceId, KindId, KindSet, Rule, Rules, Setup, Sort, Stmt, StmtKind, Target, TileSet,
+};
 use crate::solve::{Options, Outcome, Solution, solve};
 use crate::world::{MoverId, Position, World};
 
@@ -49,7 +52,18 @@ impl Part {
         let rules = &*world.rules;
         let mut parts: Vec<_> =
             (0..rules.moves.len()).filter(|_| rules.moves.len() > 1).map(Self::Move).collect();
-        for group in rules.rules.chunk_by(|a, b| a.span == b.span) {
+        let faces: BTreeSet<_> = world.board.cells().map(|cell| world.board.face(cell)).dedup().collect();
+        let (kinds, tiles) = cast(rules, drawn, &faces);
+        let has_some = |set: &Expr| match (&set.kind, set.ty.sort()) {
+            (_, Sort::Mover(of)) => !(of & kinds).is_empty(),
+            (ExprKind::Tiles(_) | ExprKind::Faces(_), Sort::Cell(of)) => !(of & tiles).is_empty(),
+            _ => true,
+        };
+        let applies = |rule: &Rule| match &rule.target {
+            Target::Cells(_, set) | Target::Movers(_, set) => has_some(&rule.subjects) && has_some(set),
+            Target::Fence => has_some(&rule.subjects),
+        };
+        for group in rules.rules.chunk_by(|a, b| a.span == b.span).filter(|group| group.iter().any(applies)) {
             // A wall or a trap does its work on the moves that are not made, so never firing it would say nothing.
             let forbids = |rule: &Rule, stmt: &StmtKind| match stmt {
                 StmtKind::Stop => rule.event == Event::Meets,
@@ -69,10 +83,22 @@ impl Part {
                 parts.extend(movers.map(|(id, _)| Self::Mover(id)));
             }
         }
-        let faces: BTreeSet<_> = world.board.cells().map(|cell| world.board.face(cell)).collect();
         parts.extend(faces.into_iter().filter(|&face| rules.faces[face as usize].tile != 0).map(Self::Face));
         parts
     }
+}
+
+/// The kinds and the tiles that are on a level, or that play may bring there.
+fn cast(rules: &Rules, drawn: &Position, faces: &BTreeSet<FaceId>) -> (KindSet, TileSet) {
+    let tile = |face: FaceId| TileSet::only(rules.faces[face as usize].tile);
+    let mut kinds = drawn.present().fold(KindSet::NONE, |all, (_, mover)| all | KindSet::only(mover.kind));
+    let mut tiles = faces.iter().fold(TileSet::NONE, |all, &face| all | tile(face));
+    rules.walk_stmts(&mut |stmt| match stmt.kind {
+        StmtKind::Spawn { kind, .. } => kinds |= KindSet::only(kind),
+        StmtKind::Paint { face, .. } => tiles |= tile(face),
+        _ => {}
+    });
+    (kinds, tiles)
 }
 
 /// Solves a level without each part in turn, and leaves out those that make it invalid.
@@ -86,11 +112,10 @@ pub fn solve_without_each(
     let max_states = options.max_states.or(Some((2 * stored.graph.node_count() as u64).max(LEAST_STATES)));
     let max_memory = options.max_memory.unwrap_or_else(default_memory).saturating_sub(stored.bytes());
     let attempt = |part: Part| {
-        let timeout = budget.deadline.map(|deadline| deadline.saturating_duration_since(Instant::now()));
         let options = Options {
             max_states,
             max_memory: Some(max_memory),
-            timeout,
+            timeout: budget.time_left(),
             moves: true,
             progress: None,
             ..options.clone()
@@ -103,6 +128,12 @@ pub fn solve_without_each(
 }
 
 pub fn solve_without(world: &World, drawn: &Position, part: &Part, options: &Options) -> Without {
+    // The level is copied, and one that is edited is written out and read again.
+    let max_memory = match options.budget().memory_left(3 * (world.bytes() + drawn.bytes())) {
+        Ok(left) => left,
+        Err(limit) => return Without::Unknown(limit),
+    };
+    let options = &Options { max_memory, ..options.clone() };
     let (world, drawn) = match take_away(world.clone(), drawn.clone(), part, options) {
         Ok(level) => level,
         Err(why) => return why,
@@ -129,8 +160,11 @@ fn take_away(
         Part::Kind(id) => drawn.movers.retain(|mover| mover.kind != *id),
         Part::Face(face) => {
             let first = *world.rules.tiles[0].faces.start();
-            let cells = world.board.cells().filter(|&cell| world.board.face(cell) == *face);
-            drawn.painted.extend(cells.map(|cell| (cell, first)));
+            for (row, col) in (0..world.board.rows).cartesian_product(0..world.board.cols) {
+                if world.board.face(world.board.place(row, col)) == *face {
+                    world.board.draw(row, col, first);
+                }
+            }
         }
     }
     match part {

@@ -4,7 +4,6 @@ use petgraph::graph::{DiGraph, NodeIndex};
 
 use super::{Error, Level, Options, State, Status};
 use crate::graph::{Exploration, Extent, StoredGraph};
-use crate::world::Mover;
 
 /// Every state of a level that play can reach, but for those that are lost.
 #[derive(Clone, Debug)]
@@ -44,9 +43,7 @@ impl Level {
         let mut bytes = stored.bytes() + size_of_val(stored.graph.raw_edges()) as u64;
         for node in stored.graph.node_indices() {
             let position = stored.position(node);
-            let cells = position.painted.len() + position.cell_values.len();
-            bytes +=
-                (size_of::<State>() + position.movers.capacity() * size_of::<Mover>() + 32 * cells) as u64;
+            bytes += size_of::<State>() as u64 + position.bytes();
             budget.tick().and(budget.allow_memory(bytes))?;
             states.add_node(State::new(
                 self,

@@ -81,7 +81,7 @@ impl Level {
         let budget = Budget::default();
         let sim = Sim { detail: Detail::Events, ..Sim::new(&self.0.world, &budget) };
         let replay = replay(sim, &self.0.drawn, &Span::whole(&Source::new("moves", moves)))?;
-        Ok(Solution { level: self.clone(), answer: replay.answer(sim)?, steps: replay.steps })
+        Ok(Solution { level: self.clone(), answer: replay.answer(sim)??, steps: replay.steps })
     }
 
     /// The states in which a game can start. There are several if the rules leave the player a choice.

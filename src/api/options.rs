@@ -30,7 +30,7 @@ impl Options {
         self
     }
 
-    /// Stops rather than use more bytes of memory.
+    /// Stops rather than use more bytes of memory, besides those of the level itself.
     pub fn max_memory(mut self, bytes: u64) -> Self {
         self.0.max_memory = Some(bytes);
         self

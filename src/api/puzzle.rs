@@ -7,7 +7,7 @@ use std::sync::Arc;
 use super::{Error, Level};
 use crate::diagnostic::{Diagnostic, Source, Span};
 use crate::files::{self, Files};
-use crate::level::{Draft, Reader};
+use crate::level::{Draft, Drafts};
 use crate::rules::Rules;
 
 /// A rule file that has been checked. It is cheap to clone.
@@ -78,13 +78,12 @@ impl Puzzle {
 
     /// The levels in the contents of a file, in any usual encoding. A bad one does not hide the next.
     pub fn levels<T: AsRef<[u8]>>(&self, contents: T) -> impl Iterator<Item = Result<Level, Error>> + use<T> {
-        let text = Span::whole(&Source::decode("levels", contents.as_ref().into()));
-        let drafts: Vec<_> = Reader::new(&self.rules, &text).collect();
-        drafts.into_iter().map(|draft| Level::load(&draft))
+        Drafts::new(&self.rules, &Source::decode("levels", contents.as_ref().into()))
+            .map(|draft| Level::load(&draft))
     }
 
     /// The levels in the rule file itself.
-    pub fn own_levels(&self) -> impl Iterator<Item = Result<Level, Error>> {
+    pub fn own_levels(&self) -> impl Iterator<Item = Result<Level, Error>> + use<> {
         Draft::own(&self.rules).map(|draft| Level::load(&draft))
     }
 }

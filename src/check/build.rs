@@ -194,43 +194,16 @@ impl At<'_> {
             Nth => Type::One(left.ty.sort()),
             Touching => left.ty,
         };
+        // What would fault is left to do so when it runs.
         let folded = literal(&left).zip(literal(&right)).and_then(|(a, b)| match ty {
-            Type::DIRECTION => fold_direction(op, a, b),
-            _ => fold(op, a, b),
+            Type::DIRECTION => op.to_direction(a, b),
+            _ => op.on_numbers(a, b),
         });
         self.expr(
             folded.map_or_else(|| ExprKind::Binary(op, Box::new(left), Box::new(right)), ExprKind::Literal),
             ty,
         )
     }
-}
-
-/// What would fault is left to do so when it runs.
-fn fold(op: Binary, a: i64, b: i64) -> Option<i64> {
-    let rounds_up = || Some(a.checked_rem(b)? != 0 && (a < 0) != (b < 0));
-    match op {
-        Binary::Add => a.checked_add(b),
-        Binary::Subtract => a.checked_sub(b),
-        Binary::Multiply => a.checked_mul(b),
-        Binary::Divide => Some(a.checked_div(b)? - i64::from(rounds_up()?)),
-        Binary::Modulo => Some(a.checked_rem(b)? + if rounds_up()? { b } else { 0 }),
-        Binary::Min => Some(a.min(b)),
-        Binary::Max => Some(a.max(b)),
-        Binary::Equal => Some((a == b).into()),
-        Binary::Less => Some((a < b).into()),
-        Binary::LessOrEqual => Some((a <= b).into()),
-        _ => None,
-    }
-}
-
-fn fold_direction(op: Binary, a: i64, b: i64) -> Option<i64> {
-    let (first, second) = (Offset::from_code(a), Offset::from_code(b));
-    let result = match op {
-        Binary::Offset => Offset::new(a, b),
-        Binary::Multiply => Offset::new(a.checked_mul(second.rows)?, a.checked_mul(second.cols)?),
-        _ => Offset::new(fold(op, first.rows, second.rows)?, fold(op, first.cols, second.cols)?),
-    };
-    result.is_within_reach().then(|| result.code())
 }
 
 impl Checker<'_> {

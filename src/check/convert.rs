@@ -200,7 +200,9 @@ impl<'a> Checker<'a> {
                 "Its `.row` and `.col` are numbers.".into()
             }
             (Sort::Cell(_) | Sort::Mover(_), Sort::Direction) => {
-                "Give a direction such as `up`. The one from `a` to `b` is `b - a`.".into()
+                "Give a direction such as `up`. `b - a` is the whole way from `a` to `b`, and one step of it is \
+                 `sign((b - a).col) * right` or `sign((b - a).row) * down`."
+                    .into()
             }
             (Sort::Int, Sort::Direction) => format!("Multiply a direction by it, as in `{text} * right`."),
             (Sort::Int, Sort::Cell(_)) => {

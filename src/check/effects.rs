@@ -15,6 +15,8 @@ pub(super) struct Effects {
     pub assigned: Vec<VariableId>,
     pub passes_edge: bool,
     pub passes_movers: bool,
+    /// Whether a mover is set down where nothing can block it.
+    pub places: bool,
     pub pays: bool,
 }
 
@@ -37,6 +39,7 @@ impl Effects {
     }
 
     fn note(&mut self, statement: &StmtKind, rules: &Rules) {
+        self.places |= matches!(statement, StmtKind::Put(..) | StmtKind::Spawn { .. });
         match statement {
             StmtKind::Motion(motion) => {
                 motion.movers.iter().for_each(|movers| self.stepping |= movers.ty.kinds())

@@ -177,6 +177,11 @@ impl<'a> Checker<'a> {
                 let cells = self.convert(region, Type::Set(super::build::ANY_CELL))?;
                 return Ok(at.binary(Binary::Touching, set, cells));
             }
+            (Sort::Cell(_), Sort::Mover(_)) => {
+                format!(
+                    "For the cell under it, write `{region_text}.cell`. For what two sets share, write `{set_text} & {region_text}`."
+                )
+            }
             _ => format!("For what two sets share, write `{set_text} & {region_text}`."),
         };
         self.fail(error(

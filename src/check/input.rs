@@ -165,13 +165,7 @@ impl<'a> Checker<'a> {
     /// Arithmetic on the numbers read so far.
     fn amount(&mut self, expr: &'a ast::Expr, least: i64) -> Checking<Expr> {
         let amount = self.number(expr)?;
-        let mut is_arithmetic = true;
-        amount.walk(&mut |part| {
-            use ExprKind::*;
-            is_arithmetic &=
-                part.ty == Type::INT && matches!(part.kind, Literal(_) | Number(_) | Unary(..) | Binary(..));
-        });
-        if !is_arithmetic {
+        if !amount.is_arithmetic() {
             let help =
                 "Use numbers, params and the numbers read so far, with `+ - * /`, `mod`, `min` and `max`.";
             return self.fail(error(

@@ -14,6 +14,7 @@ mod glyphs;
 mod goals;
 mod imports;
 mod input;
+mod misreadings;
 mod motion;
 mod names;
 mod notes;

@@ -11,7 +11,7 @@ use crate::diagnostic::{Diagnostic, Span};
 use crate::rules::*;
 use crate::syntax::ast::DeclarationKind;
 
-fn warning(
+pub(super) fn warning(
     code: &'static str,
     message: impl Into<String>,
     span: &Span,
@@ -38,6 +38,14 @@ impl Checker<'_> {
         found.extend(self.idle_tiles(&effects));
         found.extend(self.unused_names());
         found.extend(self.idle_cost(&effects));
+        found.extend(self.empty_moves().chain(self.crossed_arrows()).chain(self.self_differences()));
+        found.extend(
+            self.rules
+                .wins
+                .iter()
+                .chain(&self.rules.losses)
+                .filter_map(|ending| self.apart(ending, &effects)),
+        );
         found.retain(|each| each.place().is_some_and(|span| Arc::ptr_eq(&span.source, self.source)));
         found.dedup_by(|a, b| a.place() == b.place());
         found
@@ -46,7 +54,13 @@ impl Checker<'_> {
     fn unused_names(&self) -> Vec<Diagnostic> {
         let unused = |name: &Span, noun: &str, verb: &str| {
             let message = format!("`{}` is {noun} that nothing {verb}.", name.text());
-            warning("unused", message, name, "declared here", "Remove it, or write the rule that needs it.")
+            let help = match verb {
+                "reads" => {
+                    "Write the rule that needs it, or remove it. To hold it to its range, say so with `require` or `lose when`."
+                }
+                _ => "Remove it, or write the rule that needs it.",
+            };
+            warning("unused", message, name, "declared here", help)
         };
         let symbols = self.symbols.values().chain(self.actions.values()).filter(|symbol| !symbol.used);
         let names = symbols.filter_map(|symbol| match symbol.meaning {
@@ -226,12 +240,8 @@ impl Checker<'_> {
                     return None;
                 };
                 let barrier = Self::barrier(&self.rules.rules, movers.ty.kinds(), *tiles)?;
-                let mut is_put = false;
-                self.rules.walk_stmts(&mut |stmt| {
-                    is_put |= matches!(stmt.kind, StmtKind::Put(..) | StmtKind::Spawn { .. })
-                });
                 let help = "To end a slide on a cell and not before it, write `rest on`.";
-                (!is_put).then(|| {
+                (!effects.places).then(|| {
                     hopeless("it can't get there", help).with_label(&barrier.span, "this stops it short")
                 })
             }

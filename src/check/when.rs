@@ -239,7 +239,5 @@ impl<'a> Checker<'a> {
 
 /// Whether a target is movers, or names the edge.
 fn may_block(set: &Expr) -> bool {
-    let mut names_edge = false;
-    set.walk(&mut |part| names_edge |= part.ty == Type::One(Sort::Cell(IdSet::NONE)));
-    names_edge || is_mover(set.ty)
+    set.mentions(&|part| part.ty == Type::One(Sort::Cell(IdSet::NONE))) || is_mover(set.ty)
 }

@@ -49,19 +49,20 @@ pub fn extent(ignore_win: bool) -> Extent {
 
 /// Why a level's graph was not stored.
 pub fn refusal(limit: Limit, states: u64) -> String {
-    format!("{limit}{} after {} states, and the whole graph is needed", remedy(limit), grouped(states))
+    format!("{limit}{} after {}, and the whole graph is needed", remedy(limit), output::states(states))
 }
 
 pub fn run(session: &Session, args: Analyze) -> Result<Exit, Stop> {
     let Analyze { levels, shard, format, ignore_win, quick, effort } = args;
     let format = if format == args::Findings::Json { Format::Json } else { Format::Human };
     let search = Search { levels, shard, format, stats: false, effort };
-    let (rules, levels) = session.levels(&search.levels)?;
-    let is_table = levels.len() > 1 && format == Format::Human;
+    let (rules, mut levels) = session.levels(&search.levels)?;
+    let first = levels.next();
+    let is_table = levels.peek().is_some() && format == Format::Human;
     if is_table {
         output::print(&row(COLUMNS.map(|column| column.0.into()).into(), "Title"))?;
     }
-    each_of(session, &search, (rules, levels), &|job, draft, options| {
+    each_of(session, &search, (rules, first.into_iter().chain(levels)), &|job, draft, options| {
         let states = Cell::new(0);
         let task = Task { job, extent: extent(ignore_win), is_quick: quick || ignore_win, is_table, states };
         task.analyze(draft, options).unwrap_or_else(|halt| task.halted(halt))
@@ -126,7 +127,7 @@ impl Task<'_> {
         };
         let result = match job.args.format {
             Format::Json => job.json(
-                json!({ "status": status }),
+                json!({ "status": status, "answer": "?", "solution": null }),
                 error.as_ref(),
                 limit,
                 &Stats { states, ..Stats::default() },
@@ -249,9 +250,8 @@ impl Study<'_> {
         lines.extend(finding_lines(self.stored, self.findings));
         if let Some((moment, _)) = self.findings.winning.as_ref().and_then(|winning| winning.hardest.as_ref())
         {
-            let board = board_text(world, &moment.position);
-            let is_small = board.lines().count() <= MOST_LINES && world.board.cols <= width;
-            lines.extend(is_small.then(|| ("", board.trim_end().into())));
+            let is_small = world.board.rows <= MOST_LINES && world.board.cols <= width;
+            lines.extend(is_small.then(|| ("", board_text(world, &moment.position).trim_end().into())));
         }
         let fault =
             |fault: &Fault| ("Discarded move", format!("{}\n{}", fault.cause.words().0, cite(&fault.span)));

@@ -239,6 +239,8 @@ pub struct Check {
     /// Run again whenever a file that was read changes
     #[arg(long)]
     pub watch: bool,
+    #[command(flatten)]
+    pub limits: Limits,
 }
 
 #[derive(Args)]

@@ -1,10 +1,9 @@
 //! `carom fmt`.
 
-use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use super::{Exit, Session, Stop, output};
-use crate::diagnostic::{Diagnostic, printable};
+use crate::diagnostic::printable;
 use crate::syntax::format;
 
 pub fn run(session: &Session, files: &[PathBuf], only_check: bool) -> Result<Exit, Stop> {
@@ -28,29 +27,9 @@ fn lay_out(session: &Session, path: &Path, only_check: bool) -> Result<Exit, Sto
         output::print(&format!("{}\n", printable(&source.name)))?;
         return Ok(Exit::Refuted);
     } else if !only_check && path == Path::new("-") {
-        output::print(&text)?;
+        output::print_file(&text)?;
     } else if text != source.text {
-        replace(path, &text).map_err(|error| {
-            Diagnostic::error(
-                "unwritable-file",
-                format!("`{}` can't be written: {}.", source.name, error.kind()),
-            )
-            .with_help("It has been left as it was.")
-        })?;
+        output::save(path, &text)?;
     }
     Ok(Exit::Answered)
-}
-
-/// Writes beside the file and then renames, so that a full disk or a crash leaves the old text whole.
-fn replace(path: &Path, text: &str) -> io::Result<()> {
-    let real = path.canonicalize()?;
-    let about = real.metadata()?;
-    if about.permissions().readonly() || !about.is_file() {
-        return Err(io::ErrorKind::PermissionDenied.into());
-    }
-    let mut file = tempfile::NamedTempFile::new_in(real.parent().unwrap_or(&real))?;
-    file.write_all(text.as_bytes())?;
-    file.as_file().set_permissions(about.permissions())?;
-    file.as_file().sync_all()?;
-    file.persist(&real).map(drop).map_err(|failure| failure.error)
 }

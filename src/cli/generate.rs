@@ -1,13 +1,12 @@
 //! `carom generate`.
 
 use std::fs;
-use std::io::Write;
 use std::ops::ControlFlow::{Break, Continue};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use clap::Args;
-use serde_json::{Value, json};
+use serde_json::json;
 
 use super::args::{Findings, seconds};
 use super::making::Making;
@@ -108,7 +107,11 @@ pub fn run(session: &Session, args: &Generate) -> Result<Exit, Stop> {
         Ending::OutOfTime if last_find.elapsed() >= args.timeout => "the time limit was reached (--timeout)",
         Ending::OutOfTime => "the time limit was reached (--total-time)",
     };
-    output::remark(&format!("Found only {} of {}: {why}.\n", shelf.count, counted(args.count, "level")));
+    let found = match shelf.count {
+        0 => "no level".into(),
+        count => format!("only {count} of {} levels", args.count),
+    };
+    output::remark(&format!("Found {found}: {why}.\n"));
     match order.nearest() {
         Some(nearest) => output::remark(&nearest_miss(&nearest)),
         None if shelf.count == 0 => {
@@ -126,10 +129,6 @@ fn nearest_miss(nearest: &Nearest) -> String {
     format!("The nearest miss had the answer {answer}.\n{unneeded}")
 }
 
-fn unwritable(path: &Path, error: &std::io::Error) -> Diagnostic {
-    Diagnostic::error("unwritable-file", format!("`{}` can't be written: {error}.", path.display()))
-}
-
 impl Shelf<'_> {
     /// The input and the output of a level, numbered so that they sort in order.
     fn paths(&self, folder: &Path, number: usize) -> [PathBuf; 2] {
@@ -142,7 +141,7 @@ impl Shelf<'_> {
         let Some(folder) = &self.args.output else { return Ok(()) };
         let entries = fs::create_dir_all(folder)
             .and_then(|()| fs::read_dir(folder))
-            .map_err(|error| unwritable(folder, &error))?;
+            .map_err(|error| output::unwritable(folder, &error))?;
         let is_in_the_way = |path: &PathBuf| {
             let number = path.file_stem().and_then(|stem| stem.to_str()?.parse().ok());
             number.is_some_and(|number| {
@@ -162,19 +161,15 @@ impl Shelf<'_> {
             for (path, text) in
                 self.paths(folder, self.count).iter().zip([alone, case.spelled_answer() + "\n"])
             {
-                fs::File::create_new(path)
-                    .and_then(|mut file| file.write_all(text.as_bytes()))
-                    .map_err(|error| unwritable(path, &error))?;
+                output::save_new(path, &text)?;
             }
         } else if self.args.format == Findings::Json {
-            let spelled = case.spelled_answer();
-            let number = spelled.parse::<i64>().ok().filter(|number| number.to_string() == spelled);
-            let answer = number.map_or_else(|| spelled.into(), Value::from);
+            let answer = output::number_or_text(&case.spelled_answer());
             let status = if case.answer.is_some() { "solved" } else { "unsolvable" };
             let object = json!({ "level": self.count, "status": status, "answer": answer, "purpose": case.purpose, "text": alone });
-            output::print(&format!("{object}\n"))?;
+            output::print(&output::json_line(&object))?;
         } else if let Some(separator) = self.recipe.separator(case.text()) {
-            output::print(&format!("{}{alone}", if self.count > 1 { separator } else { "" }))?;
+            output::print_file(&format!("{}{alone}", if self.count > 1 { separator } else { "" }))?;
         } else {
             self.held.push(case.text().into());
         }
@@ -189,7 +184,7 @@ impl Shelf<'_> {
                 folder.display()
             ));
         } else if !self.held.is_empty() {
-            output::print(&self.recipe.file(&self.held.iter().map(String::as_str).collect::<Vec<_>>()))?;
+            output::print_file(&self.recipe.file(&self.held.iter().map(String::as_str).collect::<Vec<_>>()))?;
         }
         Ok(())
     }

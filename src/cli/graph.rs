@@ -1,7 +1,7 @@
 //! `carom graph`.
 
 use std::cell::Cell;
-use std::io::{self, BufWriter};
+use std::path::Path;
 
 use super::analyze::{extent, refusal};
 use super::args::Graph;
@@ -23,25 +23,19 @@ pub fn run(session: &Session, args: &Graph) -> Result<Exit, Stop> {
         has_labels: !args.no_labels,
     };
     let options = progress.follow(heading(number, None), &session.options(&args.effort));
+    let path = args.output.as_deref().unwrap_or(Path::new("-"));
+    session.catch_ctrl_c();
     let write = || -> Result<(), Unwritten> {
         let (world, drawn, options) = load(draft, &options).map_err(Halt::from)?;
         let budget = options.budget();
         let stored = explore((&world, &drawn), extent(args.ignore_win), &options, &budget, &states)?;
         progress.aside(|| warn_once(stored.faults.clone(), &mut Vec::new()));
         let findings = Findings::of(&stored, &budget)?;
-        match &args.output {
-            Some(path) => export.write(
-                &stored,
-                &findings,
-                &budget,
-                &mut BufWriter::new(output::create(path).map_err(Halt::Failed)?),
-            ),
-            None => export.write(&stored, &findings, &budget, &mut BufWriter::new(io::stdout().lock())),
-        }
+        output::replace(path, |out| export.write(&stored, &findings, &budget, out))
     };
     match write() {
         Ok(()) => Ok(Exit::Answered),
-        Err(Unwritten::Output(error)) => Err(error.into()),
+        Err(Unwritten::Output(error)) => Err(output::unsaved(path, error)),
         Err(Unwritten::Halt(Halt::Failed(error))) => Err(error.into()),
         Err(Unwritten::Halt(Halt::Limit(limit))) => {
             progress.aside(|| output::remark(&format!("Level {number}: {}\n", refusal(limit, states.get()))));

@@ -2,20 +2,37 @@
 
 use std::fs::File;
 use std::io;
+use std::iter::Peekable;
+use std::num::NonZeroUsize;
 use std::ops::RangeInclusive;
 use std::path::Path;
 use std::sync::{Arc, OnceLock};
 
 use super::args::{Effort, Levels, Limits, Settings};
 use super::{Session, Stop, output};
-use crate::diagnostic::{Diagnostic, Source, Span};
+use crate::diagnostic::{Diagnostic, Source};
 use crate::files;
-use crate::level::{Draft, Reader, counted};
+use crate::level::{Draft, Drafts, counted};
 use crate::rules::Rules;
 use crate::solve::Options;
 
 /// A level's number, from 1, and the level.
 pub type Numbered = (usize, Draft);
+
+/// At least one level. Each is looked for only when it is wanted, since a file may hold millions.
+pub type Selected = Peekable<Box<dyn Iterator<Item = Numbered>>>;
+
+/// About what the program takes before it does anything.
+const PROCESS_BYTES: u64 = 6 << 20;
+
+/// What a limit on memory leaves for work. One that is too small for the program itself leaves half.
+pub fn beside_process(max_memory: u64) -> u64 {
+    max_memory - PROCESS_BYTES.min(max_memory / 2)
+}
+
+pub fn threads(asked: Option<NonZeroUsize>) -> usize {
+    asked.or_else(|| std::thread::available_parallelism().ok()).map_or(1, usize::from)
+}
 
 impl Session {
     pub fn rule_file(&self, puzzle: &str) -> Result<Arc<Source>, Diagnostic> {
@@ -50,38 +67,33 @@ impl Session {
     }
 
     /// The levels that the arguments select. Those after the last are not even looked for.
-    pub fn levels(&self, args: &Levels) -> Result<(Arc<Rules>, Vec<Numbered>), Stop> {
+    pub fn levels(&self, args: &Levels) -> Result<(Arc<Rules>, Selected), Stop> {
         self.levels_within(args, &args.level.clone().unwrap_or(1..=usize::MAX))
     }
 
     /// The first level that the arguments select, for a command that takes only one.
     pub fn one_level(&self, args: &Levels) -> Result<(Arc<Rules>, Numbered), Stop> {
         let (rules, mut levels) = self.levels(args)?;
-        if levels.len() > 1 {
-            let (number, count) = (levels[0].0, levels.len());
+        let (number, draft) = levels.next().expect("some level is selected");
+        if let count @ 2.. = 1 + levels.count() {
             output::remark(&format!(
                 "Taking only level {number}, the first of {count}. `--level` picks another.\n"
             ));
         }
-        Ok((rules, levels.swap_remove(0)))
+        Ok((rules, (number, draft)))
     }
 
     pub fn levels_within(
         &self,
         args: &Levels,
         wanted: &RangeInclusive<usize>,
-    ) -> Result<(Arc<Rules>, Vec<Numbered>), Stop> {
+    ) -> Result<(Arc<Rules>, Selected), Stop> {
         check_order(args)?;
         let rules = self.rules(&args.puzzle, &args.settings)?;
 
         let file = args.file.as_deref().or_else(|| redirected_length().map(|_| Path::new("-")));
-
-        let mut found = 0;
-        let mut select = |drafts: &mut dyn Iterator<Item = Draft>| -> Vec<Numbered> {
-            (1..=*wanted.end()).zip(drafts).inspect(|_| found += 1).skip(wanted.start() - 1).collect()
-        };
-        let selected = match file {
-            Some(file) => select(&mut Reader::new(&rules, &Span::whole(&self.level_file(file)?))),
+        let mut drafts: Box<dyn Iterator<Item = Draft>> = match file {
+            Some(file) => Box::new(Drafts::new(&rules, &self.level_file(file)?)),
             None if rules.notes.levels.is_empty() => {
                 let error =
                     Diagnostic::error("no-level", format!("`{}` has no levels of its own.", args.puzzle));
@@ -95,26 +107,31 @@ impl Session {
                 output::remark(
                     "Using the rule file's own levels. For others, name a file, or `-` for standard input.\n",
                 );
-                select(&mut Draft::own(&rules))
+                Box::new(Draft::own(&rules))
             }
         };
-        if selected.is_empty() {
+        let found = drafts.by_ref().take(wanted.start() - 1).count();
+        let numbered: Box<dyn Iterator<Item = Numbered>> = Box::new(wanted.clone().zip(drafts));
+        let mut selected = numbered.peekable();
+        if selected.peek().is_none() {
             return Err(no_such_level(*wanted.start(), found).into());
         }
         Ok((rules, selected))
     }
 
     pub fn options(&self, effort: &Effort) -> Options {
-        let threads =
-            effort.threads.or_else(|| std::thread::available_parallelism().ok()).map_or(1, usize::from);
-        Options { threads, bounds: !effort.no_bounds, ..self.limited(&effort.limits) }
+        Options {
+            threads: threads(effort.threads),
+            bounds: !effort.no_bounds,
+            ..self.limited(&effort.limits)
+        }
     }
 
     pub fn limited(&self, &Limits { timeout, max_states, max_memory }: &Limits) -> Options {
         Options {
             timeout,
             max_states,
-            max_memory,
+            max_memory: max_memory.map(beside_process),
             interrupt: Some(Arc::clone(&self.interrupt)),
             ..Options::default()
         }

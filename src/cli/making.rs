@@ -8,11 +8,12 @@ use std::time::{Duration, Instant};
 use clap::Args;
 
 use super::args::Settings;
+use super::input::{beside_process, threads};
 use super::{Session, Stop};
 use crate::budget::Budget;
-use crate::diagnostic::{Diagnostic, Span};
+use crate::diagnostic::Diagnostic;
 use crate::generate::{Crew, Order, Recipe, Selection};
-use crate::level::{Reader, Unloaded};
+use crate::level::{Drafts, Unloaded};
 use crate::solve::Options;
 
 #[derive(Args)]
@@ -33,7 +34,7 @@ pub struct Making {
     /// Pass over levels whose answer takes more states than this to find
     #[arg(long, value_name = "N", default_value = "200000")]
     max_states: NonZeroU64,
-    /// Pass over levels whose answer takes more memory than this to find
+    /// Pass over levels whose answer takes more memory to find than their thread's share of this
     #[arg(long, value_name = "SIZE", value_parser = super::args::bytes)]
     max_memory: Option<u64>,
 }
@@ -43,7 +44,7 @@ impl Making {
         let rules = session.rules(&self.puzzle, &self.settings)?;
         let mut like = Vec::new();
         if let Some(path) = &self.like {
-            for draft in Reader::new(&rules, &Span::whole(&session.level_file(path)?)) {
+            for draft in Drafts::new(&rules, &session.level_file(path)?) {
                 like.push(draft.load(&Budget::default()).map_err(|unloaded| {
                     match unloaded {
                         Unloaded::Invalid(error) => error,
@@ -68,7 +69,7 @@ impl Making {
     ) -> Result<Order<'a>, Stop> {
         let options = Options {
             max_states: Some(self.max_states.get()),
-            max_memory: self.max_memory,
+            max_memory: self.max_memory.map(|bytes| beside_process(bytes) / self.threads() as u64),
             bounds,
             ..Options::default()
         };
@@ -78,19 +79,20 @@ impl Making {
                 format!("No valid level of `{}` could be drawn.", self.puzzle),
             )
             .with_help(
-                "See that the hints in `generate { }` fit the rules, or give sample levels with `--like`.",
+                "See that the hints in `generate { }` fit the rules and the board: `wall 30` is a count, and `wall 30%` a share. \
+                 Or give sample levels with `--like`.",
             );
             Stop::Invalid([error].into_iter().chain(refusal).collect())
         })
     }
 
+    fn threads(&self) -> usize {
+        threads(self.threads).min(256)
+    }
+
     pub fn crew(&self, session: &Session, time: Option<Duration>) -> Crew {
         Crew {
-            threads: self
-                .threads
-                .or_else(|| std::thread::available_parallelism().ok())
-                .map_or(1, usize::from)
-                .min(256),
+            threads: self.threads(),
             deadline: time.and_then(|time| Instant::now().checked_add(time)),
             interrupt: Arc::clone(&session.interrupt),
         }

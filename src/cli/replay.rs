@@ -5,106 +5,127 @@ use serde_json::json;
 
 use super::args::{Format, Replay as Args};
 use super::output::{self, heading, styled};
-use super::solve::moves_text;
+use super::solve::{limit_name, load, moves_text, remedy};
 use super::{Exit, Session, Stop};
 use crate::budget::Limit;
 use crate::diagnostic::{Diagnostic, Source, Span};
-use crate::level::{Level, Unloaded};
+use crate::level::{Draft, Unloaded};
 use crate::render::{Paper, narrate, story};
 use crate::replay::{End, Replay, played, replay};
 use crate::sim::{Detail, Sim};
+use crate::solve::Options;
+use crate::world::Position;
 
 pub fn run(session: &Session, args: &Args) -> Result<Exit, Stop> {
-    let (_, levels) = session.levels(&args.levels)?;
-    let [(number, draft)] = &levels[..] else {
-        let error = Diagnostic::error(
-            "bad-call",
-            format!("There are {} levels, and the moves are for one.", levels.len()),
-        );
+    let (_, mut levels) = session.levels(&args.levels)?;
+    let (number, draft) = levels.next().expect("some level is selected");
+    if let count @ 2.. = 1 + levels.count() {
+        let error =
+            Diagnostic::error("bad-call", format!("There are {count} levels, and the moves are for one."));
         return Err(error.with_help("Say which with `--level N`.").into());
-    };
+    }
     let moves = match &args.moves_file {
         Some(file) => session.level_file(file)?,
         None => Source::new("--moves", args.moves.clone().unwrap_or_default()),
     };
-    let budget = session.limited(&args.limits).budget();
-    let level = match draft.load(&budget) {
-        Ok(level) => level,
-        Err(Unloaded::Invalid(error)) => return Err(error.into()),
-        Err(Unloaded::Limit(limit)) => return Ok(gave_up(limit)),
+    session.catch_ctrl_c();
+    let unchecked = match judge(args, number, draft, &Span::whole(&moves), &session.limited(&args.limits)) {
+        Ok((text, fault)) => {
+            output::print(&text)?;
+            fault.iter().for_each(output::report);
+            return Ok(fault.map_or(Exit::Answered, |_| Exit::Refuted));
+        }
+        Err(unchecked) => unchecked,
     };
+    let mut object =
+        json!({ "level": number, "valid": null, "answer": null, "measures": null, "error": null });
+    match &unchecked {
+        Unloaded::Invalid(error) => object["error"] = output::diagnostic_json(error),
+        Unloaded::Limit(limit) => object["limit"] = limit_name(*limit).into(),
+    }
+    match args.format {
+        Format::Answer => output::print("?\n")?,
+        Format::Json => output::print(&output::json_line(&object))?,
+        Format::Human => {}
+    }
+    match unchecked {
+        Unloaded::Invalid(error) => Err(error.into()),
+        Unloaded::Limit(limit) => {
+            output::remark(&format!("The moves were not checked: {limit}{}.\n", remedy(limit)));
+            Ok(Exit::Limit)
+        }
+    }
+}
+
+/// What to print, and what keeps the moves from being a solution.
+fn judge(
+    args: &Args,
+    number: usize,
+    draft: Draft,
+    moves: &Span,
+    options: &Options,
+) -> Result<(String, Option<Diagnostic>), Unloaded> {
+    let title = heading(number, draft.title.as_deref());
+    let (world, drawn, options) = load(draft, options)?;
     let detail = match args.format {
         Format::Human if args.explain => Detail::Ticks,
         Format::Human => Detail::Events,
         _ => Detail::Spelling,
     };
-    let sim = Sim { detail, ..Sim::new(&level.world, &budget) };
-    let replay = match replay(sim, &level.drawn, &Span::whole(&moves)) {
-        Ok(replay) => replay,
-        Err(limit) => return Ok(gave_up(limit)),
-    };
-    let answer = replay.answer(sim);
-    let paper = output::paper();
-    output::print(&match args.format {
+    let budget = options.budget();
+    let sim = Sim { detail, ..Sim::new(&world, &budget) };
+    let replay = replay(sim, &drawn, moves)?;
+    let answer = replay.answer(sim)?;
+    let text = match args.format {
         Format::Answer => answer.as_ref().map_or("?\n".into(), |answer| format!("{answer}\n")),
         Format::Json => {
-            let measures: serde_json::Map<_, _> = level
-                .world
-                .rules
-                .measures
-                .iter()
-                .zip(&replay.totals)
-                .map(|(measure, &total)| (measure.name.clone(), total.into()))
-                .collect();
-            let error = answer.as_ref().err().map(output::diagnostic_json);
-            let object = json!({ "level": number, "valid": answer.is_ok(), "answer": answer.as_ref().ok(), "measures": measures, "error": error });
-            format!("{object}\n")
+            let totals = world.rules.measures.iter().zip(&replay.totals);
+            let measures: serde_json::Map<_, _> =
+                totals.map(|(measure, &total)| (measure.name.clone(), total.into())).collect();
+            output::json_line(&json!({
+                "level": number,
+                "valid": answer.is_ok(),
+                "answer": answer.as_ref().ok(),
+                "measures": measures,
+                "error": answer.as_ref().err().map(output::diagnostic_json),
+            }))
         }
         Format::Human => {
-            let title = styled(&heading(*number, level.title.as_deref()), Style::new().bold(), paper);
+            let paper = output::paper();
+            let title = styled(&title, Style::new().bold(), paper);
             let verdict = answer
                 .as_ref()
                 .map(|answer| format!("Answer: {answer} (the moves win)\n"))
                 .unwrap_or_default();
-            let moves = moves_text(&level.world.rules, &replay.steps, paper);
+            let moves = moves_text(&world.rules, &replay.steps, paper);
             let picture = if args.explain {
-                explain(&level, &replay, paper)
+                explain(sim, &drawn, &replay, paper)?
             } else {
-                story(&level.world, &replay.steps, paper)
+                story(&world, &replay.steps, paper)
             };
             format!("{title}\n{verdict}{moves}\n{}\n", picture.trim_end())
         }
-    })?;
-    Ok(answer.map_or_else(
-        |error| {
-            output::report(&error);
-            Exit::Refuted
-        },
-        |_| Exit::Answered,
-    ))
+    };
+    Ok((text, answer.err()))
 }
 
-fn gave_up(limit: Limit) -> Exit {
-    output::remark(&format!("The moves were not checked: {limit}.\n"));
-    Exit::Limit
-}
-
-fn explain(level: &Level, replay: &Replay, paper: Paper) -> String {
+fn explain(sim: Sim, drawn: &Position, replay: &Replay, paper: Paper) -> Result<String, Limit> {
     let refused = if let End::Refused(attempt) = &replay.end { Some(&**attempt) } else { None };
     let mut text = String::new();
     for (index, step) in replay.steps.iter().chain(refused).enumerate() {
-        let before =
-            index.checked_sub(1).map_or(&level.drawn, |earlier| &played(&replay.steps[earlier]).position);
+        let before = index.checked_sub(1).map_or(drawn, |earlier| &played(&replay.steps[earlier]).position);
         let title = match index {
             0 if step.spelling.is_empty() => "start".into(),
             0 => step.spelling.clone(),
             _ => format!("{index}. {}", step.spelling),
         };
-        text += &format!(
-            "{}\n{}",
-            styled(&title, Style::new().bold(), paper),
-            narrate(&level.world, before, step, paper)
-        );
+        // The text is copied on its way out.
+        let budget = sim.budget.beside(3 * text.len() as u64)?;
+        text.extend([
+            &styled(&title, Style::new().bold(), paper),
+            "\n",
+            &narrate(sim.world, before, step, paper, &budget)?,
+        ]);
     }
-    text
+    Ok(text)
 }

@@ -1,20 +1,19 @@
 //! `carom report`.
 
 use std::cell::Cell;
-use std::io::Write;
 
 use super::analyze::refusal;
 use super::args::Report;
 use super::output::{self, heading};
 use super::progress::ProgressLine;
-use super::solve::{stopped, warn_once};
+use super::solve::{load, remedy, stopped, warn_once};
 use super::{Exit, Session, Stop};
 use crate::analysis::{Findings, Halt, explore, solve_without_each};
-use crate::budget::Limit;
+use crate::budget::{Budget, Limit};
 use crate::graph::Extent;
-use crate::level::{Level, Unloaded};
+use crate::level::Unloaded;
 use crate::render::{Page, Spare, Studied};
-use crate::solve::{Options, Outcome, solve};
+use crate::solve::{Outcome, solve};
 
 /// Unless `--max-states` says otherwise, a level with more gets a page without findings.
 const MOST_STATES: u64 = 2_000_000;
@@ -23,16 +22,17 @@ pub fn run(session: &Session, args: &Report) -> Result<Exit, Stop> {
     let (rules, (number, draft)) = session.one_level(&args.levels)?;
     let progress = ProgressLine::default();
     let options = progress.follow(heading(number, None), &session.options(&args.effort));
-    let budget = options.budget();
-    let Level { world, drawn, title, .. } = match draft.load(&budget) {
+    let title = draft.title.clone();
+    session.catch_ctrl_c();
+    let (world, drawn, options) = match load(draft, &options) {
         Ok(level) => level,
         Err(Unloaded::Invalid(error)) => return Err(error.into()),
         Err(Unloaded::Limit(limit)) => {
-            output::remark(&format!("Level {number}: {limit}\n"));
+            output::remark(&format!("Level {number}: {limit}{}\n", remedy(limit)));
             return Ok(Exit::Limit);
         }
     };
-    let level = (&world, &drawn);
+    let (level, budget) = ((&world, &drawn), options.budget());
     // The answer comes first, since it may be within reach where the whole graph is not.
     let report = solve(&world, &drawn, &options);
     let (verdict, steps) = match &report.outcome {
@@ -43,8 +43,8 @@ pub fn run(session: &Session, args: &Report) -> Result<Exit, Stop> {
         }
         Outcome::Failed(error) => return Err(error.clone().into()),
     };
-    let capped = Options { max_states: options.max_states.or(Some(MOST_STATES)), ..options.clone() }.budget();
-    let (capped, states) = (crate::budget::Budget { deadline: budget.deadline, ..capped }, Cell::new(0));
+    let capped = Budget { max_states: options.max_states.or(Some(MOST_STATES)), ..budget.fork() };
+    let states = Cell::new(0);
     let study = explore(level, Extent::Whole, &options, &capped, &states).map_err(Halt::from);
     let study = match study.and_then(|stored| Ok((Findings::of(&stored, &budget)?, stored))) {
         Ok(study) => Ok(study),
@@ -78,7 +78,7 @@ pub fn run(session: &Session, args: &Report) -> Result<Exit, Stop> {
             &mut Vec::new(),
         )
     });
-    output::create(&args.output)?.write_all(html.as_bytes())?;
+    output::save(&args.output, &html)?;
     page.studied.as_ref().err().inspect(|why| output::remark(&format!("{why}\n")));
     let is_cut_short =
         study.as_ref().is_err_and(|&limit| limit != Limit::States || options.max_states.is_some());

@@ -1,7 +1,6 @@
 //! `carom solve --all` and `--svg`.
 
 use std::cell::Cell;
-use std::io::Write;
 use std::path::Path;
 
 use serde_json::json;
@@ -21,11 +20,12 @@ use crate::solve::{Options, Outcome, solve};
 use crate::world::{Position, World};
 
 pub fn run(session: &Session, args: &Solve) -> Result<Exit, Stop> {
-    let levels = match args.svg {
-        Some(_) => session.one_level(&args.search.levels).map(|(rules, level)| (rules, vec![level]))?,
-        None => session.levels(&args.search.levels)?,
-    };
-    each_of(session, &args.search, levels, &|job, draft, options| solved(job, draft, options, args))
+    let work = |job: &Job, draft, options: &Options| solved(job, draft, options, args);
+    if args.svg.is_some() {
+        let (rules, level) = session.one_level(&args.search.levels)?;
+        return each_of(session, &args.search, (rules, std::iter::once(level)), &work);
+    }
+    each_of(session, &args.search, session.levels(&args.search.levels)?, &work)
 }
 
 fn solved(job: &Job, draft: Draft, options: &Options, args: &Solve) -> Done {
@@ -72,17 +72,15 @@ fn list(
 ) -> Result<(u64, Vec<String>), Halt> {
     let stored = explore(level, Extent::Optimal, options, budget, &Cell::default())?;
     let (optimal, mut bytes) = (Optimal::of(&stored, budget)?, stored.bytes());
-    let spelled = |path| {
+    let spelled = |number| {
+        let path = optimal.nth(number, budget)?;
         let text = spell(&Game::along(&stored, path, budget)?.steps, &level.0.rules.separator);
         // The text is copied twice on its way out.
         bytes += 3 * (size_of::<String>() + text.len()) as u64;
         budget.check().and(budget.allow_memory(bytes))?;
         Ok(text)
     };
-    Ok((
-        optimal.count(),
-        (0..most).map_while(|number| optimal.nth(number)).map(spelled).collect::<Result<_, Halt>>()?,
-    ))
+    Ok((optimal.count(), (0..most.min(optimal.count())).map(spelled).collect::<Result<_, Halt>>()?))
 }
 
 fn listing(count: u64, all: &[String]) -> String {
@@ -111,5 +109,8 @@ fn draw(
         Diagnostic::error("board-size", "This board is too large to draw.")
             .with_help(format!("A picture has at most {} cells.", grouped(crate::render::MOST_CELLS as u64)))
     })?;
-    output::create(path)?.write_all(svg.as_bytes()).map_err(|error| output::unwritable(path, &error))
+    match output::replace(path, |out| out.write_all(svg.as_bytes())) {
+        Err(error) if error.kind() != std::io::ErrorKind::BrokenPipe => Err(output::unwritable(path, &error)),
+        _ => Ok(()),
+    }
 }

@@ -13,8 +13,8 @@ use super::output::{self, grouped, heading, styled};
 use super::progress::ProgressLine;
 use super::{Exit, Session, Stop, batch, stats};
 use crate::budget::Limit;
-use crate::diagnostic::{Diagnostic, printable};
-use crate::level::{Draft, Level, Unloaded, counted};
+use crate::diagnostic::{Diagnostic, abridged, printable};
+use crate::level::{Draft, Level, Unloaded};
 use crate::render::{Paper, story, wrap};
 use crate::replay::{compact, spell};
 use crate::rules::Rules;
@@ -23,6 +23,8 @@ use crate::world::{Fault, Position, World};
 
 /// The most lines of moves that the human format prints.
 const MOST_LINES: usize = 40;
+/// So many levels of a file are found and then spread over the threads.
+const LEVELS_AT_ONCE: usize = 4096;
 
 /// What is to be printed for one level.
 pub struct Done {
@@ -67,12 +69,15 @@ pub fn count(session: &Session, args: &Search) -> Result<Exit, Stop> {
     })
 }
 
-/// Loads a level, lets go of its text, and takes the time that this took off the options.
+/// Loads a level, lets go of its text, and takes the time that this took and the memory that stays off the options.
 pub fn load(draft: Draft, options: &Options) -> Result<(World, Position, Options), Unloaded> {
-    let began = Instant::now();
-    let Level { world, drawn, .. } = draft.load(&options.budget())?;
-    let timeout = options.timeout.map(|timeout| timeout.saturating_sub(began.elapsed()));
-    Ok((world, drawn, Options { timeout, ..options.clone() }))
+    let (budget, text) = (options.budget(), Arc::downgrade(&draft.span.source));
+    let Level { world, drawn, .. } = draft.load(&budget)?;
+    drop(draft);
+    let held = world.bytes() + drawn.bytes() + text.upgrade().map_or(0, |kept| kept.text.len() as u64);
+    let left =
+        Options { timeout: budget.time_left(), max_memory: budget.memory_left(held)?, ..options.clone() };
+    Ok((world, drawn, left))
 }
 
 /// A level that can't be loaded has no world, and an outcome that says why.
@@ -108,48 +113,55 @@ pub fn warn_once(faults: Vec<Fault>, warned: &mut Vec<Fault>) {
 pub fn each_of(
     session: &Session,
     args: &Search,
-    (rules, mut levels): (Arc<Rules>, Vec<Numbered>),
+    (rules, levels): (Arc<Rules>, impl Iterator<Item = Numbered>),
     work: &(dyn Fn(&Job, Draft, &Options) -> Done + Sync),
 ) -> Result<Exit, Stop> {
-    if let Some((which, all)) = args.shard {
-        levels.retain(|(number, _)| (number - 1) % all == which - 1);
-    }
+    let (which, all) = args.shard.unwrap_or((1, 1));
+    let mut levels = levels.filter(|(number, _)| (number - 1) % all == which - 1).peekable();
     let paper =
         if args.format == Format::Human { output::paper() } else { Paper { width: 0, colour: false } };
-    let (progress, mut warned, mut exit, mut left) =
-        (ProgressLine::default(), Vec::new(), Exit::Answered, levels.len());
+    let (progress, mut warned, mut exit) = (ProgressLine::default(), Vec::new(), Exit::Answered);
     let work = |(number, draft): Numbered, options: &Options| {
         let job =
             Job { args, rules: &rules, paper, number, title: draft.title.clone(), began: Instant::now() };
         work(&job, draft, &progress.follow(heading(number, None), options))
     };
+    let (options, is_starved) =
+        (session.options(&args.effort), |done: &Done| done.limit == Some(Limit::Memory));
     session.catch_ctrl_c();
-    batch::run(
-        levels,
-        &session.options(&args.effort),
-        &work,
-        |done| done.limit == Some(Limit::Memory),
-        &mut |done| {
+    while levels.peek().is_some() {
+        let some: Vec<_> = levels.by_ref().take(LEVELS_AT_ONCE).collect();
+        let mut left = some.len() + usize::from(levels.peek().is_some());
+        batch::run(some, &options, &work, is_starved, &mut |done| {
             left -= 1;
-            exit = exit
-                .max(done.limit.map_or(Exit::Answered, |_| Exit::Limit))
-                .max(done.error.as_ref().map_or(Exit::Answered, |_| Exit::Invalid));
-            progress.aside(|| {
-                warn_once(done.faults, &mut warned);
-                let is_spaced =
-                    left > 0 && args.format == Format::Human && done.result.matches('\n').count() > 1;
-                output::print(&(done.result + if is_spaced { "\n" } else { "" }))?;
-                done.error.iter().for_each(output::report);
-                output::remark(&done.remarks);
-                Ok(())
-            })
-        },
-    )?;
-    if left > 0 && session.interrupt.load(Relaxed) {
-        output::remark(&format!("Interrupted, with {} not begun.\n", counted(left, "level")));
-        exit = exit.max(Exit::Limit);
+            exit = exit.max(done.exit());
+            let is_spaced = left > 0 && args.format == Format::Human && done.result.matches('\n').count() > 1;
+            progress.aside(|| done.print(is_spaced, &mut warned))
+        })?;
+        if left > 0 && session.interrupt.load(Relaxed) {
+            output::remark("Interrupted. The later levels were not begun.\n");
+            return Ok(exit.max(Exit::Limit));
+        }
     }
     Ok(exit)
+}
+
+impl Done {
+    fn exit(&self) -> Exit {
+        match (&self.error, self.limit) {
+            (Some(_), _) => Exit::Invalid,
+            (None, Some(_)) => Exit::Limit,
+            (None, None) => Exit::Answered,
+        }
+    }
+
+    fn print(self, is_spaced: bool, warned: &mut Vec<Fault>) -> std::io::Result<()> {
+        warn_once(self.faults, warned);
+        output::print(&(self.result + if is_spaced { "\n" } else { "" }))?;
+        self.error.iter().for_each(output::report);
+        output::remark(&self.remarks);
+        Ok(())
+    }
 }
 
 /// The flag that moves a limit, as a hint.
@@ -162,13 +174,25 @@ pub fn remedy(limit: Limit) -> &'static str {
     }
 }
 
+/// A word for a limit that, unlike its sentence, a script can rely on.
+pub fn limit_name(limit: Limit) -> &'static str {
+    match limit {
+        Limit::Time => "time",
+        Limit::States => "states",
+        Limit::Memory => "memory",
+        Limit::Interrupted => "interrupted",
+        Limit::Size => "size",
+        Limit::Cost => "cost",
+    }
+}
+
 /// What a search had proven when it stopped.
 pub fn stopped(rules: &Rules, limit: Limit, lower_bound: i64, states: u64) -> String {
     let measure = printable(&rules.measures[rules.minimize[0]].name);
     format!(
-        "{limit}{} after {} states; `{measure}` is at least {lower_bound}",
+        "{limit}{} after {}; `{measure}` is at least {lower_bound}",
         remedy(limit),
-        grouped(states)
+        output::states(states)
     )
 }
 
@@ -176,7 +200,7 @@ pub fn stopped(rules: &Rules, limit: Limit, lower_bound: i64, states: u64) -> St
 pub fn moves_text(rules: &Rules, steps: &[crate::sim::Attempt], paper: Paper) -> String {
     const LABEL: &str = "Moves:  ";
     if steps.len() <= 1 && steps.iter().all(|start| start.spelling.is_empty()) {
-        return format!("{LABEL}none\n");
+        return format!("{LABEL}(none)\n");
     }
     let mut lines = wrap(&compact(steps, &rules.separator), &rules.separator, paper.width - LABEL.len());
     if lines.len() > MOST_LINES {
@@ -209,6 +233,7 @@ impl Job<'_> {
         (object["states"], object["seconds"]) = (stats.states.into(), seconds.into());
         let extras = [
             ("error", error.map(output::diagnostic_json)),
+            ("limit", limit.map(|limit| limit_name(limit).into())),
             ("reason", limit.map(|limit| limit.to_string().into())),
             ("stats", self.args.stats.then(|| stats::json(stats))),
         ];
@@ -216,7 +241,7 @@ impl Job<'_> {
             .into_iter()
             .filter_map(|(name, value)| Some((name, value?)))
             .for_each(|(name, value)| object[name] = value);
-        format!("{object}\n")
+        output::json_line(&object)
     }
 
     fn stats(&self, stats: &Stats) -> String {
@@ -312,8 +337,7 @@ impl Job<'_> {
         let mut text = format!("No win can be reached{within}.");
         text.extend(why.states.map(|states| match states {
             0 => " The level is lost as it starts.".into(),
-            1 => " The level has 1 state.".into(),
-            _ => format!(" The level has {} states.", grouped(states)),
+            _ => format!(" The level has {}.", output::states(states)),
         }));
         text.extend(
             why.without_limits.map(|answer| format!("\nWith no such limit, the answer would be {answer}.")),
@@ -322,12 +346,13 @@ impl Job<'_> {
             let words: Vec<_> = span.text().split_whitespace().collect();
             printable(&format!(
                 "`{}` ({}, line {})",
-                words.join(" "),
+                abridged(words.join(" ")),
                 span.source.name,
                 span.line_and_column().0
             ))
         };
         text.extend(why.never_met.iter().map(|span| format!("\nNever met: {}", quote(span))));
+        text.extend(why.lost_first.iter().map(|span| format!("\nNever met without losing: {}", quote(span))));
         text.extend(
             why.never_together
                 .iter()
@@ -345,10 +370,10 @@ impl Job<'_> {
         let answer = outcome.map_or_else(|_| "?".into(), Value::from);
         let why_stopped = limit.map(|limit| {
             format!(
-                "Level {}: {limit}{} after {} states\n",
+                "Level {}: {limit}{} after {}\n",
                 self.number,
                 remedy(limit),
-                grouped(stats.states)
+                output::states(stats.states)
             )
         });
         let (result, remarks) = match self.args.format {

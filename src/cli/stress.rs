@@ -130,7 +130,7 @@ pub fn run(session: &Session, args: &Stress) -> Result<Exit, Stop> {
         }
     }
     // The exit status tells of the disagreement even if nobody reads the level.
-    let printed = output::print(&recipe.file(&[smallest.case.text()]));
+    let printed = output::print_file(&recipe.file(&[smallest.case.text()]));
     output::remark(&account(&order, args, &smallest));
     printed.or_else(|error| if error.kind() == io::ErrorKind::BrokenPipe { Ok(()) } else { Err(error) })?;
     Ok(Exit::Refuted)

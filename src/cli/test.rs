@@ -9,13 +9,13 @@ use super::output::{self, styled};
 use super::progress::ProgressLine;
 use super::solve::{solved, stopped, warn_once};
 use super::{Exit, Session, Stop, batch};
-use crate::budget::Limit;
+use crate::budget::{Budget, Limit};
 use crate::diagnostic::{Diagnostic, Span, printable};
 use crate::level::{Draft, Unloaded, board_text, differences};
 use crate::render::{Block, Stroke};
-use crate::replay::{End, Replay, compact, replay};
+use crate::replay::{End, Replay, compact, could_spell, replay};
 use crate::rules::{Expected, MoveTest, OwnLevel, Rules, TestEnd};
-use crate::sim::{Detail, Sim, Status};
+use crate::sim::{Detail, Played, Sim, Status};
 use crate::solve::{Options, Outcome};
 use crate::world::{Fault, World};
 
@@ -157,7 +157,7 @@ fn test_moves(rules: &Arc<Rules>, test: &MoveTest, options: &Options) -> Result<
     let budget = options.budget();
     let level = Draft::only(rules, &test.level).load(&budget)?;
     let (world, sim) = (&level.world, Sim { detail: Detail::Events, ..Sim::new(&level.world, &budget) });
-    let replay = replay(sim, &level.drawn, &test.moves).map_err(Unloaded::Limit)?;
+    let replay = replay(sim, &level.drawn, &test.moves)?;
     let reached = || {
         replay
             .last()
@@ -168,13 +168,21 @@ fn test_moves(rules: &Arc<Rules>, test: &MoveTest, options: &Options) -> Result<
         |message: &str| Diagnostic::error("test-failed", message).with_label(&replay.place, "the last move");
     let (Some(last), End::Complete) = (replay.last(), &replay.end) else {
         let is_expected = matches!(test.expected, TestEnd::Illegal) && ends_illegally(&replay, &test.moves);
+        if let End::Unknown(legal) = &replay.end
+            && is_expected
+            && is_misspelt(rules, replay.place.text(), legal)
+        {
+            let help = replay.fault(world).and_then(|fault| fault.help).unwrap_or_default();
+            let error = failed("Expected an illegal move, but no move is ever spelled so.").with_help(help);
+            return Ok(Verdict::Failed(error, String::new()));
+        }
         return Ok(replay
             .fault(world)
             .filter(|_| !is_expected)
             .map_or(Verdict::Passed, |fault| Verdict::Failed(fault, reached())));
     };
     let error = match (&test.expected, &last.status) {
-        (TestEnd::Board(text), _) => return compare(world, last, text),
+        (TestEnd::Board(text), _) => return compare(world, last, text, &budget),
         (TestEnd::Win, Status::Won(_)) | (TestEnd::Lose, Status::Lost(_)) => return Ok(Verdict::Passed),
         (TestEnd::Illegal, _) => failed("Expected the last move to be illegal, but it is legal."),
         (TestEnd::Win, Status::Playing) => failed("Expected a win, but the game goes on."),
@@ -195,8 +203,13 @@ fn ends_illegally(replay: &Replay, moves: &Span) -> bool {
         && replay.place.range.end == moves.range.start + moves.text().trim_end().len()
 }
 
-fn compare(world: &World, last: &crate::sim::Played, text: &Span) -> Result<Verdict, Unloaded> {
-    let wrong = differences(world, &last.position, text)?;
+fn is_misspelt(rules: &Rules, written: &str, legal: &[String]) -> bool {
+    let letters = |text: &str| text.split_whitespace().collect::<String>();
+    !could_spell(rules, written) || legal.iter().any(|each| letters(each) == letters(written))
+}
+
+fn compare(world: &World, last: &Played, text: &Span, budget: &Budget) -> Result<Verdict, Unloaded> {
+    let wrong = differences(world, &last.position, text, budget)?;
     if wrong.is_empty() {
         return Ok(Verdict::Passed);
     }

@@ -9,6 +9,7 @@ use std::sync::Arc;
 use miette::{LabeledSpan, MietteError, MietteSpanContents, SourceCode, SourceSpan, SpanContents};
 
 use super::Span;
+use super::printing::{printable, visible};
 
 /// The most characters quoted from one line.
 const WIDTH: usize = 120;
@@ -63,11 +64,11 @@ impl Excerpts {
         let start = self.text.len();
         // For each character quoted, where it is in the file and where in the copy.
         let mut places: Vec<(usize, Range<usize>)> = Vec::new();
-        let mut line_start = 0;
-        for (number, line) in source.text.split('\n').enumerate().take(window.lines.end) {
+        let mut line_start = source.line_starts()[window.lines.start];
+        for line in source.text[line_start..].split('\n').take(window.lines.len()) {
             let after_last_newline = line_start == source.text.len();
             let is_labelled = || window.labels.iter().any(|&at| labels[at].0.range.start == line_start);
-            if number >= window.lines.start && (!after_last_newline || is_labelled()) {
+            if !after_last_newline || is_labelled() {
                 self.quote_line(line, line_start, window.first_column, &mut places);
             }
             line_start += line.len() + 1;
@@ -165,23 +166,5 @@ impl SourceCode for Excerpts {
             column,
             line_count,
         )))
-    }
-}
-
-/// Text that a terminal will show and not obey. Tabs and line feeds stay.
-pub fn printable(text: &str) -> String {
-    text.chars().map(visible).collect()
-}
-
-fn visible(letter: char) -> char {
-    const CONTROL_PICTURES: u32 = 0x2400;
-    match letter {
-        '\t' | '\n' => letter,
-        '\0'..' ' => char::from_u32(CONTROL_PICTURES + letter as u32).unwrap_or(char::REPLACEMENT_CHARACTER),
-        // The rest of the controls, and the marks that reverse or break a line.
-        '\u{7f}'..='\u{9f}' | '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}' => {
-            char::REPLACEMENT_CHARACTER
-        }
-        _ => letter,
     }
 }

@@ -1,6 +1,7 @@
 //! A fault and the places it concerns.
 
 mod excerpt;
+mod printing;
 mod report;
 mod source;
 mod spelling;
@@ -8,12 +9,13 @@ mod spelling;
 use std::fmt;
 use std::sync::OnceLock;
 
-pub use excerpt::printable;
+pub use printing::{abridged, printable, printable_json};
 pub use source::{Source, Span};
 pub use spelling::nearest;
 
 /// How bad a [`Diagnostic`] is.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
 pub enum Severity {
     /// The file can't be used.
     Error,
@@ -31,6 +33,8 @@ impl fmt::Display for Severity {
 }
 
 /// One thing that is wrong with a rule file, a level or a solution.
+///
+/// It is also a `miette::Diagnostic`, for a program that reports its own errors with miette 7.
 #[derive(Clone, Debug)]
 pub struct Diagnostic {
     pub(crate) severity: Severity,
@@ -49,7 +53,7 @@ impl Diagnostic {
         Self {
             severity: Severity::Error,
             code,
-            message: message.into(),
+            message: abridged(message.into()),
             labels: Vec::new(),
             help: None,
             fix: None,
@@ -62,13 +66,13 @@ impl Diagnostic {
     }
 
     pub(crate) fn with_label(mut self, span: &Span, text: impl Into<String>) -> Self {
-        self.labels.push((span.clone(), text.into()));
+        self.labels.push((span.clone(), abridged(text.into())));
         self.excerpts.take();
         self
     }
 
     pub(crate) fn with_help(mut self, help: impl Into<String>) -> Self {
-        self.help = Some(help.into());
+        self.help = Some(abridged(help.into()));
         self
     }
 

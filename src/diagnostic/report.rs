@@ -80,6 +80,17 @@ mod tests {
     }
 
     #[test]
+    fn a_long_name_is_abridged_in_a_message() {
+        let error = Diagnostic::error("test", format!("Nothing is called `a{}z`.", "벽".repeat(70_000)));
+        let message = error.message();
+        assert!(
+            message.starts_with("Nothing is called `a벽")
+                && message.ends_with("벽z`.")
+                && message.len() < 300
+        );
+    }
+
+    #[test]
     fn control_characters_are_shown_as_pictures() {
         let text = pointing_at("a\u{1b}[2Jb\r\n", "b").with_help("\u{7}").render(false);
         assert!(text.contains("a␛[2Jb\n") && text.contains('␇'), "{text}");

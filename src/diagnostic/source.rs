@@ -2,7 +2,7 @@
 
 use std::fmt;
 use std::ops::Range;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use encoding_rs::{Encoding, UTF_16BE, UTF_16LE, WINDOWS_1252};
 
@@ -10,11 +10,18 @@ use encoding_rs::{Encoding, UTF_16BE, UTF_16LE, WINDOWS_1252};
 pub struct Source {
     pub name: String,
     pub text: String,
+    /// Worked out for the first message, so that many messages about a long file take no longer each.
+    line_starts: OnceLock<Vec<usize>>,
 }
 
 impl Source {
     pub fn new(name: impl Into<String>, text: impl Into<String>) -> Arc<Self> {
-        Arc::new(Self { name: name.into(), text: text.into() })
+        Arc::new(Self { name: name.into(), text: text.into(), line_starts: OnceLock::new() })
+    }
+
+    pub(super) fn line_starts(&self) -> &[usize] {
+        let after_line_feeds = || memchr::memchr_iter(b'\n', self.text.as_bytes()).map(|at| at + 1);
+        self.line_starts.get_or_init(|| std::iter::once(0).chain(after_line_feeds()).collect())
     }
 
     /// Reads a file as editors save it: UTF-8 or UTF-16, with or without a byte-order mark, or else Latin-1.
@@ -72,9 +79,9 @@ impl Span {
 
     /// Where the span starts, both from 1. Columns count characters.
     pub fn line_and_column(&self) -> (usize, usize) {
-        let before = &self.source.text[..self.range.start];
-        let line_start = before.rfind('\n').map_or(0, |at| at + 1);
-        (before.matches('\n').count() + 1, before[line_start..].chars().count() + 1)
+        let starts = self.source.line_starts();
+        let line = starts.partition_point(|&start| start <= self.range.start);
+        (line, self.source.text[starts[line - 1]..self.range.start].chars().count() + 1)
     }
 }
 

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::sketch::Sketch;
 use super::stock::{Stock, walk_meaning};
-use crate::level::{Level, board_drawing, level_text};
+use crate::level::{Level, level_text};
 use crate::rules::{DrawingStyle, ExprKind, InputItem, NumberId, Piece, Rules, Subject};
 
 pub struct Format {
@@ -21,7 +21,7 @@ impl Format {
         walk_meaning(rules, &mut |expr| {
             unread.retain(|&id| !matches!(expr.kind, ExprKind::Number(read) if read == id))
         });
-        let drawing = board_drawing(rules);
+        let drawing = rules.input.board();
         let is_free_form = drawing.style == DrawingStyle::Numbers && drawing.size.is_some();
         let is_folded = |level: &Level| level.world.board.rows > 1 && level.span.text().lines().count() == 1;
         Self {
@@ -48,7 +48,7 @@ impl Format {
     pub fn level(&self, sketch: &Sketch, stocks: &[Stock]) -> String {
         let (world, position) = self.labelled(sketch, stocks).stage(&self.rules);
         let text = level_text(&world, &position);
-        if board_drawing(&self.rules).style != DrawingStyle::Numbers {
+        if self.rules.input.board().style != DrawingStyle::Numbers {
             return text;
         }
         // Programs that split at single spaces would trip over aligned columns.
@@ -86,7 +86,7 @@ impl Format {
     }
 
     fn gap(&self, level: &str) -> &'static str {
-        if level.lines().count() == 1 && board_drawing(&self.rules).size.is_some() { "" } else { "\n" }
+        if level.lines().count() == 1 && self.rules.input.board().size.is_some() { "" } else { "\n" }
     }
 
     pub fn file(&self, levels: &[&str]) -> String {

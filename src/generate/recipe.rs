@@ -8,10 +8,10 @@ use super::random::Random;
 use super::sketch::{Sketch, Splice, Spot};
 use super::stock::{Amount, Stock, piece_of_glyph, stocks};
 use crate::budget::Budget;
-use crate::level::{Draft, Level, board_drawing};
+use crate::level::{Draft, Level};
 use crate::rules::{
     COLS, Drawing, DrawingStyle, Expr, ExprKind, FaceId, Glyph, Hint, NumberId, OFF_BOARD, Piece, ROWS,
-    Rules, Subject, Type, Ways,
+    Rules, Subject, Ways,
 };
 use crate::world::{Position, World};
 
@@ -60,7 +60,7 @@ impl Recipe {
         });
         let ground =
             ground.map_or(vec![*rules.tiles[0].faces.start()], |at| faces(&stocks.remove(at).pieces));
-        let drawing = board_drawing(rules);
+        let drawing = rules.input.board();
         let mut sizing = if drawing.size.is_none() { vec![ROWS, COLS] } else { Vec::new() };
         for size in drawing.size.iter().flat_map(|(rows, cols)| [rows, cols]) {
             size.walk(&mut |part| match part.kind {
@@ -140,18 +140,12 @@ impl Recipe {
 
     /// The value of an expression that depends on nothing but a level's numbers.
     pub(super) fn evaluate(&self, expr: &Expr, numbers: &[i64]) -> Option<i64> {
-        let mut is_arithmetic = true;
-        expr.walk(&mut |part| {
-            use ExprKind::*;
-            is_arithmetic &=
-                part.ty == Type::INT && matches!(part.kind, Literal(_) | Number(_) | Unary(..) | Binary(..));
-        });
         let value = || {
             World::bare(&self.rules, numbers.to_vec())
                 .number(&Position::default(), expr, &Budget::default())
                 .ok()
         };
-        is_arithmetic.then(value).flatten()
+        expr.is_arithmetic().then(value).flatten()
     }
 
     /// The rows and columns that a drawing states.
@@ -163,7 +157,7 @@ impl Recipe {
 
     /// The size of the board that has these numbers, if there is one.
     pub(super) fn size(&self, numbers: &[i64]) -> Option<Spot> {
-        let drawing = board_drawing(&self.rules);
+        let drawing = self.rules.input.board();
         let size = if drawing.size.is_some() {
             self.stated_size(drawing, numbers)?
         } else {

@@ -5,11 +5,11 @@ use std::ops::Range;
 use rustc_hash::FxHashMap;
 
 use super::marks::{Mark, Sheet};
-use super::{Draft, Level, Locate, MOST_MOVER_CELLS, Outline, Parts, Placed, Unloaded, counted};
+use super::{Draft, Level, Locate, Outline, Parts, Placed, Unloaded, counted};
 use crate::budget::Budget;
 use crate::diagnostic::{Diagnostic, Span};
 use crate::rules::{COLS, DrawingStyle, FaceId, Glyph, KindId, OFF_BOARD, Offset, Piece, ROWS, Ways};
-use crate::world::{Board, Cell, Cells, EDGE, Mover, Picture};
+use crate::world::{Board, Cell, Cells, EDGE, MOST_MOVERS, Mover, Picture};
 
 /// What [`World::load`](crate::world::World::load) takes.
 pub struct Drawn {
@@ -24,7 +24,7 @@ type Spot = (Cell, KindId, Option<Glyph>);
 
 impl Draft {
     pub fn load(&self, budget: &Budget) -> Result<Level, Unloaded> {
-        let (world, drawn) = self.validated(budget)?;
+        let (world, drawn) = self.validated(&budget.beside(self.span.source.text.len() as u64)?)?;
         Ok(Level { world, drawn, title: self.title.clone(), span: self.span.clone() })
     }
 
@@ -47,23 +47,34 @@ impl Draft {
         drawn.map_or(*self.rules.tiles[0].faces.start(), |each| each.on)
     }
 
-    pub(super) fn draw(&self) -> Result<Drawn, Diagnostic> {
+    pub(super) fn draw(&self, budget: &Budget) -> Result<Drawn, Unloaded> {
         let parts = self.parts.as_ref().map_err(Clone::clone)?;
         let sheet = self.sheet(&parts.board[0])?;
+        let layers = if sheet.outline.style == DrawingStyle::Lattice { 2 } else { 1 };
+        let budget =
+            &budget.beside(layers * Board::bytes_for(&self.rules, sheet.rows, sheet.board_cols()))?;
         let mut board = Board::new(&self.rules, sheet.rows, sheet.board_cols());
         let mut spots = Vec::new();
-        self.draw_sheet(&sheet, &mut board, &mut spots)?;
+        self.draw_sheet(&sheet, &mut board, &mut spots, budget)?;
         self.draw_places(&sheet, &parts.places, &mut board, &mut spots)?;
         let mut pictures = vec![Picture::new(); self.rules.input.pictures.len()];
         for (id, outline) in &parts.pictures {
-            pictures[*id] = self.picture(outline)?;
+            pictures[*id] = self.picture(outline, budget)?;
         }
+        budget.allow_memory((spots.len() * (size_of::<Spot>() + 2 * size_of::<Mover>())) as u64)?;
         Ok(Drawn { numbers: self.numbers(parts, &sheet)?, movers: self.join(&board, spots), pictures, board })
     }
 
-    fn draw_sheet(&self, sheet: &Sheet, board: &mut Board, spots: &mut Vec<Spot>) -> Result<(), Diagnostic> {
+    fn draw_sheet(
+        &self,
+        sheet: &Sheet,
+        board: &mut Board,
+        spots: &mut Vec<Spot>,
+        budget: &Budget,
+    ) -> Result<(), Unloaded> {
         let mut parity = None;
-        let mut draw = |board: &mut Board, mark: Mark| {
+        let mut draw = |board: &mut Board, mark: Mark| -> Result<(), Unloaded> {
+            budget.tick()?;
             if self.rules.ways == Ways::Six
                 && *parity.get_or_insert((mark.row + mark.col) % 2) != (mark.row + mark.col) % 2
             {
@@ -72,16 +83,16 @@ impl Draft {
                     "This cell is out of step on a six-way board.",
                 )
                 .with_label(&self.span.at(mark.at), "this stands between two places")
-                .with_help(
-                    "Put one space between cells, and shift each row one column from the row above.",
-                ));
+                .with_help("Put one space between cells, and shift each row one column from the row above.")
+                .into());
             }
             let face = match self.piece(&mark)? {
                 Piece::Face(face) => face,
-                Piece::Mover(..) if spots.len() == MOST_MOVER_CELLS => {
+                Piece::Mover(..) if spots.len() == MOST_MOVERS => {
                     return Err(Diagnostic::error("board-size", "This board has too many movers.")
                         .with_label(&self.span.at(mark.at), "this is one too many")
-                        .with_help(format!("Movers may cover at most {MOST_MOVER_CELLS} cells.")));
+                        .with_help(format!("Movers may cover at most {MOST_MOVERS} cells."))
+                        .into());
                 }
                 Piece::Mover(kind, glyph) => {
                     spots.push((board.place(mark.row, mark.col), kind, glyph));
@@ -94,6 +105,7 @@ impl Draft {
         match sheet.outline.style {
             DrawingStyle::Grid => {
                 for row in 0..sheet.rows {
+                    budget.spend(sheet.cols)?;
                     if !sheet.plain_row(row).is_some_and(|bytes| self.draw_terrain(board, row, bytes)) {
                         sheet.walk_row(row, &mut |mark| draw(board, mark))?;
                     }
@@ -102,9 +114,10 @@ impl Draft {
             DrawingStyle::Blank => {
                 let first = *self.rules.tiles[0].faces.start();
                 let pattern = if sheet.is_staggered_by_row() { [first, OFF_BOARD] } else { [first; 2] };
-                (0..sheet.rows).for_each(|row| {
-                    board.draw_row(row, sheet.board_col(row, 0), (0..).map(|col| pattern[col % 2]))
-                });
+                for row in 0..sheet.rows {
+                    budget.spend(sheet.cols)?;
+                    board.draw_row(row, sheet.board_col(row, 0), (0..).map(|col| pattern[col % 2]));
+                }
             }
             _ => sheet.walk(&mut |mark| draw(board, mark))?,
         }
@@ -208,14 +221,14 @@ impl Draft {
         movers
     }
 
-    fn picture(&self, outline: &Outline) -> Result<Picture, Diagnostic> {
+    fn picture(&self, outline: &Outline, budget: &Budget) -> Result<Picture, Unloaded> {
         let mut picture = Picture::new();
         self.sheet(outline)?.walk(&mut |mark| {
             let (by, piece) = (Offset::new(mark.row as i64, mark.col as i64), self.piece(&mark)?);
             let under = if let Piece::Mover(kind, glyph) = piece { Some(Piece::Face(self.under(kind, glyph))) } else { None };
             let matters = |piece: &Piece| !matches!(*piece, Piece::Face(face) if self.rules.faces[face as usize].tile == 0);
             picture.extend([piece].into_iter().chain(under).filter(matters).map(|piece| (by, piece)));
-            Ok(())
+            Ok(budget.tick().and(budget.allow_memory(2 * size_of_val(&picture[..]) as u64))?)
         })?;
         Ok(picture)
     }
@@ -273,12 +286,12 @@ impl Draft {
     }
 
     /// The glyphs of the board, whether or not they make a valid level.
-    pub(super) fn marks(&self) -> Result<Vec<(Mark, Piece)>, Diagnostic> {
+    pub(super) fn marks(&self, budget: &Budget) -> Result<Vec<(Mark, Piece)>, Unloaded> {
         let mut marks = Vec::new();
         self.sheet(&self.parts.as_ref().map_err(Clone::clone)?.board[0])?.walk(&mut |mark| {
             let piece = self.piece(&mark)?;
             marks.push((mark, piece));
-            Ok(())
+            Ok(budget.tick().and(budget.allow_memory(2 * size_of_val(&marks[..]) as u64))?)
         })?;
         Ok(marks)
     }

@@ -18,8 +18,14 @@ pub struct Line<'a> {
 impl<'a> Line<'a> {
     /// The rest of the line at an offset. It may end in LF, CR LF, CR, or CR CR LF from a double conversion.
     pub fn at(text: &'a str, start: usize) -> Option<Self> {
+        Self::ending_after(text, start, start)
+    }
+
+    /// The same, where the line is known to reach some way.
+    pub fn ending_after(text: &'a str, start: usize, reached: usize) -> Option<Self> {
         let rest = text.get(start..).filter(|rest| !rest.is_empty())?;
-        let length = memchr::memchr2(b'\n', b'\r', rest.as_bytes()).unwrap_or(rest.len());
+        let length = memchr::memchr2(b'\n', b'\r', &text.as_bytes()[reached..])
+            .map_or(rest.len(), |at| reached - start + at);
         let ending = ["\r\r\n", "\r\n", "\n", "\r"].into_iter().find(|end| rest[length..].starts_with(end));
         let next = start + length + ending.map_or(0, str::len);
         // Files that were joined keep their byte-order marks, and DOS ends one with Ctrl-Z.

@@ -1,10 +1,11 @@
 //! Levels: from text in a puzzle's own input format to a world and a position, and back.
 //!
-//! Reading has two steps. [`Reader`] finds where each level lies, which is cheap, and
+//! Reading has two steps. [`Drafts`] finds where each level lies, which is cheap, and
 //! [`Draft::load`] builds and checks one.
 
 mod alphabet;
 mod build;
+mod drafts;
 mod lattice;
 mod lines;
 mod marks;
@@ -17,22 +18,21 @@ mod write;
 use std::ops::Range;
 use std::sync::Arc;
 
-pub use reader::Reader;
+pub use drafts::Drafts;
 #[cfg(feature = "cli")]
 pub use validate::unmet;
-pub use write::{board_drawing, board_text, differences, level_text, mover_glyph};
+pub use write::{board_text, differences, level_text, mover_glyph};
 
 use crate::budget::Limit;
 use crate::diagnostic::{Diagnostic, Span};
 use crate::rules::{DrawingStyle, Piece, Rules};
 use crate::world::{Position, World};
 use alphabet::Alphabet;
+use reader::Reader;
 
 /// The most rows, and the most columns.
 const LONGEST_SIDE: usize = 1_000_000;
 const MOST_CELLS: usize = 250_000_000;
-/// The most cells under movers.
-const MOST_MOVER_CELLS: usize = 1_000_000;
 
 #[derive(Clone, Debug)]
 pub struct Level {
@@ -53,6 +53,12 @@ pub enum Unloaded {
 impl From<Diagnostic> for Unloaded {
     fn from(diagnostic: Diagnostic) -> Self {
         Self::Invalid(diagnostic)
+    }
+}
+
+impl From<Limit> for Unloaded {
+    fn from(limit: Limit) -> Self {
+        Self::Limit(limit)
     }
 }
 
@@ -104,12 +110,17 @@ struct Placed {
 
 impl Draft {
     /// The levels in a rule file.
-    pub fn own(rules: &Arc<Rules>) -> impl Iterator<Item = Self> {
-        rules
-            .notes
-            .levels
-            .iter()
-            .map(|own| Self { title: Some(own.title.clone()), ..Self::only(rules, &own.text) })
+    pub fn own(rules: &Arc<Rules>) -> impl Iterator<Item = Self> + use<> {
+        let rules = Arc::clone(rules);
+        (0..rules.notes.levels.len()).map(move |index| {
+            let own = &rules.notes.levels[index];
+            Self { title: Some(own.title.clone()), ..Self::only(&rules, &own.text) }
+        })
+    }
+
+    /// Those, and the levels that its tests start from.
+    pub fn own_and_tested(rules: &Arc<Rules>) -> impl Iterator<Item = Self> {
+        Self::own(rules).chain(rules.notes.tests.iter().map(|test| Self::only(rules, &test.level)))
     }
 
     /// The one level that a text must hold.

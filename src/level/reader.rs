@@ -1,17 +1,18 @@
 //! Finding the levels in a text, one after another.
 
+use std::cell::Cell;
 use std::ops::Range;
 use std::sync::Arc;
 
 use super::alphabet::Alphabet;
 use super::lines::{Line, is_space, words};
-use super::{Draft, Locate, MOST_MOVER_CELLS, Parts, Placed, counted, notes};
+use super::{Draft, Locate, Parts, Placed, counted, notes};
 use crate::budget::Budget;
 use crate::diagnostic::{Diagnostic, Span};
-use crate::rules::{Drawing, DrawingStyle, Expr, InputItem, NumberId, Places, Rules};
-use crate::world::{Position, Trouble, World};
+use crate::rules::{DrawingStyle, Expr, InputItem, NumberId, Places, Rules};
+use crate::world::{MOST_MOVERS, Position, Trouble, World};
 
-/// Gives at least one draft: if the text has no level, one that says so.
+/// What [`Drafts`](super::Drafts) reads with.
 pub struct Reader<'a> {
     pub(super) rules: &'a Arc<Rules>,
     pub(super) alphabet: Arc<Alphabet>,
@@ -27,6 +28,8 @@ pub struct Reader<'a> {
     shared: Parts,
     found: usize,
     finished: bool,
+    /// Where a line was last looked for and where it ends, so that many numbers on it don't each look for that.
+    last_line: Cell<(usize, usize)>,
 }
 
 impl<'a> Reader<'a> {
@@ -43,23 +46,24 @@ impl<'a> Reader<'a> {
             shared: Parts { numbers: vec![0; count], written: vec![None; count], ..Parts::default() },
             found: 0,
             finished: false,
+            last_line: Cell::new((0, 0)),
         }
     }
 
     pub(super) fn line(&self) -> Option<Line<'a>> {
-        Line::at(self.text, self.at)
+        let (start, end) = self.last_line.get();
+        let line = Line::ending_after(
+            self.text,
+            self.at,
+            if (start..end).contains(&self.at) { end } else { self.at },
+        )?;
+        self.last_line.set((self.at, line.start + line.full_length));
+        Some(line)
     }
 
     pub(super) fn lines_from(&self, start: usize) -> impl Iterator<Item = Line<'a>> + use<'a> {
         let text = self.text;
         std::iter::successors(Line::at(text, start), move |line| Line::at(text, line.next))
-    }
-
-    fn board(&self) -> &'a Drawing {
-        let mut items = self.rules.input.items.iter();
-        let board =
-            items.find_map(|(item, _)| if let InputItem::Board(board) = item { Some(board) } else { None });
-        board.expect("an input has a board")
     }
 
     pub(super) fn is_comment(&self, line: Line) -> bool {
@@ -89,10 +93,10 @@ impl<'a> Reader<'a> {
                 notes::is_prose(&self.alphabet, line.content(), || [above.map(width), below()])
             }
             _ => {
-                let has_marker =
-                    self.board().marker.is_some_and(|marker| !self.is_marked_row(line, marker, false));
+                let lacks_marker = |marker| !self.is_marked_row(line, marker, false);
                 !self.starts_with_number(line)
-                    && (has_marker || notes::is_prose(&self.alphabet, line.content(), || [None; 2]))
+                    && (self.rules.input.board().marker.is_some_and(lacks_marker)
+                        || notes::is_prose(&self.alphabet, line.content(), || [None; 2]))
             }
         }
     }
@@ -241,10 +245,10 @@ impl<'a> Reader<'a> {
         let count = self.evaluate(&places.count, parts)?;
         let header =
             self.span.at(self.header_of(&[&places.count], parts).unwrap_or(self.read_to..self.read_to));
-        if !(0..=MOST_MOVER_CELLS as i64).contains(&count) {
+        if !(0..=MOST_MOVERS as i64).contains(&count) {
             return Err(Diagnostic::error("board-size", format!("A list can't have {count} places."))
                 .with_label(&header, "the length of the list")
-                .with_help(format!("A list has from 0 to {MOST_MOVER_CELLS} places.")));
+                .with_help(format!("A list has from 0 to {MOST_MOVERS} places.")));
         }
         let order = if places.cols_first { ["column", "row"] } else { ["row", "column"] };
         for index in 1..=count {
@@ -319,7 +323,8 @@ impl<'a> Reader<'a> {
     /// Goes on to where the level after a bad one probably starts.
     fn recover(&mut self, start: usize) {
         let first = self.first_item();
-        let is_one_line = self.rules.input.items.len() == 1 && self.board().style != DrawingStyle::Grid;
+        let is_one_line =
+            self.rules.input.items.len() == 1 && self.rules.input.board().style != DrawingStyle::Grid;
         if self.at == start || !self.text[..self.at].ends_with(['\n', '\r']) {
             self.at = self.line().map_or(self.at, |line| line.next);
         }
@@ -367,7 +372,11 @@ impl<'a> Reader<'a> {
                 && notes::field(line.content()).is_none()
                 && !line.content().starts_with("# ")
         };
-        let stray = notes.iter().find(is_stray).filter(|_| self.board().marker.is_none())?.content_range();
+        let stray = notes
+            .iter()
+            .find(is_stray)
+            .filter(|_| self.rules.input.board().marker.is_none())?
+            .content_range();
         Some((stray.clone(), self.left_over(stray)))
     }
 
@@ -433,10 +442,9 @@ impl Iterator for Reader<'_> {
         if parts.is_err() {
             self.recover(start);
         }
-        let is_only_line_left = self.lines_from(first.next).all(|line| line.is_blank());
         if self.found > 0
-            && is_only_line_left
             && parts.as_ref().is_err_and(|error| error.code == "missing-number")
+            && self.lines_from(first.next).all(|line| line.is_blank())
         {
             parts = Err(self.left_over(first.content_range()));
         }

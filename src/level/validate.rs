@@ -24,7 +24,7 @@ struct Census<'a> {
 
 impl Draft {
     pub(super) fn validated(&self, budget: &Budget) -> Result<(World, Position), Unloaded> {
-        let Drawn { board, numbers, pictures, movers } = self.draw()?;
+        let Drawn { board, numbers, pictures, movers } = self.draw(budget)?;
         self.check_sizes(&board, &movers)?;
         // Setting up may rely on a count, as `first(door)` does, so counts that can go first do.
         let (bare, nothing) = (World::bare(&self.rules, numbers.clone()), Position::default());
@@ -36,6 +36,7 @@ impl Draft {
                 return Err(self.explain_setup(&trouble, budget).unwrap_or_else(|| self.troubled(trouble)));
             }
         };
+        let budget = &budget.beside(world.bytes() + drawn.bytes())?.for_one_move(world.board.places());
         self.check_counts(&world.board, &drawn.movers, false, &|expr| world.number(&drawn, expr, budget))?;
         self.rules.requirements.iter().try_for_each(|each| self.require(each, &world, &drawn, budget))?;
         Ok((world, drawn))
@@ -99,7 +100,7 @@ impl Draft {
         number: &dyn Fn(&Expr) -> Result<i64, Trouble>,
     ) -> Result<(), Unloaded> {
         let rules = &self.rules;
-        let is_simple = |count: &Count| is_arithmetic(&count.least) && is_arithmetic(&count.most);
+        let is_simple = |count: &Count| count.least.is_arithmetic() && count.most.is_arithmetic();
         let bounds = |count: &Count| {
             number(&count.least)
                 .and_then(|least| Ok((least, number(&count.most)?)))
@@ -170,9 +171,9 @@ impl Draft {
             return Ok(());
         }
         let message = requirement.message.as_ref().map_or_else(
-            || "The level lacks something that its rules require.".into(),
+            || Ok("The level lacks something that its rules require.".into()),
             |text| eval.text(text),
-        );
+        )?;
         let cells = culprits(&mut eval, drawn, &requirement.condition).unwrap_or_default();
         let error = self.point_at(Diagnostic::error("invalid-level", message), &world.board, &cells, "here");
         Err(error.with_label(&requirement.condition.span, "the rules require this").into())
@@ -189,7 +190,7 @@ impl Draft {
         rules.measures.iter_mut().for_each(|measure| measure.limit = None);
         let mut undone = Vec::new();
         let (world, drawn) = loop {
-            let Drawn { board, numbers, pictures, movers } = self.draw().ok()?;
+            let Drawn { board, numbers, pictures, movers } = self.draw(budget).ok()?;
             match World::load(&Arc::new(rules.clone()), board, numbers, pictures, movers, budget) {
                 Ok(loaded) => break loaded,
                 Err(_) => undone.push(rules.setup.pop()?),
@@ -207,7 +208,7 @@ impl Draft {
             })
         };
         let is_ready = |each: &&Requirement| {
-            !mentions(&each.condition, &needs_undone)
+            !each.condition.mentions(&needs_undone)
                 && each.message.as_ref().is_none_or(|text| !text_mentions(text, &needs_undone))
         };
         rules
@@ -218,32 +219,16 @@ impl Draft {
     }
 }
 
-fn mentions(expr: &Expr, test: &dyn Fn(&Expr) -> bool) -> bool {
-    let mut found = false;
-    expr.walk(&mut |part| found |= test(part));
-    found
-}
-
 fn text_mentions(text: &crate::rules::Text, test: &dyn Fn(&Expr) -> bool) -> bool {
     use crate::rules::Text;
     match text {
         Text::Literal(_) => false,
         Text::Join(parts) => parts.iter().any(|part| text_mentions(part, test)),
-        Text::Value(expr) | Text::Letter(expr, _) | Text::Name(expr) => mentions(expr, test),
+        Text::Value(expr) | Text::Letter(expr, _) | Text::Name(expr) => expr.mentions(test),
         Text::If(condition, a, b) => {
-            mentions(condition, test) || text_mentions(a, test) || text_mentions(b, test)
+            condition.mentions(test) || text_mentions(a, test) || text_mentions(b, test)
         }
     }
-}
-
-fn is_arithmetic(expr: &Expr) -> bool {
-    !mentions(expr, &|part| {
-        part.ty != crate::rules::Type::INT
-            || !matches!(
-                part.kind,
-                ExprKind::Literal(_) | ExprKind::Number(_) | ExprKind::Unary(..) | ExprKind::Binary(..)
-            )
-    })
 }
 
 /// Nothing if a condition holds in a position. Otherwise the cells to blame, if its form shows any.

@@ -2,16 +2,32 @@
 
 use std::sync::Arc;
 
-use super::{Draft, Locate};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::{Draft, Locate, Unloaded};
 use crate::budget::Budget;
-use crate::diagnostic::{Diagnostic, Span};
+use crate::diagnostic::Span;
 use crate::rules::{
     Drawing, DrawingStyle, ExprKind, FaceId, Glyph, InputItem, OFF_BOARD, Offset, Piece, Places, Rules, Ways,
 };
-use crate::world::{Cell, EDGE, Mover, MoverId, Position, World};
+use crate::world::{Board, Cell, EDGE, Mover, MoverId, Position, World};
 
-/// A glyph for each place, or `None` off the board.
-type Rows = Vec<Vec<Option<Glyph>>>;
+/// The glyph at each row and column of a drawing, or `None` off the board. A board may be too large to copy.
+struct Glyphs<'a> {
+    rows: usize,
+    cols: usize,
+    at: Box<dyn Fn(usize, usize) -> Option<Glyph> + 'a>,
+}
+
+impl Glyphs<'_> {
+    fn row(&self, row: usize) -> impl Iterator<Item = Option<Glyph>> {
+        (0..self.cols).map(move |col| (self.at)(row, col))
+    }
+
+    fn all(&self) -> impl Iterator<Item = Glyph> {
+        (0..self.rows).flat_map(|row| self.row(row)).flatten()
+    }
+}
 
 /// The glyph that best shows a mover now: one that fits its field and what it stands on, and for
 /// choice the one that it was drawn with.
@@ -27,43 +43,26 @@ pub fn mover_glyph(world: &World, position: &Position, id: MoverId, cell: Cell) 
     best.map(|each| each.glyph).or(mover.glyph)
 }
 
-fn rows_without(world: &World, position: &Position, hidden: impl Fn(&Mover) -> bool) -> Rows {
-    let board = &world.board;
-    let terrain = |row, col| match world.face(position, board.place(row, col)) {
-        OFF_BOARD => None,
-        face => Some(world.rules.faces[face as usize].glyph),
-    };
-    let mut rows: Rows =
-        (0..board.rows).map(|row| (0..board.cols).map(|col| terrain(row, col)).collect()).collect();
+/// What each cell shows. Movers without glyphs don't show, nor do those that are `hidden`.
+fn board_glyphs<'a>(world: &'a World, position: &'a Position, hidden: impl Fn(&Mover) -> bool) -> Glyphs<'a> {
     let mut movers: Vec<_> = position.present().filter(|(_, mover)| !hidden(mover)).collect();
     // Solid movers cover ghosts, and kinds declared earlier cover later ones.
     movers.sort_by_key(|(_, mover)| std::cmp::Reverse((world.rules.kinds[mover.kind].ghost, mover.kind)));
-    for (id, mover) in movers {
-        for &cell in &mover.cells {
-            let (row, col) = board.row_col(cell);
-            let place = &mut rows[row as usize][col as usize];
-            *place = mover_glyph(world, position, id, cell).or(*place);
-        }
-    }
-    rows
-}
-
-/// What each cell shows. Movers without glyphs don't show.
-fn glyph_rows(world: &World, position: &Position) -> Rows {
-    rows_without(world, position, |_| false)
-}
-
-pub fn board_drawing(rules: &Rules) -> &Drawing {
-    let mut items = rules.input.items.iter();
-    let board =
-        items.find_map(|(item, _)| if let InputItem::Board(board) = item { Some(board) } else { None });
-    board.expect("an input has a board")
+    let covered = movers.into_iter().flat_map(|(id, mover)| mover.cells.iter().map(move |&cell| (id, cell)));
+    let shown: FxHashMap<_, _> =
+        covered.filter_map(|(id, cell)| Some((cell, mover_glyph(world, position, id, cell)?))).collect();
+    let at = move |row, col| {
+        let cell = world.board.place(row, col);
+        let face = Some(world.face(position, cell)).filter(|&face| face != OFF_BOARD)?;
+        Some(shown.get(&cell).copied().unwrap_or(world.rules.faces[face as usize].glyph))
+    };
+    Glyphs { rows: world.board.rows, cols: world.board.cols, at: Box::new(at) }
 }
 
 /// The style in which a board is shown on its own: one row to a line.
 fn plain_style(rules: &Rules) -> DrawingStyle {
     let has_long_numbers = rules.faces.iter().any(|face| matches!(face.glyph, Glyph::Number(..0 | 10..)));
-    match board_drawing(rules).style {
+    match rules.input.board().style {
         DrawingStyle::Blank if has_long_numbers => DrawingStyle::Numbers,
         DrawingStyle::Blank | DrawingStyle::Folded => DrawingStyle::Grid,
         style => style,
@@ -72,49 +71,57 @@ fn plain_style(rules: &Rules) -> DrawingStyle {
 
 /// The board alone, one row to a line.
 pub fn board_text(world: &World, position: &Position) -> String {
-    drawing_text(world, &glyph_rows(world, position), plain_style(&world.rules), true)
+    drawing_text(world, &board_glyphs(world, position, |_| false), plain_style(&world.rules), true)
 }
 
-fn drawing_text(world: &World, rows: &Rows, style: DrawingStyle, fenced: bool) -> String {
-    let spell = |glyph: &Option<Glyph>| glyph.map_or_else(|| " ".into(), |glyph| glyph.to_string());
-    let lines: Vec<String> = match style {
-        DrawingStyle::Blank => Vec::new(),
-        DrawingStyle::Grid => rows.iter().map(|row| row.iter().map(spell).collect()).collect(),
-        DrawingStyle::Folded => vec![rows.iter().flatten().flatten().map(Glyph::to_string).collect()],
+fn drawing_text(world: &World, glyphs: &Glyphs, style: DrawingStyle, fenced: bool) -> String {
+    let mut text = String::new();
+    let mut write_line = |glyphs: &mut dyn Iterator<Item = Option<Glyph>>| {
+        let start = text.len();
+        for glyph in glyphs {
+            match glyph.unwrap_or(Glyph::Char(' ')) {
+                Glyph::Char(letter) => text.push(letter),
+                Glyph::Number(number) => text += &number.to_string(),
+            }
+        }
+        text.truncate(start + text[start..].trim_end().len());
+        text.push('\n');
+    };
+    match style {
+        DrawingStyle::Blank => {}
+        DrawingStyle::Grid => (0..glyphs.rows).for_each(|row| write_line(&mut glyphs.row(row))),
+        DrawingStyle::Folded => write_line(&mut glyphs.all().map(Some)),
         DrawingStyle::Numbers => {
-            let width = rows.iter().flatten().map(|glyph| spell(glyph).len()).max().unwrap_or(0);
-            let line = |row: &Vec<Option<Glyph>>| {
-                row.iter()
-                    .flatten()
-                    .map(|glyph| format!("{:>width$}", glyph.to_string()))
-                    .collect::<Vec<_>>()
-                    .join(" ")
-            };
-            rows.iter().map(line).collect()
+            let width = glyphs.all().map(|glyph| glyph.to_string().len()).max().unwrap_or(0);
+            for row in 0..glyphs.rows {
+                let words = glyphs.row(row).flatten().map(|glyph| format!("{:>width$}", glyph.to_string()));
+                text.extend([words.collect::<Vec<_>>().join(" ").trim_end(), "\n"]);
+            }
         }
         DrawingStyle::Lattice => {
-            let board = &world.board;
-            // Whether a fence stands above or to the left of a place, which may be just off the board.
-            let has_fence = |row: usize, col: usize, side: Offset| {
-                let (row, col) = (row as i64, col as i64);
-                let before = board.cell_at(row + side.rows, col + side.cols);
-                fenced
-                    && match board.cell_at(row, col) {
-                        EDGE => board.is_fenced(before, Offset::new(-side.rows, -side.cols)),
-                        cell => board.is_fenced(cell, side),
-                    }
+            let fence = |y: usize, x: usize, side, mark| {
+                (fenced && has_fence(&world.board, y / 2, x / 2, side)).then_some(Glyph::Char(mark))
             };
-            let cols = rows.first().map_or(0, Vec::len);
             let mark = |y: usize, x: usize| match (y % 2, x % 2) {
-                (0, 0) => "+".into(),
-                (0, _) => if has_fence(y / 2, x / 2, Offset::new(-1, 0)) { "-" } else { " " }.into(),
-                (_, 0) => if has_fence(y / 2, x / 2, Offset::new(0, -1)) { "|" } else { " " }.into(),
-                _ => spell(&rows[y / 2][x / 2]),
+                (0, 0) => Some(Glyph::Char('+')),
+                (0, _) => fence(y, x, Offset::new(-1, 0), '-'),
+                (_, 0) => fence(y, x, Offset::new(0, -1), '|'),
+                _ => (glyphs.at)(y / 2, x / 2),
             };
-            (0..=2 * rows.len()).map(|y| (0..=2 * cols).map(|x| mark(y, x)).collect()).collect()
+            (0..=2 * glyphs.rows).for_each(|y| write_line(&mut (0..=2 * glyphs.cols).map(|x| mark(y, x))));
         }
-    };
-    lines.iter().map(|line| format!("{}\n", line.trim_end())).collect()
+    }
+    text
+}
+
+/// Whether a fence stands above or to the left of a place, which may be just off the board.
+fn has_fence(board: &Board, row: usize, col: usize, side: Offset) -> bool {
+    let (row, col) = (row as i64, col as i64);
+    match board.cell_at(row, col) {
+        EDGE => board
+            .is_fenced(board.cell_at(row + side.rows, col + side.cols), Offset::new(-side.rows, -side.cols)),
+        cell => board.is_fenced(cell, side),
+    }
 }
 
 /// A position as a level in the puzzle's own input format, with the numbers that stand before the first level.
@@ -130,11 +137,9 @@ pub fn level_text(world: &World, position: &Position) -> String {
     let mut listed = Vec::new();
     for list in lists() {
         let mut cells = cells_of(world, position, list.what);
-        cells.retain(|&cell| {
-            !listed
-                .iter()
-                .any(|(what, earlier): &(Piece, Vec<Cell>)| *what == list.what && earlier.contains(&cell))
-        });
+        let earlier = listed.iter().filter(|(what, _): &&(Piece, Vec<Cell>)| *what == list.what);
+        let earlier: FxHashSet<_> = earlier.flat_map(|(_, cells)| cells).collect();
+        cells.retain(|cell| !earlier.contains(cell));
         match list.count.kind {
             ExprKind::Number(id)
                 if lists()
@@ -160,11 +165,11 @@ pub fn level_text(world: &World, position: &Position) -> String {
             InputItem::Numbers(ids) => line_of(ids),
             InputItem::Board(drawing) => {
                 let rows =
-                    rows_without(world, position, |mover| lists().any(|list| is_piece(mover, list.what)));
+                    board_glyphs(world, position, |mover| lists().any(|list| is_piece(mover, list.what)));
                 drawing_text(world, &rows, drawing.style, true)
             }
             InputItem::Picture(id, drawing) => {
-                drawing_text(world, &picture_rows(world, *id, drawing), drawing.style, false)
+                drawing_text(world, &picture_glyphs(world, *id, drawing), drawing.style, false)
             }
             InputItem::Places(list) => listed
                 .next()
@@ -199,13 +204,12 @@ fn cells_of(world: &World, position: &Position, piece: Piece) -> Vec<Cell> {
 
 fn pair(world: &World, list: &Places, cell: Cell) -> String {
     let (row, col) = world.board.row_col(cell);
-    let is_staggered =
-        world.rules.ways == Ways::Six && board_drawing(&world.rules).style != DrawingStyle::Grid;
+    let is_staggered = world.rules.ways == Ways::Six && world.rules.input.board().style != DrawingStyle::Grid;
     let [row, col] = [row, if is_staggered { col / 2 } else { col }].map(|number| number + list.origin);
     if list.cols_first { format!("{col} {row}\n") } else { format!("{row} {col}\n") }
 }
 
-fn picture_rows(world: &World, id: usize, drawing: &Drawing) -> Rows {
+fn picture_glyphs<'a>(world: &'a World, id: usize, drawing: &Drawing) -> Glyphs<'a> {
     let (rules, marks) = (&world.rules, &world.pictures[id]);
     let number = |expr| world.number(&Position::default(), expr, &Budget::default()).unwrap_or(0);
     let stated = drawing.size.as_ref().map_or((1, 1), |(rows, cols)| (number(rows), number(cols)));
@@ -213,27 +217,36 @@ fn picture_rows(world: &World, id: usize, drawing: &Drawing) -> Rows {
         marks.iter().fold(stated, |(rows, cols), (by, _)| (rows.max(by.rows + 1), cols.max(by.cols + 1)));
     let parity = marks.first().map_or(0, |(by, _)| (by.rows + by.cols) % 2);
     let first = rules.faces[*rules.tiles[0].faces.start() as usize].glyph;
-    let anything =
-        |row: i64, col: i64| (rules.ways != Ways::Six || (row + col) % 2 == parity).then_some(first);
-    let mut rows: Rows = (0..height).map(|row| (0..width).map(|col| anything(row, col)).collect()).collect();
+    let glyph_of = |piece| match piece {
+        Piece::Face(face) => Some(rules.faces[face as usize].glyph),
+        Piece::Mover(_, glyph) => glyph,
+    };
     // A mover comes before the tile under it, and its glyph draws both.
-    for &(by, piece) in marks.iter().rev() {
-        rows[by.rows as usize][by.cols as usize] = match piece {
-            Piece::Face(face) => Some(rules.faces[face as usize].glyph),
-            Piece::Mover(_, glyph) => glyph,
-        };
-    }
-    rows
+    let shown: FxHashMap<_, _> = marks
+        .iter()
+        .rev()
+        .map(|&(by, piece)| ((by.rows as usize, by.cols as usize), glyph_of(piece)))
+        .collect();
+    let at = move |row: usize, col: usize| {
+        let anything = (rules.ways != Ways::Six || (row + col) as i64 % 2 == parity).then_some(first);
+        shown.get(&(row, col)).copied().unwrap_or(anything)
+    };
+    Glyphs { rows: height as usize, cols: width as usize, at: Box::new(at) }
 }
 
 /// Where a text differs from a position. The text is a whole level, or its board as [`board_text`] draws it.
-pub fn differences(world: &World, position: &Position, text: &Span) -> Result<Vec<Span>, Diagnostic> {
+pub fn differences(
+    world: &World,
+    position: &Position,
+    text: &Span,
+    budget: &Budget,
+) -> Result<Vec<Span>, Unloaded> {
     let mut plain = Rules::clone(&world.rules);
-    let drawing = Drawing { style: plain_style(&plain), size: None, ..board_drawing(&plain).clone() };
+    let drawing = Drawing { style: plain_style(&plain), size: None, ..plain.input.board().clone() };
     plain.input.items = vec![(InputItem::Board(drawing), text.clone())];
     plain.input.once.clear();
-    let as_level = Draft::only(&world.rules, text).marks().ok().filter(|marks| !marks.is_empty());
-    let marks = as_level.map_or_else(|| Draft::only(&Arc::new(plain), text).marks(), Ok)?;
+    let as_level = Draft::only(&world.rules, text).marks(budget).ok().filter(|marks| !marks.is_empty());
+    let marks = as_level.map_or_else(|| Draft::only(&Arc::new(plain), text).marks(budget), Ok)?;
     let alphabet = super::Alphabet::new(&world.rules);
     let look = |piece| match piece {
         Piece::Face(face) => {
@@ -241,15 +254,16 @@ pub fn differences(world: &World, position: &Position, text: &Span) -> Result<Ve
         }
         mover => Err(mover),
     };
-    let mut rows = glyph_rows(world, position);
+    let (glyphs, count) = (board_glyphs(world, position, |_| false), marks.len());
     let mut wrong = Vec::new();
     for (mark, piece) in marks {
-        let shown = rows.get_mut(mark.row).and_then(|row| row.get_mut(mark.col)).and_then(Option::take);
-        if shown.and_then(|glyph| alphabet.piece(glyph)).map(look) != Some(look(piece)) {
+        let shown =
+            (mark.row < glyphs.rows && mark.col < glyphs.cols).then(|| (glyphs.at)(mark.row, mark.col));
+        if shown.flatten().and_then(|glyph| alphabet.piece(glyph)).map(look) != Some(look(piece)) {
             wrong.push(text.at(mark.at));
         }
     }
-    if wrong.is_empty() && rows.iter().flatten().any(Option::is_some) {
+    if wrong.is_empty() && glyphs.all().nth(count).is_some() {
         wrong.push(text.clone());
     }
     Ok(wrong)

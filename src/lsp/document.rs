@@ -30,8 +30,7 @@ impl Document {
         let mut found = checked.diagnostics;
         if let Some(rules) = checked.rules.map(Arc::new) {
             let budget = Options { timeout: Some(LEVEL_TIME), ..Options::default() }.budget();
-            let tested = rules.notes.tests.iter().map(|test| Draft::only(&rules, &test.level));
-            for draft in Draft::own(&rules).chain(tested) {
+            for draft in Draft::own_and_tested(&rules).take_while(|_| budget.check().is_ok()) {
                 match draft.load(&budget) {
                     Ok(_) => {}
                     Err(Unloaded::Invalid(error)) => found.push(error),

@@ -12,7 +12,7 @@ use super::network::{Link, Network, Vertex};
 use super::svg::escaped;
 use crate::analysis::{Findings, Halt, Moment, tour};
 use crate::budget::Budget;
-use crate::diagnostic::printable;
+use crate::diagnostic::{printable, printable_json};
 use crate::graph::StoredGraph;
 use crate::level::board_text;
 
@@ -182,7 +182,9 @@ impl Writer<'_> {
                     escaped(title)
                 )
             }
-            Notation::Json => write!(self.out, r#"{{"title":{},"directed":true,"nodes":["#, json!(title)),
+            Notation::Json => {
+                write!(self.out, r#"{{"title":{},"directed":true,"nodes":["#, printable_json(&json!(title)))
+            }
         }
     }
 
@@ -260,6 +262,6 @@ impl Writer<'_> {
 
     fn json(&mut self, mut object: Value, facts: &Value) -> io::Result<()> {
         members(facts).for_each(|(name, value)| object[name] = value.clone());
-        write!(self.out, "{}{object}", std::mem::replace(&mut self.comma, ","))
+        write!(self.out, "{}{}", std::mem::replace(&mut self.comma, ","), printable_json(&object))
     }
 }

@@ -1,12 +1,15 @@
 //! One move, tick by tick, with the rules that fired.
 
+use std::collections::{BTreeMap, BTreeSet};
+
 use anstyle::Style;
 
 use super::Paper;
 use super::board::{Scene, Window};
 use super::text::{Block, Stroke, clip};
 use super::trail::Trails;
-use crate::diagnostic::Span;
+use crate::budget::{Budget, Limit};
+use crate::diagnostic::{Span, abridged, printable};
 use crate::replay::{refusal_place, why_refused};
 use crate::rules::{Domain, Offset, Sort, TileSet};
 use crate::sim::{Attempt, Event, Obstacle, Status};
@@ -20,7 +23,8 @@ const MOST_NOTES: usize = 24;
 pub fn cite(span: &Span) -> String {
     let (text, line) = (&span.source.text, span.line_and_column().0);
     let start = text[..span.range.start].rfind('\n').map_or(0, |at| at + 1);
-    format!("{}:{line}: {}", span.source.name, text[start..].lines().next().unwrap_or_default().trim())
+    let quoted = text[start..].lines().next().unwrap_or_default().trim();
+    printable(&abridged(format!("{}:{line}: {quoted}", span.source.name)))
 }
 
 struct Narrator<'a> {
@@ -31,7 +35,13 @@ struct Narrator<'a> {
 }
 
 /// An attempt that was recorded with its ticks, from the position before it.
-pub fn narrate(world: &World, before: &Position, attempt: &Attempt, paper: Paper) -> String {
+pub fn narrate(
+    world: &World,
+    before: &Position,
+    attempt: &Attempt,
+    paper: Paper,
+    budget: &Budget,
+) -> Result<String, Limit> {
     let ticks = attempt
         .events
         .iter()
@@ -43,6 +53,7 @@ pub fn narrate(world: &World, before: &Position, attempt: &Attempt, paper: Paper
         let position = if let Some(Event::Tick(position)) = events.last() { position } else { narrator.cast };
         text += &narrator.panel(position, events);
         shown = Some(position);
+        budget.check().and(budget.allow_memory(3 * text.len() as u64))?;
     }
     if shown.is_none_or(|shown| world.key(shown) != world.key(narrator.cast)) {
         text += &narrator.panel(narrator.cast, &[]);
@@ -53,6 +64,7 @@ pub fn narrate(world: &World, before: &Position, attempt: &Attempt, paper: Paper
         endings.extend(
             changed.map(|id| format!("{} is now {}", world.rules.variables[id].name, global(world, end, id))),
         );
+        endings.extend(cell_changes(world, before, end));
     }
     endings.extend(match &attempt.result {
         Ok(played) => match &played.status {
@@ -68,12 +80,33 @@ pub fn narrate(world: &World, before: &Position, attempt: &Attempt, paper: Paper
     let mut lines: Vec<_> =
         endings.iter().map(|ending| vec![Stroke::new(&format!("  {ending}"), Style::new().bold())]).collect();
     lines.extend((!lines.is_empty()).then(Vec::new));
-    text + &Block { lines }.render(paper.colour)
+    Ok(text + &Block { lines }.render(paper.colour))
+}
+
+/// For each variable of cells, or set of them, the cells at which it has changed.
+fn cell_changes(world: &World, before: &Position, after: &Position) -> Vec<String> {
+    let keys: BTreeSet<_> = before.cell_values.keys().chain(after.cell_values.keys()).collect();
+    let mut changes = BTreeMap::<_, Vec<_>>::new();
+    for key @ &(cell, id) in
+        keys.into_iter().filter(|key| before.cell_values.get(key) != after.cell_values.get(key))
+    {
+        let value = after.cell_values.get(key).copied().unwrap_or(world.variables[id].initial);
+        changes.entry((id, value)).or_default().push(world.spell(after, Sort::Cell(TileSet::ALL), cell));
+    }
+    let tell = |((id, value), cells): ((usize, i64), Vec<String>)| {
+        let (name, value) = (&world.rules.variables[id].name, spelled(world, after, id, value));
+        abridged(format!("{name} is now {value} at {}", cells.join(" ")))
+    };
+    changes.into_iter().map(tell).collect()
 }
 
 /// The value of a global variable, in words.
 pub fn global(world: &World, position: &Position, id: usize) -> String {
-    let (variable, stored) = (&world.rules.variables[id], position.globals[id]);
+    spelled(world, position, id, position.globals[id])
+}
+
+fn spelled(world: &World, position: &Position, id: usize, stored: i64) -> String {
+    let variable = &world.rules.variables[id];
     let sort = match variable.domain {
         Domain::Bool => Sort::Bool,
         Domain::Range(..) => Sort::Int,

@@ -1,5 +1,6 @@
 //! Playing a solution from its text, on the simulator.
 
+mod pattern;
 mod spelling;
 mod verdict;
 
@@ -7,6 +8,7 @@ use std::ops::Range;
 
 use rustc_hash::FxHashSet;
 
+pub use pattern::could_spell;
 pub use spelling::{compact, spell};
 pub use verdict::{refusal_place, why_refused};
 
@@ -95,10 +97,12 @@ pub fn replay(sim: Sim, drawn: &Position, moves: &Span) -> Result<Replay, Limit>
     let world = sim.world;
     let script = Script::new(moves, &world.rules.separator);
     let mut player = Player { sim, script, tried: Vec::new(), untried: Vec::new(), setback: None };
-    let mut seen = FxHashSet::default();
+    let (mut seen, mut bytes) = (FxHashSet::default(), 0);
     player.offer(None, sim.starts(drawn)?);
     while let Some(reading) = player.untried.pop() {
-        sim.budget.check()?;
+        // Its key takes up to as much again.
+        bytes += 2 * (size_of::<Reading>() as u64 + reading.step.bytes());
+        sim.budget.check().and(sim.budget.allow_memory(bytes))?;
         let (Played { position, status, .. }, next) = (played(&reading.step), reading.next);
         let limited: Vec<_> = reading
             .totals

@@ -1,6 +1,7 @@
 //! Saying why some moves are no solution.
 
 use super::{End, Replay};
+use crate::budget::Limit;
 use crate::diagnostic::{Diagnostic, Span, nearest};
 use crate::sim::{Attempt, Event, Obstacle, Refusal, Sim, Status};
 use crate::world::{Trouble, World};
@@ -41,18 +42,19 @@ pub fn why_refused(attempt: &Attempt) -> &'static str {
 
 impl Replay {
     /// The rules' answer for these moves, or what keeps them from being a solution.
-    pub fn answer(&self, sim: Sim) -> Result<i64, Diagnostic> {
+    pub fn answer(&self, sim: Sim) -> Result<Result<i64, Diagnostic>, Limit> {
         if let Some(fault) = self.fault(sim.world) {
-            return Err(fault);
+            return Ok(Err(fault));
         }
-        sim.answer(&self.last().expect("a solution has a start").position, &self.totals).map_err(|trouble| {
-            let error =
-                Diagnostic::error("answer-fault", "The moves win, but the answer can't be worked out.");
-            match trouble {
-                Trouble::Fault(fault) => error.with_label(&fault.span, fault.cause.words().0),
-                Trouble::Limit(limit) => error.with_label(&sim.world.rules.answer.span, limit.to_string()),
+        match sim.answer(&self.last().expect("a solution has a start").position, &self.totals) {
+            Ok(answer) => Ok(Ok(answer)),
+            Err(Trouble::Limit(limit)) => Err(limit),
+            Err(Trouble::Fault(fault)) => {
+                let error =
+                    Diagnostic::error("answer-fault", "The moves win, but the answer can't be worked out.");
+                Ok(Err(error.with_label(&fault.span, fault.cause.words().0)))
             }
-        })
+        }
     }
 
     /// What keeps the moves from being a solution. `None` if they are one.
@@ -129,8 +131,13 @@ fn offer(written: &str, legal: &[String]) -> String {
     if legal.is_empty() {
         return "Nothing is legal here.".into();
     }
-    let guess =
-        nearest(written, legal.iter().map(String::as_str)).map(|near| format!("Did you mean `{near}`? "));
+    let runs_on = legal.iter().find(|each| {
+        each.ends_with([')', ']'])
+            && written.strip_prefix(*each).is_some_and(|rest| rest.starts_with(char::is_alphabetic))
+    });
+    let guess = runs_on.map(|first| format!("Part `{first}` from the next move. ")).or_else(|| {
+        nearest(written, legal.iter().map(String::as_str)).map(|near| format!("Did you mean `{near}`? "))
+    });
     let listed: Vec<_> = legal.iter().take(MOST_LISTED).map(|each| format!("`{each}`")).collect();
     let more =
         legal.len().checked_sub(MOST_LISTED).filter(|&more| more > 0).map(|more| format!(" and {more} more"));

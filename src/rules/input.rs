@@ -27,6 +27,15 @@ pub struct Input {
     pub until: Option<String>,
 }
 
+impl Input {
+    pub fn board(&self) -> &Drawing {
+        let mut items = self.items.iter();
+        let board =
+            items.find_map(|(item, _)| if let InputItem::Board(board) = item { Some(board) } else { None });
+        board.expect("an input has a board")
+    }
+}
+
 #[derive(Clone, Debug)]
 pub enum InputItem {
     Numbers(Vec<NumberId>),

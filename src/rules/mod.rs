@@ -2,6 +2,7 @@
 //!
 //! This is plain data. Only `check` builds it, so nothing downstream validates it again.
 
+mod arithmetic;
 mod direction;
 mod expr;
 mod input;

@@ -26,6 +26,13 @@ impl Expr {
         visit(self);
         self.each_operand(|operand| operand.walk(visit));
     }
+
+    /// Whether it, or any expression within it, passes `test`.
+    pub fn mentions(&self, test: &dyn Fn(&Expr) -> bool) -> bool {
+        let mut found = false;
+        self.walk(&mut |part| found |= test(part));
+        found
+    }
 }
 
 impl Stmt {

@@ -6,9 +6,10 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashSet;
 
+use super::log::Log;
 use super::run::{Halt, Run, Situation};
 use super::{Refusal, Sim};
-use crate::budget::Limit;
+use crate::budget::{Budget, Limit};
 use crate::diagnostic::Span;
 use crate::world::{Set, StateKey};
 
@@ -18,11 +19,14 @@ type Outcome<T> = (Situation, Result<T, Halt>);
 pub struct Tape {
     forks: Vec<Fork>,
     next: usize,
+    /// Roughly the memory that it takes.
+    pub bytes: u64,
 }
 
 struct Fork {
     taken: usize,
     options: Options,
+    bytes: u64,
 }
 
 /// Kept on the tape, so that later runs need not work them out again.
@@ -39,6 +43,13 @@ impl Options {
             Self::Outcomes(outcomes) => outcomes.len(),
         }
     }
+
+    fn bytes(&self) -> u64 {
+        match self {
+            Self::Members(members) => (size_of::<Set>() + size_of_val(&members[..])) as u64,
+            Self::Outcomes(outcomes) => outcomes.iter().map(|(now, _)| now.bytes()).sum(),
+        }
+    }
 }
 
 impl Tape {
@@ -50,6 +61,7 @@ impl Tape {
             if last.taken < last.options.len() {
                 return true;
             }
+            self.bytes -= last.bytes;
             self.forks.pop();
         }
         false
@@ -74,15 +86,14 @@ impl<'a> Sim<'a> {
         let (mut outcomes, mut tape, mut bytes) = (Vec::new(), Tape::default(), 0);
         loop {
             let mut run = Run { sim: *self, now: from.clone(), tape };
-            match body(&mut run) {
+            let result = match body(&mut run) {
                 Err(Halt::Limit(limit)) => return Err(limit),
-                result => {
-                    bytes += run.now.bytes();
-                    outcomes.push((run.now, result));
-                }
-            }
-            self.budget.allow_memory(bytes)?;
-            self.budget.tick()?;
+                result => result,
+            };
+            bytes += run.now.bytes();
+            self.budget.spend(run.now.bytes() as usize)?;
+            self.budget.allow_memory(bytes + run.tape.bytes)?;
+            outcomes.push((run.now, result));
             tape = run.tape;
             if !tape.advance() {
                 return Ok(outcomes);
@@ -98,7 +109,9 @@ impl<'a> Run<'a> {
     ) -> Result<(Options, usize), Halt> {
         if self.tape.next == self.tape.forks.len() {
             let options = list(self)?;
-            self.tape.forks.push(Fork { taken: 0, options });
+            let bytes = 2 * size_of::<Fork>() as u64 + options.bytes();
+            self.tape.bytes += bytes;
+            self.tape.forks.push(Fork { taken: 0, options, bytes });
         }
         let fork = &self.tape.forks[self.tape.next];
         self.tape.next += 1;
@@ -119,9 +132,11 @@ impl<'a> Run<'a> {
         span: &Span,
         round: &dyn Fn(&mut Self) -> Result<Then, Halt>,
     ) -> Result<(), Halt> {
-        match self.fork(|run| run.closure(span, round).map(|all| Options::Outcomes(Rc::new(all))))? {
+        let mut log = std::mem::take(&mut self.now.log);
+        match self.fork(|run| Ok(Options::Outcomes(Rc::new(run.closure(span, round)?))))? {
             (Options::Outcomes(outcomes), taken) => {
-                self.now = outcomes[taken].0.clone();
+                log.append(&outcomes[taken].0.log);
+                self.now = Situation { log, ..outcomes[taken].0.clone() };
                 outcomes[taken].1.clone()
             }
             _ => unreachable!("a run repeats its choices in the same order"),
@@ -133,37 +148,75 @@ impl<'a> Run<'a> {
         &self,
         span: &Span,
         round: &dyn Fn(&mut Self) -> Result<Then, Halt>,
-    ) -> Result<Vec<Outcome<()>>, Halt> {
+    ) -> Result<Vec<Outcome<()>>, Limit> {
         let older = self.now.position.movers.len();
         let mut seen = FxHashSet::<StateKey>::default();
-        let mut waiting = vec![Some((self.now.clone(), Then::Again))];
+        let mut rounds = Rounds::default();
+        rounds.add(None, self.now.clone(), Then::Again);
         let mut queue = BinaryHeap::from([Reverse((self.now.paid, 0))]);
-        let (mut outcomes, mut endless, mut bytes) = (Vec::new(), None, 0);
+        let (mut outcomes, mut endless) = (Vec::new(), None);
         while let Some(Reverse((_, index))) = queue.pop() {
-            let Some((now, then)) = waiting[index].take() else { continue };
+            let (now, then) = *rounds.all[index].waiting.take().expect("a round is queued once");
             if !seen.insert(now.key(self.sim.world, older)) {
-                endless.get_or_insert(now);
+                endless.get_or_insert((index, now));
                 continue;
             }
             if then == Then::Either {
-                outcomes.push((now.clone(), Ok(())));
+                outcomes.push((rounds.leave(index, now.clone(), self.sim.budget)?, Ok(())));
             }
             for (next, result) in self.sim.explore(&now, round)? {
-                bytes += next.bytes();
                 match result {
-                    Ok(Then::Done) => outcomes.push((next, Ok(()))),
-                    Ok(then) => {
-                        queue.push(Reverse((next.paid, waiting.len())));
-                        waiting.push(Some((next, then)));
+                    Ok(Then::Done) | Err(_) => {
+                        outcomes.push((rounds.leave(index, next, self.sim.budget)?, result.map(drop)));
                     }
-                    Err(halt) => outcomes.push((next, Err(halt))),
+                    Ok(then) => {
+                        queue.push(Reverse((next.paid, rounds.all.len())));
+                        rounds.add(Some(index), next, then);
+                    }
                 }
             }
-            self.sim.budget.allow_memory(bytes)?;
+            self.sim.budget.allow_memory(rounds.bytes)?;
         }
-        if let Some(now) = endless.filter(|_| outcomes.is_empty()) {
-            outcomes.push((now, Err(Halt::Refused(Refusal::Endless(span.clone())))));
+        if let Some((index, now)) = endless.filter(|_| outcomes.is_empty()) {
+            let refusal = Halt::Refused(Refusal::Endless(span.clone()));
+            outcomes.push((rounds.leave(index, now, self.sim.budget)?, Err(refusal)));
         }
         Ok(outcomes)
+    }
+}
+
+/// The rounds of a loop. Each keeps only its own part of the log, so a long slide is not copied at every step.
+#[derive(Default)]
+struct Rounds {
+    all: Vec<Round>,
+    /// Roughly the memory that they and the ways out take.
+    bytes: u64,
+}
+
+struct Round {
+    earlier: Option<usize>,
+    log: Log,
+    waiting: Option<Box<(Situation, Then)>>,
+}
+
+impl Rounds {
+    fn add(&mut self, earlier: Option<usize>, mut now: Situation, then: Then) {
+        self.bytes += now.bytes();
+        let log = std::mem::take(&mut now.log);
+        self.all.push(Round { earlier, log, waiting: Some(Box::new((now, then))) });
+    }
+
+    /// A situation that follows a round, with the log of all the rounds that led to it.
+    fn leave(&mut self, last: usize, now: Situation, budget: &Budget) -> Result<Situation, Limit> {
+        let way: Vec<_> = std::iter::successors(Some(last), |&index| self.all[index].earlier).collect();
+        let mut log = Log::default();
+        way.iter()
+            .rev()
+            .map(|&index| &self.all[index].log)
+            .chain([&now.log])
+            .for_each(|part| log.append(part));
+        let now = Situation { log, ..now };
+        self.bytes += now.bytes();
+        budget.spend(16 * way.len()).and(budget.allow_memory(self.bytes)).map(|()| now)
     }
 }

@@ -57,6 +57,13 @@ pub enum Event {
     Tick(Box<Position>),
 }
 
+impl Event {
+    /// Roughly the memory that it takes in a list that grows.
+    pub fn bytes(&self) -> u64 {
+        2 * size_of::<Self>() as u64 + if let Self::Tick(position) = self { position.bytes() } else { 0 }
+    }
+}
+
 #[derive(Clone, Debug)]
 pub enum Obstacle {
     /// The `stop` statement of a rule.

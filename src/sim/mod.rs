@@ -2,6 +2,7 @@
 
 mod branch;
 mod event;
+mod log;
 mod motion;
 mod run;
 mod step;
@@ -12,6 +13,7 @@ use crate::budget::{Budget, Limit};
 use crate::diagnostic::Span;
 use crate::rules::{COST, Expr, MOVES, Move, Stmt};
 use crate::world::{Fault, Locals, Position, Value, World};
+use log::Log;
 use run::{Halt, Run, Situation};
 
 #[derive(Clone, Copy)]
@@ -38,6 +40,13 @@ pub struct Attempt {
 }
 
 impl Attempt {
+    /// Roughly the memory that it takes.
+    pub fn bytes(&self) -> u64 {
+        let texts = self.spelling.len() + 64 * self.choices.len();
+        let position = self.result.as_ref().map_or(0, |played| played.position.bytes());
+        (size_of::<Self>() + texts) as u64 + position + self.events.iter().map(Event::bytes).sum::<u64>()
+    }
+
     /// A start that takes up a game part of the way through.
     pub fn resuming(now: Played) -> Self {
         let (arguments, choices, spelling, events) = Default::default();
@@ -78,7 +87,8 @@ impl<'a> Sim<'a> {
 
     /// Every way of starting from a level as drawn. They are spelled only if several are legal.
     pub fn starts(&self, drawn: &Position) -> Result<Vec<Attempt>, Limit> {
-        let outcomes = self.explore(&Situation::new(self.world, drawn), &|run| {
+        let budget = &self.budget_for_one_move()?;
+        let outcomes = Sim { budget, ..*self }.explore(&Situation::new(self.world, drawn), &|run| {
             let ending = run.block(&self.world.rules.at_start);
             run.now.position.movers.iter_mut().for_each(|mover| mover.moved = false);
             let status = ending.and_then(|()| run.judge()).map_or_else(Halt::into_status, Ok)?;
@@ -86,7 +96,7 @@ impl<'a> Sim<'a> {
         })?;
         let several = outcomes.iter().filter(|(_, result)| result.is_ok()).count() > 1;
         let spell = |now: &Situation| {
-            if several { format!("start[{}]", now.choices.join(" ")) } else { String::new() }
+            if several { format!("start[{}]", now.log.choices.join(" ")) } else { String::new() }
         };
         Ok(outcomes.into_iter().map(|(now, result)| attempt(None, &[], spell(&now), now, result)).collect())
     }
@@ -96,9 +106,9 @@ impl<'a> Sim<'a> {
         let mut from = Situation::new(self.world, position);
         from.position.movers.iter_mut().for_each(|mover| mover.moved = false);
         let before = self.world.key(position);
-        let mut attempts = Vec::new();
+        let (mut attempts, mut bytes, budget) = (Vec::new(), 0, &self.budget_for_one_move()?);
         for (id, declared) in self.world.rules.moves.iter().enumerate() {
-            let outcomes = self.explore(&from, &|run| {
+            let outcomes = Sim { budget, ..*self }.explore(&from, &|run| {
                 for parameter in &declared.parameters {
                     let value = run.choose(&parameter.choices)?;
                     run.now.locals.values[parameter.local] = Value::One(value);
@@ -113,6 +123,8 @@ impl<'a> Sim<'a> {
                 run.finish(ending)
             })?;
             for (now, result) in outcomes {
+                bytes += now.bytes();
+                budget.spend(position.movers.len()).and(budget.allow_memory(bytes))?;
                 let (spelling, arguments) = (self.spell(position, declared, &now), now.arguments.clone());
                 attempts.push(attempt(Some(id), &arguments, spelling, now, result));
             }
@@ -123,7 +135,8 @@ impl<'a> Sim<'a> {
     /// The position after some statements that make no choice, or `None` if they don't reach their end.
     pub fn run(&self, position: Position, block: &[Stmt]) -> Result<Option<Position>, Limit> {
         let now = Situation { position, ..Situation::new(self.world, &Position::default()) };
-        let mut run = Run { sim: *self, now, tape: branch::Tape::default() };
+        let budget = &self.budget_for_one_move()?;
+        let mut run = Run { sim: Sim { budget, ..*self }, now, tape: branch::Tape::default() };
         match run.block(block) {
             Err(Halt::Limit(limit)) => Err(limit),
             ending => Ok(ending.ok().map(|()| run.now.position)),
@@ -133,11 +146,16 @@ impl<'a> Sim<'a> {
     /// The rules' answer for a solution with these totals that ends in a position.
     pub fn answer(&self, end: &Position, measures: &[i64]) -> Result<i64, crate::world::Trouble> {
         let mut locals = Locals { measures: measures.to_vec(), ..Locals::new(&self.world.rules) };
-        crate::world::Eval::new(self.world, end, &mut locals, self.budget).one(&self.world.rules.answer)
+        let budget = self.budget.for_one_move(self.world.board.places());
+        crate::world::Eval::new(self.world, end, &mut locals, &budget).one(&self.world.rules.answer)
+    }
+
+    fn budget_for_one_move(&self) -> Result<Budget, Limit> {
+        self.budget.check().map(|()| self.budget.for_one_move(self.world.board.places()))
     }
 
     fn spell(&self, before: &Position, declared: &Move, now: &Situation) -> String {
-        if let Some(said) = &now.said {
+        if let Some(said) = &now.log.said {
             return said.clone();
         }
         let mut spelling = declared.name.clone();
@@ -147,8 +165,8 @@ impl<'a> Sim<'a> {
                 .collect();
             spelling += &format!("({})", words.join(", "));
         }
-        if !now.choices.is_empty() {
-            spelling += &format!("[{}]", now.choices.join(" "));
+        if !now.log.choices.is_empty() {
+            spelling += &format!("[{}]", now.log.choices.join(" "));
         }
         spelling
     }
@@ -161,7 +179,7 @@ fn attempt(
     now: Situation,
     result: Result<(Status, Vec<i64>), Halt>,
 ) -> Attempt {
-    let Situation { position, choices, events, .. } = now;
+    let Situation { position, log: Log { choices, events, .. }, .. } = now;
     let result = match result {
         Ok((status, measures)) => Ok(Played { position, status, measures }),
         Err(Halt::Refused(refusal)) => Err(refusal),

@@ -1,6 +1,7 @@
 //! Statements, run in order on one situation.
 
 use super::branch::{Tape, Then};
+use super::log::Log;
 use super::motion::Drive;
 use super::step::Group;
 use super::{Detail, Event, Refusal, Sim, Status};
@@ -53,9 +54,7 @@ pub struct Situation {
     pub paid: i64,
     pub waited: bool,
     pub arguments: Vec<i64>,
-    pub choices: Vec<String>,
-    pub said: Option<String>,
-    pub events: Vec<Event>,
+    pub log: Log,
 }
 
 impl Situation {
@@ -68,19 +67,14 @@ impl Situation {
             paid: 0,
             waited: false,
             arguments: Vec::new(),
-            choices: Vec::new(),
-            said: None,
-            events: Vec::new(),
+            log: Log::default(),
         }
     }
 
     /// Roughly the memory that it takes, with its key.
     pub fn bytes(&self) -> u64 {
-        let Position { movers, painted, cell_values, .. } = &self.position;
-        let lists =
-            size_of_val(&self.locals.values[..]) + size_of_val(&self.events[..]) + 32 * self.choices.len();
-        (size_of::<Self>() + lists + 2 * size_of_val(&movers[..]) + 64 * (painted.len() + cell_values.len()))
-            as u64
+        let lists = size_of_val(&self.locals.values[..]) + size_of_val(&self.drives[..]);
+        (size_of::<Self>() + lists) as u64 + 2 * self.position.bytes() + self.log.bytes
     }
 
     /// Equal for two rounds of a loop that must go on alike. Locals may hold the `older` movers,
@@ -116,8 +110,14 @@ impl<'a> Run<'a> {
 
     pub fn record(&mut self, event: impl FnOnce(&Position) -> Event) {
         if self.sim.detail >= Detail::Events {
-            self.now.events.push(event(&self.now.position));
+            self.now.log.record(event(&self.now.position));
         }
+    }
+
+    /// For each round of a loop, any of which may be the one that takes too much.
+    pub fn keep_within_budget(&self, items: usize) -> Result<(), Limit> {
+        self.sim.budget.spend(items)?;
+        self.sim.budget.allow_memory(self.now.bytes() + self.tape.bytes)
     }
 
     pub fn movers(&mut self, set: &Expr) -> Result<Vec<MoverId>, Halt> {
@@ -145,14 +145,14 @@ impl<'a> Run<'a> {
                 for member in self.eval().ordered(set)? {
                     if set.ty.kinds().is_empty() || self.is_present(member as MoverId) {
                         self.now.locals.values[*local] = Value::One(member);
-                        self.sim.budget.tick()?;
+                        self.keep_within_budget(0)?;
                         self.block(body)?;
                     }
                 }
             }
             StmtKind::Repeat(count, body) => {
                 for _ in 0..self.eval().one(count)? {
-                    self.sim.budget.tick()?;
+                    self.keep_within_budget(0)?;
                     self.block(body)?;
                 }
             }
@@ -164,12 +164,12 @@ impl<'a> Run<'a> {
             })?,
             StmtKind::Choose(local, set) => {
                 let member = self.choose(set)?;
-                self.now.choices.push(world.spell(&self.now.position, set.ty.sort(), member));
+                self.now.log.choose(world.spell(&self.now.position, set.ty.sort(), member));
                 self.now.locals.values[*local] = Value::One(member);
             }
             StmtKind::May(body) => {
                 let taken = self.pick(|_| Ok([0, 1][..].into()))? == 1;
-                self.now.choices.push(if taken { "yes" } else { "no" }.into());
+                self.now.log.choose(if taken { "yes" } else { "no" }.into());
                 self.block(if taken { body } else { &[] })?;
             }
             StmtKind::Motion(motion) => self.motion(motion, span)?,
@@ -181,6 +181,7 @@ impl<'a> Run<'a> {
             StmtKind::Spawn { kind, cells, with } => self.spawn(*kind, cells, with, span)?,
             StmtKind::Paint { cells, face, unless } => {
                 for cell in self.eval().set(cells)? {
+                    self.keep_within_budget(0)?;
                     if world.paint(&mut self.now.position, cell, *face, *unless) {
                         self.record(|_| Event::Painted { cell, face: *face });
                     }
@@ -202,8 +203,8 @@ impl<'a> Run<'a> {
             StmtKind::Wait => self.now.waited = true,
             StmtKind::Pay(amount) => self.pay(amount)?,
             StmtKind::Say(text) => {
-                let text = self.eval().text(text);
-                self.now.said.get_or_insert_default().push_str(&text);
+                let text = self.eval().text(text)?;
+                self.now.log.say(&text);
             }
         }
         Ok(())
@@ -212,10 +213,10 @@ impl<'a> Run<'a> {
     /// The number of rounds is a choice too. It is spelled where the rounds' own choices don't show it.
     fn repeat_any(&mut self, body: &[Stmt], span: &Span) -> Result<(), Halt> {
         self.repeat(span, &|run| {
-            let earlier = run.now.choices.len();
+            let earlier = run.now.log.choices.len();
             run.block(body)?;
-            if run.now.choices.len() == earlier {
-                run.now.choices.push("go".into());
+            if run.now.log.choices.len() == earlier {
+                run.now.log.choose("go".into());
             }
             Ok(Then::Either)
         })
@@ -287,6 +288,7 @@ impl<'a> Run<'a> {
         let cells = self.eval().set(cells)?;
         let values = with.iter().map(|(_, value)| self.eval().value(value)).collect::<Result<Vec<_>, _>>()?;
         let first = self.now.position.movers.len();
+        world.allow_movers(&self.now.position, &cells, self.sim.budget)?;
         world.spawn(&mut self.now.position, kind, &cells).map_err(fault)?;
         for id in first..self.now.position.movers.len() {
             for ((variable, _), value) in with.iter().zip(&values) {

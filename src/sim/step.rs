@@ -78,7 +78,7 @@ struct Passage {
 }
 
 fn without(cells: &[Cell], others: &[Cell]) -> Cells {
-    cells.iter().copied().filter(|cell| !others.contains(cell)).collect()
+    cells.iter().copied().filter(|cell| others.binary_search(cell).is_err()).collect()
 }
 
 impl Run<'_> {
@@ -111,6 +111,7 @@ impl Run<'_> {
     }
 
     pub fn rest(&mut self, id: MoverId) -> Result<(), Halt> {
+        self.keep_within_budget(self.now.position.movers.len())?;
         self.now.group = Group::of(id, 0);
         let cells = self.now.position.movers[id].cells.clone();
         self.fire_rules(rules::Event::RestsOn, 0, &cells)?;
@@ -123,6 +124,9 @@ impl Run<'_> {
         let mut passages = Vec::new();
         while let Some(&Member { id, .. }) = self.now.group.members.get(passages.len()) {
             let from = self.now.position.movers[id].cells.clone();
+            // Each step looks at every mover, and each cell that it covers at every rule.
+            let rules = self.sim.world.rules.rules.len();
+            self.keep_within_budget(self.now.position.movers.len() + from.len() * rules)?;
             let mut to: Cells = match stride {
                 Stride::Walk(by) | Stride::Leap(by) => {
                     from.iter().map(|&cell| self.sim.world.board.shift(cell, *by)).collect()

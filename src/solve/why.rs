@@ -18,6 +18,8 @@ pub struct Why {
     pub without_limits: Option<i64>,
     /// The parts of `win when` conditions that hold in no state that can be reached.
     pub never_met: Vec<Span>,
+    /// Those that hold in no such state, but might were it not for `lose when`.
+    pub lost_first: Vec<Span>,
     /// The conditions each of whose parts is met somewhere, but never all at once.
     pub never_together: Vec<Span>,
 }
@@ -26,11 +28,10 @@ pub struct Why {
 pub fn why(world: &World, drawn: &Position, options: &Options) -> Why {
     let budget = options.budget();
     let max_states = Some(options.max_states.map_or(MOST_STATES, |most| most.min(MOST_STATES)));
-    let options = || {
-        let timeout =
-            budget.deadline.map(|deadline| deadline.saturating_duration_since(std::time::Instant::now()));
-        Options { max_states, timeout, moves: false, ..options.clone() }
-    };
+    // Each question is asked of a copy of the level.
+    let Ok(max_memory) = budget.memory_left(world.bytes()) else { return Why::default() };
+    let options =
+        || Options { max_states, max_memory, timeout: budget.time_left(), moves: false, ..options.clone() };
     let mut why = Why { states: count(world, drawn, &options()).outcome.ok(), ..Why::default() };
     if world.limits.iter().any(Option::is_some) {
         let unlimited = World { limits: vec![None; world.limits.len()], ..world.clone() };
@@ -38,18 +39,22 @@ pub fn why(world: &World, drawn: &Position, options: &Options) -> Why {
             return Why { without_limits: Some(solution.answer), ..why };
         }
     }
+    let losses = &world.rules.losses;
     for win in &world.rules.wins {
-        let ask = |part: &Expr| {
+        let ask = |part: &Expr, losses: &[Expr]| {
             let mut world = world.clone();
-            Arc::make_mut(&mut world.rules).wins = vec![part.clone()];
+            let rules = Arc::make_mut(&mut world.rules);
+            (rules.wins, rules.losses) = (vec![part.clone()], losses.into());
             solve(&world, drawn, &options()).outcome
         };
         let outcomes: Vec<_> = match &parts_of(win)[..] {
             [whole] => vec![(*whole, Outcome::Unsolvable)],
-            parts => parts.iter().map(|&part| (part, ask(part))).collect(),
+            parts => parts.iter().map(|&part| (part, ask(part, losses))).collect(),
         };
-        let unmet = outcomes.iter().filter(|(_, outcome)| matches!(outcome, Outcome::Unsolvable));
-        why.never_met.extend(unmet.map(|(part, _)| part.span.clone()));
+        for (part, _) in outcomes.iter().filter(|(_, outcome)| matches!(outcome, Outcome::Unsolvable)) {
+            let is_never_met = losses.is_empty() || matches!(ask(part, &[]), Outcome::Unsolvable);
+            if is_never_met { &mut why.never_met } else { &mut why.lost_first }.push(part.span.clone());
+        }
         if outcomes.iter().all(|(_, outcome)| matches!(outcome, Outcome::Solved(_))) {
             why.never_together.push(win.span.clone());
         }

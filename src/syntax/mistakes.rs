@@ -256,9 +256,10 @@ impl<'a> Stuck<'a> {
         }
         Some(error.with_help(match (self.place, second.map(|token| token.text)) {
             (Where::TopLevel, Some("=")) => format!("Write `param {word} = ...`, `let {word} = ...` or `var {word}: 0..9 = ...`."),
+            (Where::TopLevel, Some("move" | "start" | "turn")) => "The phases are `at start { }` and `after move { }`.".into(),
             (Where::TopLevel, _) if is_assignment => "An assignment belongs inside a `move` or a rule.".into(),
             (Where::TopLevel, _) if !word.starts_with(char::is_alphabetic) || second.is_none() => {
-                "If this is a level, give it as a file of its own, or put it in `level \"title\" \"\"\" ... \"\"\"`.".into()
+                "If this is a level, give it as a file of its own (to `check`, after `--levels`), or put it in `level \"title\" \"\"\" ... \"\"\"`.".into()
             }
             (Where::TopLevel, _) => "Most start with `tile`, `mover`, `move`, `when`, `stop` or `win`. A comment starts with `//`.".into(),
             (_, None | Some("(" | "}")) if word.starts_with(char::is_alphabetic) => format!("To run an action, write `do {word}`."),

@@ -114,6 +114,7 @@ pub(super) fn comment(stuck: &Stuck) -> Option<Diagnostic> {
         (stuck.at.saturating_sub(2)..=stuck.at).filter(|&at| at < stuck.tokens.len()).find_map(|at| {
             let pair = stuck.between(at, (at + 1).min(stuck.tokens.len() - 1));
             let is_prose = at == 0 || !stuck.text(0).is_empty() && stuck.text(-1) != "-";
+            let is_prose = is_prose && !(stuck.expects(Rule::ASSIGN) && at > 0 && clings(stuck, at));
             (pair.text() == "/*" || pair.text() == "--" && is_prose).then_some(pair)
         });
     let rest = stuck.rest_of_line();
@@ -125,6 +126,11 @@ pub(super) fn comment(stuck: &Stuck) -> Option<Diagnostic> {
         .with_label(&marks, "expected `//`")
         .with_help("A comment runs from `//` to the end of the line.");
     Some(error.with_fix(&marks, "//"))
+}
+
+/// Whether a token touches the one before it, as the `--` of `n--` does.
+fn clings(stuck: &Stuck, at: usize) -> bool {
+    stuck.tokens[at - 1].end() == stuck.tokens[at].start
 }
 
 pub(super) fn symbol(stuck: &Stuck) -> Option<Diagnostic> {
@@ -256,6 +262,21 @@ pub(super) fn phrase(stuck: &Stuck) -> Option<Diagnostic> {
             "A move's parameter needs a set to choose from.",
             "expected `:` and a set",
             "Write `move walk(d: direction)`.",
+        ),
+        (_, "meets" | "enters" | "leaves" | "rests") if stuck.expects(Rule::COMPARATOR) => (
+            "An event is no condition: only a rule can wait for one.",
+            "expected a comparison",
+            "Write a rule, as in `when player meets guard { lose }`. A condition says where things are: `player at lava`.",
+        ),
+        (_, "cost") if keyword == "tile" => (
+            "A tile has no cost of its own.",
+            "not part of a tile",
+            "Charge for it in a rule, as in `when player enters mud { pay 3 }`, and write `minimize cost`.",
+        ),
+        (_, "where") if stuck.place == Where::Block && stuck.expects(Rule::OPERATOR) => (
+            "`where` needs a name for the members that it tests.",
+            "nothing is named",
+            "Write `x in SET where ...`, as in `q in pad where q.id == 1`.",
         ),
         (_, "," | "else") if stuck.place == Where::TopLevel && ["win", "lose"].contains(&keyword) => {
             ("An ending has one condition.", "expected `and` or `or`", "Join conditions with `and` or `or`.")

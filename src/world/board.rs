@@ -10,6 +10,8 @@ pub const EDGE: Cell = 0;
 
 /// Columns between one row and the next. Neighbours on a six-way board are two columns apart.
 const MARGIN: usize = 2;
+/// Up to so many faces, each place takes one byte.
+const NARROW_FACES: usize = 256;
 
 /// The face of every place, margin included.
 #[derive(Clone, Debug)]
@@ -32,9 +34,9 @@ pub struct Board {
 impl Board {
     /// A board none of whose cells has been drawn yet.
     pub fn new(rules: &Rules, rows: usize, cols: usize) -> Self {
-        let places = (rows + 2) * (cols + MARGIN) + MARGIN;
+        let places = places(rows, cols);
         let terrain = match rules.faces.len() {
-            0..=256 => {
+            ..=NARROW_FACES => {
                 let faces = vec![0; places];
                 crate::pages::ask_for_huge(&faces);
                 Terrain::Narrow(faces)
@@ -44,6 +46,12 @@ impl Board {
         let width = if rules.ways == Ways::Six { cols.next_multiple_of(2) } else { cols };
         let period = (rules.wrapped && rows > 0 && cols > 0).then_some((rows as i64, width as i64));
         Self { rows, cols, period, terrain, fences: Vec::new() }
+    }
+
+    /// The memory that a board of some size takes, without fences.
+    pub fn bytes_for(rules: &Rules, rows: usize, cols: usize) -> u64 {
+        let face = if rules.faces.len() <= NARROW_FACES { 1 } else { size_of::<FaceId>() };
+        (face * places(rows, cols)) as u64
     }
 
     pub fn draw(&mut self, row: usize, col: usize, face: FaceId) {
@@ -91,7 +99,7 @@ impl Board {
 
     /// How many places there are, margin included.
     pub fn places(&self) -> usize {
-        (self.rows + 2) * (self.cols + MARGIN) + MARGIN
+        places(self.rows, self.cols)
     }
 
     /// How far apart two places are when one is below the other.
@@ -148,6 +156,10 @@ impl Board {
     pub fn cells(&self) -> impl DoubleEndedIterator<Item = Cell> {
         (0..self.places() as Cell).filter(|&cell| self.face(cell) != OFF_BOARD)
     }
+}
+
+fn places(rows: usize, cols: usize) -> usize {
+    (rows + 2) * (cols + MARGIN) + MARGIN
 }
 
 fn side_bit(side: Offset) -> u8 {

@@ -1,6 +1,7 @@
 //! Reading and changing the parts of a position, within what the rules allow.
 
-use super::{Cause, Cell, EDGE, Mover, Position, Value, World};
+use super::{Cause, Cell, EDGE, MOST_MOVERS, Mover, Position, Value, World};
+use crate::budget::{Budget, Limit};
 use crate::rules::{FaceId, KindId, Owner, TileId, TileSet, VariableId};
 
 impl World {
@@ -116,6 +117,16 @@ impl World {
         } else {
             Err(Cause::WrongSize)
         }
+    }
+
+    /// Whether a position has room for new movers on some cells.
+    pub fn allow_movers(&self, position: &Position, cells: &[Cell], budget: &Budget) -> Result<(), Limit> {
+        let count = position.movers.len() + cells.len();
+        if count > MOST_MOVERS {
+            return Err(Limit::Size);
+        }
+        budget.spend(count)?;
+        budget.allow_memory((count * (size_of::<Mover>() + 8 * self.variables.len())) as u64)
     }
 
     /// Adds movers at the end of the position's list.

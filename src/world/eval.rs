@@ -16,6 +16,10 @@ pub enum Value {
 }
 
 impl Value {
+    pub fn bytes(&self) -> usize {
+        size_of::<Self>() + size_of_val(self.members())
+    }
+
     pub fn members(&self) -> &[i64] {
         match self {
             Self::One(value) => std::slice::from_ref(value),
@@ -95,6 +99,7 @@ impl<'a> Eval<'a> {
             ExprKind::Shows(picture, corner) => {
                 let corner = self.one(corner)?;
                 let marks = &self.world.pictures[*picture];
+                self.budget.spend(marks.len() * (1 + self.position.movers.len()))?;
                 marks
                     .iter()
                     .all(|&(by, piece)| self.is_drawn(self.world.board.shift(corner, by), piece))

@@ -45,7 +45,10 @@ impl Cause {
             Self::Gone => ("this mover is gone", "test `is gone` first"),
             Self::Edge => ("this place is off the board", "test for `edge` first"),
             Self::NoSuchField => ("what is here has no such field", "test its tile or kind first"),
-            Self::WrongSize => ("this gives a mover a size that its kind doesn't allow", "widen its `size`"),
+            Self::WrongSize => (
+                "this place has no cell, or more or fewer than the mover may cover",
+                "test the place's `count` first, pick one cell with `first` or `choose`, or widen the mover's `size`",
+            ),
             Self::TooMany => ("this makes more movers than their `count` allows", "raise the `count`"),
             Self::LargeSet => ("a stored set can have at most 62 possible members", "narrow the range"),
         }

@@ -33,9 +33,13 @@ impl World {
     ) -> Result<(Self, Position), Trouble> {
         let mut world = Self { board, pictures, ..Self::bare(rules, numbers) };
         let mut position = Position { globals: vec![0; rules.variables.len()], ..Position::default() };
+        let budget = &budget.for_one_move(world.board.places());
+        budget.allow_memory((drawn.len() * (size_of::<Mover>() + 8 * rules.variables.len())) as u64)?;
         position.movers = drawn.into_iter().map(|mover| world.outfit(mover)).collect();
         for step in &rules.setup {
-            world.set_up(step, &mut position, budget)?;
+            let left = budget.beside(world.bytes() + position.bytes())?;
+            world.set_up(step, &mut position, &left)?;
+            budget.check()?;
         }
         let number = |expr: Option<&Expr>| expr.map(|expr| world.number(&position, expr, budget)).transpose();
         let most = rules.kinds.iter().map(|kind| number(kind.count.as_ref().map(|count| &count.most)));
@@ -63,6 +67,7 @@ impl World {
             Setup::Variable(id) => self.set_up_variable(*id, position, budget)?,
             Setup::Place { kind, cells } => {
                 let Value::Set(region) = self.value(position, cells, budget)? else { return Ok(()) };
+                self.allow_movers(position, &region, budget)?;
                 self.spawn(position, *kind, &region).map_err(|cause| Trouble::at(&cells.span, cause))?;
             }
             Setup::Mark { variable, movers } => {

@@ -21,6 +21,9 @@ pub use scalar::{apply_binary, apply_unary};
 
 use crate::rules::{FaceId, OFF_BOARD, Offset, Piece, Rules, TileSet, VariableId};
 
+/// The most movers in a game, those that are gone included, and the most cells under those that are drawn.
+pub const MOST_MOVERS: usize = 1_000_000;
+
 /// What stays the same throughout a game.
 #[derive(Clone, Debug)]
 pub struct World {
@@ -83,6 +86,15 @@ impl Values {
 }
 
 impl World {
+    /// Roughly the memory that it takes, besides the rules.
+    pub fn bytes(&self) -> u64 {
+        let board = &self.board;
+        let fences = if board.has_fences() { board.places() } else { 0 };
+        let constants: usize = self.constants.iter().map(Value::bytes).sum();
+        let pictures: usize = self.pictures.iter().map(|picture| size_of_val(&picture[..])).sum();
+        Board::bytes_for(&self.rules, board.rows, board.cols) + (fences + constants + pictures) as u64
+    }
+
     pub fn face(&self, position: &Position, cell: Cell) -> FaceId {
         position.painted.get(&cell).copied().unwrap_or_else(|| self.board.face(cell))
     }

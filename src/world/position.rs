@@ -53,6 +53,14 @@ pub struct Position {
 }
 
 impl Position {
+    /// Roughly the memory that it takes. A mover counts as much as the first.
+    pub fn bytes(&self) -> u64 {
+        let spilled = |mover: &Mover| 8 * (mover.cells.len().saturating_sub(4) + mover.fields.len());
+        let movers = self.movers.len() * (size_of::<Mover>() + self.movers.first().map_or(0, spilled));
+        let cells = 32 * self.painted.len() + 48 * self.cell_values.len();
+        (size_of::<Self>() + movers + cells + 8 * self.globals.len()) as u64
+    }
+
     pub fn present(&self) -> impl Iterator<Item = (MoverId, &Mover)> + Clone {
         self.movers.iter().enumerate().filter(|(_, mover)| mover.is_present())
     }

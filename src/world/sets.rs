@@ -30,7 +30,7 @@ impl Eval<'_> {
                         .map(|bit| world.variables[*id].values.nth(bit)),
                 )
             }
-            ExprKind::Tiles(_) | ExprKind::Faces(_) => self.cells_showing(expr).collect(),
+            ExprKind::Tiles(_) | ExprKind::Faces(_) => self.listed(self.cells_showing(expr)?)?,
             ExprKind::Kinds(kinds) => position
                 .present()
                 .filter(|(_, mover)| kinds.has(mover.kind))
@@ -43,7 +43,7 @@ impl Eval<'_> {
                 (least, most) if most.saturating_sub(least) >= LONGEST_RANGE => {
                     return Err(Limit::Size.into());
                 }
-                (least, most) => (least..=most).collect(),
+                (least, most) => self.listed(least..=most)?,
             },
             ExprKind::Combine(SetOp::Union, a, b) => set_of(self.set(a)?.into_iter().chain(self.set(b)?)),
             ExprKind::Combine(op, a, b) => {
@@ -68,6 +68,7 @@ impl Eval<'_> {
                 for member in self.set(set)? {
                     self.bind(*local, member)?;
                     all.extend(self.set(body)?);
+                    self.allow_members(all.len())?;
                 }
                 set_of(all)
             }
@@ -97,8 +98,30 @@ impl Eval<'_> {
         };
         if let Sort::Mover(_) = expr.ty.sort() {
             set.retain(|id| self.mover(*id).is_present());
+            self.budget.spend(position.movers.len())?;
         }
+        self.budget.spend(set.len())?;
+        self.allow_members(set.len())?;
         Ok(set)
+    }
+
+    /// A set may be there three times over: as it grows, or beside what is made of it.
+    fn allow_members(&self, count: usize) -> Result<(), Limit> {
+        self.budget.allow_memory(3 * size_of::<i64>() as u64 * count as u64)
+    }
+
+    /// Collects members of which there may be too many to hold.
+    fn listed(&self, mut members: impl Iterator<Item = i64>) -> Result<Set, Limit> {
+        const AT_ONCE: usize = 1 << 16;
+        let mut set = Set::new();
+        loop {
+            let before = set.len();
+            set.extend(members.by_ref().take(AT_ONCE));
+            if set.len() < before + AT_ONCE {
+                return Ok(set);
+            }
+            self.budget.check().and(self.allow_members(set.len()))?;
+        }
     }
 
     /// A set's members in the order that rules see.
@@ -107,6 +130,7 @@ impl Eval<'_> {
         match expr.ty.sort() {
             Sort::Direction => members.sort_by(|&a, &b| Offset::from_code(a).clockwise(Offset::from_code(b))),
             Sort::Mover(_) => {
+                self.budget.spend(16 * members.len())?;
                 members.sort_by(|&a, &b| self.world.reading_order(self.mover(a), self.mover(b)))
             }
             _ => {}
@@ -117,10 +141,14 @@ impl Eval<'_> {
     /// For each candidate, whether it is in a set. It faults exactly where listing the set would.
     pub fn test_each(&mut self, set: &Expr, candidates: &[i64]) -> Result<Vec<bool>, Trouble> {
         let each = candidates.iter();
+        self.budget.spend(candidates.len())?;
         Ok(match &set.kind {
             ExprKind::Tiles(_) | ExprKind::Faces(_) => {
                 each.map(|&cell| self.world.shows(set, self.world.face(self.position, cell))).collect()
             }
+            ExprKind::Constant(id) => each
+                .map(|candidate| self.world.constants[*id].members().binary_search(candidate).is_ok())
+                .collect(),
             ExprKind::Range(least, most) => {
                 let range = self.one(least)?..=self.one(most)?;
                 each.map(|number| range.contains(number)).collect()
@@ -151,7 +179,7 @@ impl Eval<'_> {
 
     pub(super) fn count(&mut self, set: &Expr) -> Result<i64, Trouble> {
         Ok(match set.kind {
-            ExprKind::Tiles(_) | ExprKind::Faces(_) => self.cells_showing(set).count() as i64,
+            ExprKind::Tiles(_) | ExprKind::Faces(_) => self.cells_showing(set)?.count() as i64,
             _ => self.set(set)?.len() as i64,
         })
     }
@@ -159,24 +187,25 @@ impl Eval<'_> {
     /// A set's first or last member.
     pub(super) fn end(&mut self, set: &Expr, last: bool) -> Result<Option<i64>, Trouble> {
         Ok(match set.kind {
-            ExprKind::Tiles(_) | ExprKind::Faces(_) if last => self.cells_showing(set).next_back(),
-            ExprKind::Tiles(_) | ExprKind::Faces(_) => self.cells_showing(set).next(),
+            ExprKind::Tiles(_) | ExprKind::Faces(_) if last => self.cells_showing(set)?.next_back(),
+            ExprKind::Tiles(_) | ExprKind::Faces(_) => self.cells_showing(set)?.next(),
             _ if last => self.ordered(set)?.last().copied(),
             _ => self.ordered(set)?.first().copied(),
         })
     }
 
-    fn cells_showing(&self, set: &Expr) -> impl DoubleEndedIterator<Item = Cell> {
+    fn cells_showing(&self, set: &Expr) -> Result<impl DoubleEndedIterator<Item = Cell>, Limit> {
         let (world, position) = (self.world, self.position);
+        self.budget.spend(world.board.places() + world.rules.faces.len())?;
         let wanted: Vec<_> =
             (0..world.rules.faces.len()).map(|face| world.shows(set, face as FaceId)).collect();
-        (0..world.board.places()).filter_map(move |place| {
+        Ok((0..world.board.places()).filter_map(move |place| {
             let face = match world.board.terrain() {
                 Terrain::Narrow(faces) if position.painted.is_empty() => faces[place].into(),
                 _ => world.face(position, place as Cell),
             };
             wanted[face as usize].then_some(place as Cell)
-        })
+        }))
     }
 }
 

@@ -1,6 +1,7 @@
 //! Values and texts as they are printed.
 
 use super::{Cell, EDGE, Eval, MoverId, Position, Trouble, World};
+use crate::budget::Limit;
 use crate::rules::{Glyph, Offset, Sort, Text, Ways};
 
 impl World {
@@ -54,21 +55,32 @@ impl World {
 }
 
 impl Eval<'_> {
-    pub fn text(&mut self, text: &Text) -> String {
-        self.try_text(text).ok().flatten().unwrap_or_else(|| "?".into())
+    /// A part that faults is `?`.
+    pub fn text(&mut self, text: &Text) -> Result<String, Limit> {
+        match self.try_text(text) {
+            Ok(Some(text)) => self.budget.spend(text.len()).map(|()| text),
+            Ok(None) | Err(Trouble::Fault(_)) => Ok("?".into()),
+            Err(Trouble::Limit(limit)) => Err(limit),
+        }
     }
 
     fn try_text(&mut self, text: &Text) -> Result<Option<String>, Trouble> {
         let (world, position) = (self.world, self.position);
         Ok(match text {
             Text::Literal(literal) => Some(literal.clone()),
-            Text::Join(parts) => Some(parts.iter().map(|part| self.text(part)).collect()),
+            Text::Join(parts) => Some(parts.iter().map(|part| self.text(part)).collect::<Result<_, _>>()?),
             Text::Value(expr) => {
                 let members =
                     if expr.ty.is_set() { self.ordered(expr)? } else { [self.one(expr)?][..].into() };
-                let words: Vec<_> =
-                    members.iter().map(|&each| world.spell(position, expr.ty.sort(), each)).collect();
-                Some(words.join(" "))
+                let mut words = String::new();
+                for (at, &member) in members.iter().enumerate() {
+                    self.budget.spend(position.movers.len())?;
+                    words.extend([
+                        if at > 0 { " " } else { "" },
+                        &world.spell(position, expr.ty.sort(), member),
+                    ]);
+                }
+                Some(words)
             }
             Text::Letter(expr, letters) => {
                 let value = self.one(expr)?;
@@ -91,7 +103,7 @@ impl Eval<'_> {
             },
             Text::If(condition, then, otherwise) => {
                 let chosen = if self.holds(condition)? { then } else { otherwise };
-                Some(self.text(chosen))
+                Some(self.text(chosen)?)
             }
         })
     }

@@ -41,7 +41,7 @@ struct Player {
 pub fn run(args: &Args) -> Result<Exit, Stop> {
     let watched = || Session { is_watched: true, ..Session::default() };
     let mut session = watched();
-    let (_, levels) = session.levels_within(&args.levels, &(1..=usize::MAX))?;
+    let levels: Vec<_> = session.levels_within(&args.levels, &(1..=usize::MAX))?.1.collect();
     let first = args.levels.level.as_ref().map_or(1, |wanted| *wanted.start());
     if first > levels.len() {
         return Err(super::input::no_such_level(first, levels.len()).into());
@@ -57,7 +57,7 @@ pub fn run(args: &Args) -> Result<Exit, Stop> {
                 std::thread::sleep(POLL / 2);
                 session = watched();
                 match session.levels_within(&args.levels, &(1..=usize::MAX)) {
-                    Ok((_, levels)) => player.reload(levels),
+                    Ok((_, levels)) => player.reload(levels.collect()),
                     Err(Stop::Invalid(errors)) => player.errors = errors,
                     Err(stop) => return Err(stop),
                 }
