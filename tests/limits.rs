@@ -105,3 +105,29 @@ fn an_export_that_reaches_a_limit_leaves_the_old_file() {
     carom_in(folder.path(), "graph p.carom - -o old.dot --max-memory 50M", "@.G").exits(3);
     assert_eq!((folder.read("old.dot"), folder.path().read_dir().unwrap().count()), ("old".into(), 2));
 }
+
+#[test]
+fn a_file_larger_than_the_memory_allowed_is_a_limit_whatever_is_selected() {
+    let folder = Folder::new();
+    folder.write("many.txt", "#@$.#\n\n".repeat(100_000));
+    for flags in ["", "--level 5", "--shard 2/3"] {
+        let ran = carom_in(
+            folder.path(),
+            &format!("solve sokoban many.txt --format answer --max-memory 1M {flags}"),
+            "",
+        );
+        assert_eq!(ran.says("none of them is read").exits(3), "?\n");
+    }
+}
+
+#[cfg(unix)]
+#[test]
+fn a_rule_file_without_end_is_refused() {
+    with_rules("import \"/dev/zero\"", "check p.carom", "").says("too long for a rule file").exits(2);
+}
+
+#[test]
+fn a_lattice_that_draws_no_cell_is_refused() {
+    let ran = with_rules(&format!("{WALK}input {{ lattice }}"), "check p.carom --levels -", "+-+\n|\n+-+");
+    ran.says("This board would have no cells").exits(2);
+}

@@ -10,7 +10,7 @@ use crate::diagnostic::{Source, Span};
 use crate::graph::StoredGraph;
 use crate::level::{Draft, Unloaded, level_text};
 use crate::rules::{
-    Event, Expr, ExprKind, FaceId, KindId, KindSet, Rule, Rules, Setup, Sort, Stmt, StmtKind, Target, TileSet,
+    Event, Expr, ExprKind, FaceId, KindId, KindSet, Rule, Rules, Sort, Stmt, StmtKind, Target, TileSet,
 };
 use crate::solve::{Options, Outcome, Solution, solve};
 use crate::world::{MoverId, Position, World};
@@ -74,8 +74,7 @@ impl Part {
             parts.push(Self::Rule(group[0].span.clone()));
         }
         for id in 0..rules.kinds.len() {
-            let is_placed =
-                rules.setup.iter().any(|step| matches!(step, Setup::Place { kind, .. } if *kind == id));
+            let is_placed = rules.is_placed(id);
             let movers = drawn.present().filter(|(_, mover)| mover.kind == id && !is_placed);
             if movers.clone().count() > MOST_SINGLE_MOVERS {
                 parts.push(Self::Kind(id));

@@ -37,7 +37,7 @@ impl Puzzle {
 
     /// Rules from a file. Files that it imports are looked for beside it.
     pub fn open(path: impl AsRef<Path>) -> Result<Self, Error> {
-        Self::check(Files::default().read(path.as_ref())?, Vec::new())
+        Self::check(Files::default().read_rules(path.as_ref())?, Vec::new())
     }
 
     /// The same rules with another value for a `param`, written as a rule file would.

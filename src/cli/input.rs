@@ -37,10 +37,10 @@ pub fn threads(asked: Option<NonZeroUsize>) -> usize {
 impl Session {
     pub fn rule_file(&self, puzzle: &str) -> Result<Arc<Source>, Diagnostic> {
         if files::is_path(puzzle) {
-            return self.files.read(Path::new(puzzle));
+            return self.files.read_rules(Path::new(puzzle));
         }
         files::shipped(puzzle).or_else(|error| match format!("{puzzle}.carom") {
-            _ if Path::new(puzzle).is_file() => self.files.read(Path::new(puzzle)),
+            _ if Path::new(puzzle).is_file() => self.files.read_rules(Path::new(puzzle)),
             file if Path::new(&file).is_file() => {
                 Err(error.with_help(format!("For the file of that name, write `{file}`.")))
             }
@@ -66,14 +66,35 @@ impl Session {
         if self.is_watched { KEPT.get_or_init(read).clone() } else { read() }
     }
 
+    /// The levels in a file. It is not read if it alone would take more memory than is allowed.
+    pub fn drafts(
+        &self,
+        rules: &Arc<Rules>,
+        path: &Path,
+        limits: &Limits,
+    ) -> Result<Box<dyn Iterator<Item = Draft>>, Diagnostic> {
+        let length = if path == Path::new("-") {
+            redirected_length()
+        } else {
+            path.metadata().ok().map(|about| about.len())
+        };
+        if length.zip(limits.max_memory).is_some_and(|(length, most)| length > beside_process(most)) {
+            output::remark(
+                "The file of levels is larger than the memory allowed, so none of them is read.\n",
+            );
+            return Ok(Box::new(std::iter::once(Draft::unread(rules, &path.to_string_lossy()))));
+        }
+        Ok(Box::new(Drafts::new(rules, &self.level_file(path)?)))
+    }
+
     /// The levels that the arguments select. Those after the last are not even looked for.
-    pub fn levels(&self, args: &Levels) -> Result<(Arc<Rules>, Selected), Stop> {
-        self.levels_within(args, &args.level.clone().unwrap_or(1..=usize::MAX))
+    pub fn levels(&self, args: &Levels, limits: &Limits) -> Result<(Arc<Rules>, Selected), Stop> {
+        self.levels_within(args, &args.level.clone().unwrap_or(1..=usize::MAX), limits)
     }
 
     /// The first level that the arguments select, for a command that takes only one.
-    pub fn one_level(&self, args: &Levels) -> Result<(Arc<Rules>, Numbered), Stop> {
-        let (rules, mut levels) = self.levels(args)?;
+    pub fn one_level(&self, args: &Levels, limits: &Limits) -> Result<(Arc<Rules>, Numbered), Stop> {
+        let (rules, mut levels) = self.levels(args, limits)?;
         let (number, draft) = levels.next().expect("some level is selected");
         if let count @ 2.. = 1 + levels.count() {
             output::remark(&format!(
@@ -87,13 +108,14 @@ impl Session {
         &self,
         args: &Levels,
         wanted: &RangeInclusive<usize>,
+        limits: &Limits,
     ) -> Result<(Arc<Rules>, Selected), Stop> {
         check_order(args)?;
         let rules = self.rules(&args.puzzle, &args.settings)?;
 
         let file = args.file.as_deref().or_else(|| redirected_length().map(|_| Path::new("-")));
-        let mut drafts: Box<dyn Iterator<Item = Draft>> = match file {
-            Some(file) => Box::new(Drafts::new(&rules, &self.level_file(file)?)),
+        let drafts = match file {
+            Some(file) => self.drafts(&rules, file, limits)?,
             None if rules.notes.levels.is_empty() => {
                 let error =
                     Diagnostic::error("no-level", format!("`{}` has no levels of its own.", args.puzzle));
@@ -110,7 +132,8 @@ impl Session {
                 Box::new(Draft::own(&rules))
             }
         };
-        let found = drafts.by_ref().take(wanted.start() - 1).count();
+        let mut drafts = drafts.peekable();
+        let found = (1..*wanted.start()).map_while(|_| drafts.next_if(|draft| !draft.is_unread())).count();
         let numbered: Box<dyn Iterator<Item = Numbered>> = Box::new(wanted.clone().zip(drafts));
         let mut selected = numbered.peekable();
         if selected.peek().is_none() {

@@ -1,4 +1,4 @@
-//! The command line. It is public only so that the program can call it.
+//! The command line. It is public only so that the program can call it, and is no part of the library's promise.
 
 mod analyze;
 mod args;

@@ -17,7 +17,7 @@ use crate::solve::Options;
 use crate::world::Position;
 
 pub fn run(session: &Session, args: &Args) -> Result<Exit, Stop> {
-    let (_, mut levels) = session.levels(&args.levels)?;
+    let (_, mut levels) = session.levels(&args.levels, &args.limits)?;
     let (number, draft) = levels.next().expect("some level is selected");
     if let count @ 2.. = 1 + levels.count() {
         let error =

@@ -19,7 +19,7 @@ use crate::solve::{Outcome, solve};
 const MOST_STATES: u64 = 2_000_000;
 
 pub fn run(session: &Session, args: &Report) -> Result<Exit, Stop> {
-    let (rules, (number, draft)) = session.one_level(&args.levels)?;
+    let (rules, (number, draft)) = session.one_level(&args.levels, &args.effort.limits)?;
     let progress = ProgressLine::default();
     let options = progress.follow(heading(number, None), &session.options(&args.effort));
     let title = draft.title.clone();

@@ -22,10 +22,10 @@ use crate::world::{Position, World};
 pub fn run(session: &Session, args: &Solve) -> Result<Exit, Stop> {
     let work = |job: &Job, draft, options: &Options| solved(job, draft, options, args);
     if args.svg.is_some() {
-        let (rules, level) = session.one_level(&args.search.levels)?;
+        let (rules, level) = session.one_level(&args.search.levels, &args.search.effort.limits)?;
         return each_of(session, &args.search, (rules, std::iter::once(level)), &work);
     }
-    each_of(session, &args.search, session.levels(&args.search.levels)?, &work)
+    each_of(session, &args.search, session.levels(&args.search.levels, &args.search.effort.limits)?, &work)
 }
 
 fn solved(job: &Job, draft: Draft, options: &Options, args: &Solve) -> Done {

@@ -46,7 +46,7 @@ pub struct Job<'a> {
 }
 
 pub fn solve(session: &Session, args: &Search, fast: bool) -> Result<Exit, Stop> {
-    each_of(session, args, session.levels(&args.levels)?, &|job, draft, options| {
+    each_of(session, args, session.levels(&args.levels, &args.effort.limits)?, &|job, draft, options| {
         let options = Options { moves: args.format != Format::Answer, fast, ..options.clone() };
         let (level, report) = solved(draft, &options);
         job.solution(level.as_ref(), report, &options, Value::Null)
@@ -54,18 +54,19 @@ pub fn solve(session: &Session, args: &Search, fast: bool) -> Result<Exit, Stop>
 }
 
 pub fn count(session: &Session, args: &Search) -> Result<Exit, Stop> {
-    each_of(session, args, session.levels(&args.levels)?, &|job, draft, options| match load(draft, options) {
-        Ok((world, drawn, options)) => {
-            // A count has no solutions to bound.
-            let progress = options
-                .progress
-                .clone()
-                .map(|report| Arc::new(move |progress| report(Progress { lower_bound: 0, ..progress })) as _);
-            let Report { outcome, stats, faults } =
-                crate::solve::count(&world, &drawn, &Options { progress, ..options });
-            Done { faults, ..job.count(outcome.map_err(Unloaded::Limit), &stats) }
+    each_of(session, args, session.levels(&args.levels, &args.effort.limits)?, &|job, draft, options| {
+        match load(draft, options) {
+            Ok((world, drawn, options)) => {
+                // A count has no solutions to bound.
+                let progress = options.progress.clone().map(|report| {
+                    Arc::new(move |progress| report(Progress { lower_bound: 0, ..progress })) as _
+                });
+                let Report { outcome, stats, faults } =
+                    crate::solve::count(&world, &drawn, &Options { progress, ..options });
+                Done { faults, ..job.count(outcome.map_err(Unloaded::Limit), &stats) }
+            }
+            Err(unloaded) => job.count(Err(unloaded), &Stats::default()),
         }
-        Err(unloaded) => job.count(Err(unloaded), &Stats::default()),
     })
 }
 
@@ -117,7 +118,8 @@ pub fn each_of(
     work: &(dyn Fn(&Job, Draft, &Options) -> Done + Sync),
 ) -> Result<Exit, Stop> {
     let (which, all) = args.shard.unwrap_or((1, 1));
-    let mut levels = levels.filter(|(number, _)| (number - 1) % all == which - 1).peekable();
+    let mut levels =
+        levels.filter(|(number, draft)| (number - 1) % all == which - 1 || draft.is_unread()).peekable();
     let paper =
         if args.format == Format::Human { output::paper() } else { Paper { width: 0, colour: false } };
     let (progress, mut warned, mut exit) = (ProgressLine::default(), Vec::new(), Exit::Answered);

@@ -64,7 +64,7 @@ impl Excerpts {
         let start = self.text.len();
         // For each character quoted, where it is in the file and where in the copy.
         let mut places: Vec<(usize, Range<usize>)> = Vec::new();
-        let mut line_start = source.line_starts()[window.lines.start];
+        let mut line_start = source.line_start(window.lines.start);
         for line in source.text[line_start..].split('\n').take(window.lines.len()) {
             let after_last_newline = line_start == source.text.len();
             let is_labelled = || window.labels.iter().any(|&at| labels[at].0.range.start == line_start);

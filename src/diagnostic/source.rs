@@ -2,26 +2,49 @@
 
 use std::fmt;
 use std::ops::Range;
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 
 use encoding_rs::{Encoding, UTF_16BE, UTF_16LE, WINDOWS_1252};
+
+const BLOCK: usize = 4096;
 
 /// The text of a rule file or a level file, and the name that messages call it by.
 pub struct Source {
     pub name: String,
     pub text: String,
-    /// Worked out for the first message, so that many messages about a long file take no longer each.
-    line_starts: OnceLock<Vec<usize>>,
+    /// How many line feeds stand before the end of each whole block, so that no message has to count them all.
+    line_feeds: Vec<usize>,
 }
 
 impl Source {
     pub fn new(name: impl Into<String>, text: impl Into<String>) -> Arc<Self> {
-        Arc::new(Self { name: name.into(), text: text.into(), line_starts: OnceLock::new() })
+        let text = text.into();
+        let totals = text.as_bytes().chunks_exact(BLOCK).scan(0, |total, block| {
+            *total += line_feeds(block).count();
+            Some(*total)
+        });
+        Arc::new(Self { name: name.into(), line_feeds: totals.collect(), text })
     }
 
-    pub(super) fn line_starts(&self) -> &[usize] {
-        let after_line_feeds = || memchr::memchr_iter(b'\n', self.text.as_bytes()).map(|at| at + 1);
-        self.line_starts.get_or_init(|| std::iter::once(0).chain(after_line_feeds()).collect())
+    /// The text from the start of a block, and how many line feeds stand before it.
+    fn at_block(&self, block: usize) -> (&[u8], usize) {
+        (
+            &self.text.as_bytes()[block * BLOCK..],
+            block.checked_sub(1).map_or(0, |earlier| self.line_feeds[earlier]),
+        )
+    }
+
+    /// The line at an offset, from 0.
+    fn line_at(&self, offset: usize) -> usize {
+        let (rest, before) = self.at_block(offset / BLOCK);
+        before + line_feeds(&rest[..offset % BLOCK]).count()
+    }
+
+    pub(super) fn line_start(&self, line: usize) -> usize {
+        let Some(above) = line.checked_sub(1) else { return 0 };
+        let block = self.line_feeds.partition_point(|&total| total <= above);
+        let (rest, before) = self.at_block(block);
+        block * BLOCK + line_feeds(rest).nth(above - before).expect("the text has this line") + 1
     }
 
     /// Reads a file as editors save it: UTF-8 or UTF-16, with or without a byte-order mark, or else Latin-1.
@@ -34,6 +57,10 @@ impl Source {
         let text = if text.contains('\n') || !text.contains('\r') { text } else { text.replace('\r', "\n") };
         Self::new(name, text)
     }
+}
+
+fn line_feeds(bytes: &[u8]) -> memchr::Memchr<'_> {
+    memchr::memchr_iter(b'\n', bytes)
 }
 
 /// Mostly-ASCII text in UTF-16 has a zero in every other byte, and other text has none.
@@ -79,9 +106,8 @@ impl Span {
 
     /// Where the span starts, both from 1. Columns count characters.
     pub fn line_and_column(&self) -> (usize, usize) {
-        let starts = self.source.line_starts();
-        let line = starts.partition_point(|&start| start <= self.range.start);
-        (line, self.source.text[starts[line - 1]..self.range.start].chars().count() + 1)
+        let line = self.source.line_at(self.range.start);
+        (line + 1, self.source.text[self.source.line_start(line)..self.range.start].chars().count() + 1)
     }
 }
 
@@ -97,5 +123,23 @@ impl fmt::Debug for Span {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         let (line, column) = self.line_and_column();
         write!(out, "{}:{line}:{column}", self.source.name)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn lines_are_counted_across_blocks() {
+        let source = Source::new(
+            "a",
+            format!("{}\n{}{}", "x".repeat(BLOCK - 1), "ab\n".repeat(BLOCK), "y".repeat(2 * BLOCK)),
+        );
+        let (mut line, mut column) = (1, 1);
+        for (at, byte) in source.text.bytes().chain([0]).enumerate() {
+            assert_eq!(Span::new(&source, at..at).line_and_column(), (line, column));
+            (line, column) = if byte == b'\n' { (line + 1, 1) } else { (line, column + 1) };
+        }
     }
 }

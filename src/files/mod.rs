@@ -11,6 +11,7 @@ pub use shipped::SHIPPED;
 
 use crate::check::{Checked, check};
 use crate::diagnostic::{Diagnostic, Source, nearest};
+use crate::syntax::MAX_FILE_BYTES;
 
 /// No text is read past this many bytes.
 const LARGEST_FILE: u64 = 1 << 30;
@@ -29,11 +30,21 @@ pub struct Files {
 }
 
 impl Files {
+    #[cfg(feature = "cli")]
     pub fn read(&self, path: &Path) -> Result<Arc<Source>, Diagnostic> {
+        self.read_start(path, u64::MAX)
+    }
+
+    /// Stops once there is more than the parser takes, in any encoding.
+    pub fn read_rules(&self, path: &Path) -> Result<Arc<Source>, Diagnostic> {
+        self.read_start(path, 3 * MAX_FILE_BYTES as u64)
+    }
+
+    fn read_start(&self, path: &Path, most: u64) -> Result<Arc<Source>, Diagnostic> {
         let (name, stamp) = (path.display().to_string(), stamp(path));
         self.seen.lock().expect("no holder panics").push((path.into(), stamp));
         let file = std::fs::File::open(path).map_err(|error| unreadable(&name, &error))?;
-        read_all(&name, file, stamp.map_or(0, |(_, length)| length))
+        read_all(&name, file.take(most), stamp.map_or(0, |(_, length)| length.min(most)))
     }
 
     #[cfg(feature = "cli")]
@@ -66,7 +77,7 @@ impl Files {
             if let Some(same) = same {
                 return Ok(Arc::clone(same));
             }
-            let source = self.read(&path).map_err(|error| error.message)?;
+            let source = self.read_rules(&path).map_err(|error| error.message)?;
             known.push(Arc::clone(&source));
             Ok(source)
         })

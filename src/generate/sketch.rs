@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use crate::level::mover_glyph;
-use crate::rules::{FaceId, Glyph, KindId, OFF_BOARD, Offset, Piece, Rules, Setup, Ways};
+use crate::rules::{FaceId, Glyph, KindId, OFF_BOARD, Offset, Piece, Rules, Ways};
 use crate::world::{Board, EDGE, Mover, Picture, Position, World};
 
 /// A row and a column.
@@ -52,11 +52,6 @@ impl Splice {
     }
 }
 
-/// Whether the rules put the movers of a kind on the board themselves.
-pub fn is_placed(rules: &Rules, id: KindId) -> bool {
-    rules.setup.iter().any(|step| matches!(step, Setup::Place { kind, .. } if *kind == id))
-}
-
 impl Sketch {
     /// A board all of one face.
     pub fn filled(rules: &Rules, (rows, cols): Spot, face: FaceId, numbers: Vec<i64>) -> Self {
@@ -78,7 +73,7 @@ impl Sketch {
         let places = (0..board.rows).flat_map(|row| (0..board.cols).map(move |col| board.place(row, col)));
         let drawn = position
             .present()
-            .filter(|(_, mover)| mover.glyph.is_some() || !is_placed(&world.rules, mover.kind));
+            .filter(|(_, mover)| mover.glyph.is_some() || !world.rules.is_placed(mover.kind));
         let tokens = drawn.map(|(id, mover)| Token {
             kind: mover.kind,
             glyph: mover.glyph.and(mover_glyph(world, position, id, mover.cells[0])),

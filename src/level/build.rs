@@ -5,7 +5,7 @@ use std::ops::Range;
 use rustc_hash::FxHashMap;
 
 use super::marks::{Mark, Sheet};
-use super::{Draft, Level, Locate, Outline, Parts, Placed, Unloaded, counted};
+use super::{Draft, Level, Locate, Outline, Parts, Placed, Unloaded, counted, no_cells};
 use crate::budget::Budget;
 use crate::diagnostic::{Diagnostic, Span};
 use crate::rules::{COLS, DrawingStyle, FaceId, Glyph, KindId, OFF_BOARD, Offset, Piece, ROWS, Ways};
@@ -57,6 +57,9 @@ impl Draft {
         let mut spots = Vec::new();
         self.draw_sheet(&sheet, &mut board, &mut spots, budget)?;
         self.draw_places(&sheet, &parts.places, &mut board, &mut spots)?;
+        if board.cells().next().is_none() {
+            return Err(no_cells(&sheet.whole(), "this draws none").into());
+        }
         let mut pictures = vec![Picture::new(); self.rules.input.pictures.len()];
         for (id, outline) in &parts.pictures {
             pictures[*id] = self.picture(outline, budget)?;

@@ -24,7 +24,7 @@ pub use validate::unmet;
 pub use write::{board_text, differences, level_text, mover_glyph};
 
 use crate::budget::Limit;
-use crate::diagnostic::{Diagnostic, Span};
+use crate::diagnostic::{Diagnostic, Source, Span};
 use crate::rules::{DrawingStyle, Piece, Rules};
 use crate::world::{Position, World};
 use alphabet::Alphabet;
@@ -69,7 +69,7 @@ pub struct Draft {
     pub span: Span,
     rules: Arc<Rules>,
     alphabet: Arc<Alphabet>,
-    parts: Result<Parts, Diagnostic>,
+    parts: Result<Parts, Unloaded>,
 }
 
 /// Ranges, here and throughout this module, count bytes from the start of the whole source.
@@ -123,6 +123,15 @@ impl Draft {
         Self::own(rules).chain(rules.notes.tests.iter().map(|test| Self::only(rules, &test.level)))
     }
 
+    /// Stands for all the levels of a text that is too large to be read.
+    pub fn unread(rules: &Arc<Rules>, name: &str) -> Self {
+        Self { parts: Err(Limit::Memory.into()), ..Self::only(rules, &Span::whole(&Source::new(name, ""))) }
+    }
+
+    pub fn is_unread(&self) -> bool {
+        matches!(self.parts, Err(Unloaded::Limit(_)))
+    }
+
     /// The one level that a text must hold.
     pub fn only(rules: &Arc<Rules>, text: &Span) -> Self {
         let mut reader = Reader::new(rules, text);
@@ -133,7 +142,8 @@ impl Draft {
                 "There is room for one level here, but the text goes on.",
             )
             .with_label(&second.span, "this is left over")
-            .with_help("Give each level a `level` of its own, and leave no blank line inside a board.")));
+            .with_help("Give each level a `level` of its own, and leave no blank line inside a board.")
+            .into()));
         }
         first
     }
@@ -155,13 +165,17 @@ pub fn counted(count: impl TryInto<u8> + std::fmt::Display + Copy, noun: &str) -
     format!("{count} {noun}{}", if count.try_into().is_ok_and(|count| count == 1) { "" } else { "s" })
 }
 
+fn no_cells(place: &Span, label: &str) -> Diagnostic {
+    Diagnostic::error("board-size", "This board would have no cells.")
+        .with_label(place, label)
+        .with_help("A board has at least one row and one column.")
+}
+
 /// The size of a board that is neither empty nor too large.
 fn allowed_size(rows: i64, cols: i64, place: &Span) -> Result<(usize, usize), Diagnostic> {
     let label = format!("{} of {}", counted(rows, "row"), counted(cols, "cell"));
     if rows < 1 || cols < 1 {
-        return Err(Diagnostic::error("board-size", "This board would have no cells.")
-            .with_label(place, label)
-            .with_help("A board has at least one row and one column."));
+        return Err(no_cells(place, &label));
     }
     if rows.max(cols) > LONGEST_SIDE as i64 || rows * cols > MOST_CELLS as i64 {
         return Err(Diagnostic::error("board-size", "This board is too large.")

@@ -404,7 +404,7 @@ impl<'a> Reader<'a> {
     ) -> Draft {
         self.found += 1;
         let (rules, alphabet) = (Arc::clone(self.rules), Arc::clone(&self.alphabet));
-        Draft { title, span: self.span.at(range), rules, alphabet, parts }
+        Draft { title, span: self.span.at(range), rules, alphabet, parts: parts.map_err(Into::into) }
     }
 }
 

@@ -122,8 +122,7 @@ impl Draft {
             }
         }
         for (id, kind) in rules.kinds.iter().enumerate() {
-            let is_placed =
-                rules.setup.iter().any(|step| matches!(step, Setup::Place { kind, .. } if *kind == id));
+            let is_placed = rules.is_placed(id);
             let Some(count) = kind.count.as_ref().filter(|count| (is_simple(count) && !is_placed) == early)
             else {
                 continue;

@@ -46,8 +46,7 @@ pub fn mover_glyph(world: &World, position: &Position, id: MoverId, cell: Cell) 
 /// What each cell shows. Movers without glyphs don't show, nor do those that are `hidden`.
 fn board_glyphs<'a>(world: &'a World, position: &'a Position, hidden: impl Fn(&Mover) -> bool) -> Glyphs<'a> {
     let mut movers: Vec<_> = position.present().filter(|(_, mover)| !hidden(mover)).collect();
-    // Solid movers cover ghosts, and kinds declared earlier cover later ones.
-    movers.sort_by_key(|(_, mover)| std::cmp::Reverse((world.rules.kinds[mover.kind].ghost, mover.kind)));
+    movers.sort_by_key(|(_, mover)| world.rules.layer(mover.kind));
     let covered = movers.into_iter().flat_map(|(id, mover)| mover.cells.iter().map(move |&cell| (id, cell)));
     let shown: FxHashMap<_, _> =
         covered.filter_map(|(id, cell)| Some((cell, mover_glyph(world, position, id, cell)?))).collect();

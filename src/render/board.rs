@@ -98,8 +98,7 @@ fn ink(colour: Rgb) -> Style {
 impl<'a> Scene<'a> {
     pub fn new(world: &'a World, position: &'a Position, trails: &'a Trails) -> Self {
         let mut present: Vec<_> = position.present().collect();
-        present
-            .sort_by_key(|(_, mover)| std::cmp::Reverse((world.rules.kinds[mover.kind].ghost, mover.kind)));
+        present.sort_by_key(|(_, mover)| world.rules.layer(mover.kind));
         let movers = present
             .into_iter()
             .flat_map(|(id, mover)| mover.cells.iter().map(move |&cell| (cell, id)))

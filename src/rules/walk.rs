@@ -1,6 +1,6 @@
 //! Visiting the parts of expressions and statements.
 
-use super::{Block, Course, Expr, ExprKind, Place, Rule, Rules, Stmt, StmtKind, Target};
+use super::{Block, Course, Expr, ExprKind, KindId, Place, Rule, Rules, Setup, Stmt, StmtKind, Target};
 
 impl Expr {
     /// Calls `visit` on each direct operand.
@@ -96,6 +96,16 @@ impl Rule {
 }
 
 impl Rules {
+    /// Whether the rules put the movers of a kind on the board themselves.
+    pub fn is_placed(&self, id: KindId) -> bool {
+        self.setup.iter().any(|step| matches!(step, Setup::Place { kind, .. } if *kind == id))
+    }
+
+    /// What is drawn over what: solid movers cover ghosts, and kinds declared earlier cover later ones.
+    pub fn layer(&self, id: KindId) -> impl Ord + use<> {
+        std::cmp::Reverse((self.kinds[id].ghost, id))
+    }
+
     /// Every block that runs after a level is loaded.
     pub fn blocks(&self) -> impl Iterator<Item = &Block> {
         (self.moves.iter().map(|each| &each.body))

@@ -30,7 +30,7 @@ mod grammar {
     pub struct Grammar;
 }
 
-const MAX_FILE_BYTES: usize = 16 << 20;
+pub const MAX_FILE_BYTES: usize = 16 << 20;
 /// Leaves out levels, which cost far less memory to parse.
 const MAX_RULE_BYTES: usize = 1 << 20;
 
@@ -65,6 +65,6 @@ fn refuse_size(source: &Arc<Source>) -> Result<(), Diagnostic> {
         return Ok(());
     }
     Err(Diagnostic::error("too-large", "This is too long for a rule file.")
-        .with_label(&Span::new(source, 0..0), format!("{} bytes from here", text.len()))
+        .with_label(&Span::new(source, 0..0), "it starts here")
         .with_help("A rule file holds up to 1 MiB of rules, and 16 MiB with its levels. Levels can go in a file of their own."))
 }

@@ -41,7 +41,7 @@ struct Player {
 pub fn run(args: &Args) -> Result<Exit, Stop> {
     let watched = || Session { is_watched: true, ..Session::default() };
     let mut session = watched();
-    let levels: Vec<_> = session.levels_within(&args.levels, &(1..=usize::MAX))?.1.collect();
+    let levels: Vec<_> = session.levels_within(&args.levels, &(1..=usize::MAX), &args.limits)?.1.collect();
     let first = args.levels.level.as_ref().map_or(1, |wanted| *wanted.start());
     if first > levels.len() {
         return Err(super::input::no_such_level(first, levels.len()).into());
@@ -56,7 +56,7 @@ pub fn run(args: &Args) -> Result<Exit, Stop> {
             None if session.files.have_changed() => {
                 std::thread::sleep(POLL / 2);
                 session = watched();
-                match session.levels_within(&args.levels, &(1..=usize::MAX)) {
+                match session.levels_within(&args.levels, &(1..=usize::MAX), &args.limits) {
                     Ok((_, levels)) => player.reload(levels.collect()),
                     Err(Stop::Invalid(errors)) => player.errors = errors,
                     Err(stop) => return Err(stop),

@@ -22,6 +22,8 @@ use crate::world::{EDGE, MoverId, Position, World};
 /// A larger game is not put in the page.
 const MOST_STATES: usize = 30_000;
 const MOST_BYTES: usize = 4 << 20;
+/// A move in which more happens is shown in one piece.
+const MOST_EVENTS: usize = 5000;
 /// In a spelling, this and the letters after it stand for the glyphs of a frame's movers.
 const FIRST_PLACEHOLDER: u32 = 0x10_0000;
 const MOST_PLACEHOLDERS: usize = 0xfffe;
@@ -143,7 +145,8 @@ impl<'a, 'w> Film<'a, 'w> {
         let mut scenes = vec![json!({ "say": "", "state": state(0), "shots": [shot] }).to_string()];
         let mut bytes = 0;
         for (index, step) in steps.iter().enumerate().skip(1) {
-            let mut positions = if bytes < MOST_BYTES { self.ticks(&before, step) } else { Vec::new() };
+            let is_shown_by_ticks = bytes < MOST_BYTES && step.events.len() <= MOST_EVENTS;
+            let mut positions = if is_shown_by_ticks { self.ticks(&before, step) } else { Vec::new() };
             positions.push(played(step).position.clone());
             positions.dedup_by_key(|position| self.world.key(position));
             let mut shots = Vec::new();

@@ -80,10 +80,7 @@ impl<'a> Artist<'a> {
     pub fn stacked(&self, position: &Position) -> Vec<MoverId> {
         let mut present: Vec<_> = position.present().collect();
         present.sort_by_cached_key(|(_, mover)| {
-            (
-                std::cmp::Reverse((self.world.rules.kinds[mover.kind].ghost, mover.kind)),
-                self.world.describe(mover),
-            )
+            (self.world.rules.layer(mover.kind), self.world.describe(mover))
         });
         present.into_iter().map(|(id, _)| id).collect()
     }
