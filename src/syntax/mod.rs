@@ -36,13 +36,15 @@ const MAX_RULE_BYTES: usize = 1 << 20;
 
 /// Parses as much of a rule file as it can, and adds what is wrong with the rest to `errors`.
 pub fn parse(source: &Arc<Source>, errors: &mut Vec<Diagnostic>) -> ast::File {
-    let whole = Span::new(source, 0..source.text.len());
-    let tree = refuse_size(source).and_then(|()| {
-        // `file` matches any text, so it fails only when pest runs out of stack.
-        Grammar::parse(Rule::file, &source.text).map_err(|error| {
-            let at = mistakes::position(&error);
-            node::too_deep(&Span::new(source, at..at))
-        })
+    if let Err(error) = refuse_size(source) {
+        errors.push(error);
+        // Junk is searched for names, which would take as long as the limit is there to prevent.
+        return ast::File { declarations: Vec::new(), junk: vec![Span::new(source, 0..0)] };
+    }
+    // `file` matches any text, so it fails only when pest runs out of stack.
+    let tree = Grammar::parse(Rule::file, &source.text).map_err(|error| {
+        let at = mistakes::position(&error);
+        node::too_deep(&Span::new(source, at..at))
     });
     let mut builder = Builder::new(errors);
     match tree {
@@ -53,7 +55,7 @@ pub fn parse(source: &Arc<Source>, errors: &mut Vec<Diagnostic>) -> ast::File {
         }
         Err(error) => {
             errors.push(error);
-            ast::File { declarations: Vec::new(), junk: vec![whole] }
+            ast::File { declarations: Vec::new(), junk: vec![Span::whole(source)] }
         }
     }
 }
