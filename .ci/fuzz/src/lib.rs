@@ -3,7 +3,7 @@
 
 #![allow(dead_code, unused_imports, unfulfilled_lint_expectations)]
 
-#[path = "../../src"]
+#[path = "../../../src"]
 mod front_end {
     pub mod budget;
     pub mod check;
@@ -29,13 +29,13 @@ use rules::Rules;
 
 /// The rule files in the repository, and the examples in the manual.
 pub static RULE_FILES: LazyLock<Vec<Arc<Source>>> = LazyLock::new(|| {
-    let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("..");
+    let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("../..");
     let folders = ["puzzles", "tests/invented", "tests/language", "tests/language/base"];
     let paths = folders.iter().flat_map(|folder| fs::read_dir(root.join(folder)).unwrap());
     let mut paths: Vec<_> = paths.map(|entry| entry.unwrap().path()).filter(|path| path.is_file()).collect();
     paths.sort();
     let files = paths.iter().map(|path| Source::new(stem(path), fs::read_to_string(path).unwrap()));
-    let manual = include_str!("../../docs/language.md").split("```carom\n").skip(1);
+    let manual = include_str!("../../../docs/language.md").split("```carom\n").skip(1);
     files.chain(manual.map(|rest| Source::new("example", rest.split("```").next().unwrap()))).collect()
 });
 
