@@ -1,6 +1,17 @@
 //! Huge pages for large buffers. They take far fewer faults to fill, and a look-up at a random place
 //! otherwise misses the page table's cache as well as the data's.
 
+use crate::budget::Limit;
+
+/// So many copies of a value.
+pub fn filled<T: Clone>(value: T, length: usize) -> Result<Vec<T>, Limit> {
+    let mut memory = Vec::new();
+    memory.try_reserve_exact(length).map_err(|_| Limit::Memory)?;
+    ask_for_huge(memory.spare_capacity_mut());
+    memory.resize(length, value);
+    Ok(memory)
+}
+
 /// Best asked before the memory is first touched.
 #[cfg(target_os = "linux")]
 pub fn ask_for_huge<T>(memory: &[T]) {

@@ -1,38 +1,39 @@
 //! A lower bound made of table look-ups.
 
 use std::cell::RefCell;
+use std::sync::Arc;
 
 use super::census::Census;
+use super::matching::{MOST_GOALS, Matching};
 use super::table::{Table, UNREACHABLE};
 use crate::compile::Sketch;
+use crate::ir::{Kernel, Vectors};
 use crate::search::{DEAD, LowerBound};
 
 /// The states whose codes are read at once.
 const BATCH: usize = 256;
 
-/// One look-up: a table, and the parts that index it with their strides.
-#[derive(Clone)]
-pub struct LookUp {
-    pub table: Table,
-    pub index: Vec<(usize, u32)>,
-}
+/// The parts that make up a table's index, with their strides.
+pub type Index = Vec<(usize, u32)>;
 
-/// The total of some look-ups, each mover of which is in `divisor` of them. So the total falls by at most
-/// that many times a move's cost, and the quotient, rounded up, by at most the cost.
+/// A bound on what some movers' moves cost.
 #[derive(Clone)]
-pub struct Term {
-    pub look_ups: Vec<LookUp>,
-    pub divisor: u32,
+pub enum Term {
+    /// The total of some look-ups, each mover of which is in `divisor` of them. So the total falls by at
+    /// most that many times a move's cost, and the quotient, rounded up, by at most the cost.
+    Total { look_ups: Vec<(Table, Index)>, divisor: u32 },
+    /// With an index for each mover.
+    Matched(Arc<Matching>, Vec<Index>),
 }
 
 pub struct Estimate<'s, 'w> {
     pub sketch: &'s Sketch<'w>,
-    pub terms: Vec<Term>,
-    /// Whether no move is charged to two terms. If not, the greatest term is the bound.
-    pub adds_up: bool,
+    /// No move is charged to two shares, so they add up. A share is the greatest of its terms.
+    pub shares: Vec<Vec<Term>>,
     /// Each is a bound by itself.
     pub censuses: Vec<Census>,
     pub width: usize,
+    pub shift: u32,
     pub description: String,
 }
 
@@ -40,25 +41,50 @@ thread_local! {
     static CODES: RefCell<Vec<u32>> = const { RefCell::new(Vec::new()) };
 }
 
+impl Estimate<'_, '_> {
+    /// A matching takes several times as long as the look-ups. So it is kept only if, at the starts, it
+    /// shows more than they do, and more than searching has.
+    pub fn drop_idle_matchings(&mut self, starts: &[u64], proven: u64) {
+        let least = |estimate: &Self| {
+            let mut bounds = Vec::new();
+            estimate.estimate(starts, &mut bounds);
+            bounds.into_iter().min().map_or(0, u64::from)
+        };
+        let (with, all) = (least(self), self.shares.clone());
+        self.shares.iter_mut().for_each(|terms| terms.retain(|term| !matches!(term, Term::Matched(..))));
+        if with > least(self).max(proven >> self.shift) {
+            self.shares = all;
+        }
+    }
+}
+
 impl LowerBound for Estimate<'_, '_> {
     fn greatest(&self) -> u64 {
-        let of_term =
-            |term: &Term| (term.look_ups.len() as u64 * u64::from(UNREACHABLE)).div_ceil(term.divisor.into());
+        let of_term = |term: &Term| match term {
+            Term::Total { look_ups, divisor } => look_ups.len().div_ceil(*divisor as usize),
+            Term::Matched(_, movers) => movers.len(),
+        };
+        let entries: usize = self.shares.iter().filter_map(|terms| terms.iter().map(of_term).max()).sum();
         self.censuses
             .iter()
             .map(|census| census.greatest)
-            .fold(self.terms.iter().map(of_term).sum(), u64::max)
+            .fold(entries as u64 * u64::from(UNREACHABLE), u64::max)
+    }
+
+    fn shift(&self) -> u32 {
+        self.shift
     }
 
     fn estimate(&self, states: &[u64], out: &mut Vec<u32>) {
         out.clear();
-        CODES.with_borrow_mut(|codes| {
-            for batch in states.chunks(BATCH * self.width).filter(|_| !self.terms.is_empty()) {
-                self.sketch.read(batch, codes);
-                self.add_batch(codes, batch.len() / self.width, out);
-            }
-        });
         out.resize(states.len() / self.width, 0);
+        if !self.shares.is_empty() {
+            CODES.with_borrow_mut(|codes| {
+                for (states, bounds) in states.chunks(BATCH * self.width).zip(out.chunks_mut(BATCH)) {
+                    Batch { estimate: self, states, codes, bounds }.run();
+                }
+            });
+        }
         for census in &self.censuses {
             out.iter_mut()
                 .zip(states.chunks(self.width))
@@ -67,36 +93,68 @@ impl LowerBound for Estimate<'_, '_> {
     }
 }
 
-impl Estimate<'_, '_> {
-    fn add_batch(&self, codes: &[u32], count: usize, out: &mut Vec<u32>) {
-        let (mut bounds, mut worst) = ([0_u32; BATCH], [0_u8; BATCH]);
-        for term in &self.terms {
-            let mut totals = [0_u32; BATCH];
-            for LookUp { table, index } in &term.look_ups {
-                let (mut indexes, mut found) = ([0_u32; BATCH], [0_u8; BATCH]);
-                for &(part, stride) in index {
-                    indexes
-                        .iter_mut()
-                        .zip(&codes[part * count..][..count])
-                        .for_each(|(index, code)| *index += code * stride);
+struct Batch<'a> {
+    estimate: &'a Estimate<'a, 'a>,
+    states: &'a [u64],
+    codes: &'a mut Vec<u32>,
+    bounds: &'a mut [u32],
+}
+
+impl Kernel for Batch<'_> {
+    type Output = ();
+
+    #[inline(always)]
+    fn run_with(self, _: impl Vectors) {
+        self.estimate.sketch.read(self.states, self.codes);
+        let count = self.bounds.len();
+        for terms in &self.estimate.shares {
+            let mut share = [0_u32; BATCH];
+            for term in terms {
+                match term {
+                    Term::Total { look_ups, divisor } => {
+                        total(look_ups, *divisor, self.codes, &mut share[..count])
+                    }
+                    Term::Matched(matching, movers) => {
+                        matched(matching, movers, self.codes, &mut share[..count])
+                    }
                 }
-                found
-                    .iter_mut()
-                    .zip(&indexes[..count])
-                    .for_each(|(found, &index)| *found = table[index as usize]);
-                totals.iter_mut().zip(&found[..count]).for_each(|(total, &found)| *total += u32::from(found));
-                worst.iter_mut().zip(&found[..count]).for_each(|(worst, &found)| *worst = found.max(*worst));
             }
-            for (bound, &total) in bounds.iter_mut().zip(&totals[..count]) {
-                let share = if term.divisor == 1 { total } else { total.div_ceil(term.divisor) };
-                *bound = if self.adds_up { *bound + share } else { share.max(*bound) };
-            }
+            self.bounds.iter_mut().zip(share).for_each(|(bound, share)| *bound = bound.saturating_add(share));
         }
-        out.extend(
-            bounds
-                .iter()
-                .zip(&worst[..count])
-                .map(|(&bound, &worst)| if worst == UNREACHABLE { DEAD } else { bound }),
-        );
+    }
+}
+
+/// Raises each state's share to a [`Term::Total`].
+#[inline(always)]
+fn total(look_ups: &[(Table, Index)], divisor: u32, codes: &[u32], shares: &mut [u32]) {
+    let (count, mut totals, mut worst) = (shares.len(), [0_u32; BATCH], [0_u8; BATCH]);
+    for (table, index) in look_ups {
+        let (mut indexes, mut found, table) = ([0_u32; BATCH], [0_u8; BATCH], &table[..]);
+        for &(part, stride) in index {
+            indexes
+                .iter_mut()
+                .zip(&codes[part * count..][..count])
+                .for_each(|(index, code)| *index += code * stride);
+        }
+        found.iter_mut().zip(&indexes[..count]).for_each(|(found, &index)| *found = table[index as usize]);
+        totals.iter_mut().zip(&found[..count]).for_each(|(total, &found)| *total += u32::from(found));
+        worst.iter_mut().zip(&found[..count]).for_each(|(worst, &found)| *worst = found.max(*worst));
+    }
+    if divisor > 1 {
+        totals[..count].iter_mut().for_each(|total| *total = total.div_ceil(divisor));
+    }
+    for ((share, &total), &worst) in shares.iter_mut().zip(&totals).zip(&worst) {
+        *share = if worst == UNREACHABLE { DEAD } else { total.max(*share) };
+    }
+}
+
+/// Raises each state's share to a [`Term::Matched`].
+fn matched(matching: &Matching, movers: &[Index], codes: &[u32], shares: &mut [u32]) {
+    let (count, mut states) = (shares.len(), [0; MOST_GOALS]);
+    for (at, share) in shares.iter_mut().enumerate().filter(|(_, share)| **share != DEAD) {
+        for (state, index) in states.iter_mut().zip(movers) {
+            *state = index.iter().map(|&(part, stride)| codes[part * count + at] * stride).sum();
+        }
+        *share = matching.least_total(&states[..movers.len()]).unwrap_or(DEAD).max(*share);
     }
 }

@@ -1,19 +1,25 @@
 //! A projection keeps a few movers and treats all else as unknown. Whatever the real game can do to
 //! those movers, it can do too, at no greater cost; so its distances to a win never overestimate.
 
+use crate::budget::{Budget, Limit};
 use crate::compile::{Sketch, Transition, Unit};
 use crate::ir::{Builder, Effect, FALSE, Op, Program, Range, Relaxer, Split, V};
 
 /// The most cases into which one transition may be split.
 const MOST_CASES: usize = 1 << 10;
 
-/// Movers that are seen only for the sake of others, then those whose moves are counted.
-#[derive(Clone, Debug)]
+/// Units that are seen only for the sake of others, of which a gap is the first, then those whose moves are counted.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Projection {
     pub units: Vec<usize>,
     pub context: usize,
     /// Whether a move costs something only if one of its own movers changes cells.
     pub is_partitioned: bool,
+}
+
+/// The bits that a part with so many codes takes.
+pub fn bits(radix: u64) -> u32 {
+    radix.next_power_of_two().ilog2()
 }
 
 impl Projection {
@@ -34,66 +40,101 @@ impl Projection {
         self.radices(sketch).into_iter().fold(1, u64::saturating_mul)
     }
 
-    /// A program from the parts' codes, a word each, to the indexes of successors. `None` if too
-    /// much is unknown to list them.
-    pub fn program<'w>(&self, sketch: &Sketch<'w>) -> Option<Program<'w>> {
-        let (mut to, parts) = (Builder::new(), self.parts(sketch));
-        let mut input = |(word, &part): (usize, &usize)| {
-            let input = to.input(word);
-            (sketch.codes[part], to.narrow(input, Range::new(0, sketch.radices[part] as i64 - 1)))
+    /// A program from the parts' codes, side by side in a word, to the indexes of successors. It is
+    /// [`Limit::Size`] if too much is unknown to list them.
+    pub fn program<'w>(&self, sketch: &Sketch<'w>, budget: &Budget) -> Result<Program<'w>, Limit> {
+        let (mut to, parts, mut shift) = (Builder::new(), self.parts(sketch), 0);
+        let (word, width) = (to.input(0), self.radices(sketch).into_iter().map(bits).sum::<u32>());
+        let word = to.narrow(word, Range::new(0, (1 << width) - 1));
+        let mut input = |&part: &usize| {
+            let (radix, code) = (sketch.radices[part], to.field(word, shift, bits(sketch.radices[part])));
+            shift += bits(radix);
+            (sketch.codes[part], to.narrow(code, Range::new(0, radix as i64 - 1)))
         };
-        let known: Vec<_> = parts.iter().enumerate().map(&mut input).collect();
+        let known: Vec<_> = parts.iter().map(&mut input).collect();
         let mut effects = Vec::new();
         for transition in &sketch.transitions {
             let (mut cases, mut tried) = (vec![Vec::new()], 0);
+            let may_win = self.may_win_by_others(sketch, transition, &known, &mut to);
             while let Some(case) = cases.pop() {
                 tried += 1;
+                budget.check()?;
                 let mut relaxer = Relaxer::new(&sketch.values, &mut to, &known, &case);
                 let allowed = relaxer.bounds(transition.when).hi;
                 let when = relaxer.to.and(relaxer.possible, allowed);
-                match parts
-                    .iter()
-                    .map(|&part| transition.codes[part])
-                    .find(|&code| relaxer.bounds(code).exact().is_none())
-                {
+                let mut codes = parts.iter().map(|&part| transition.codes[part]);
+                match codes.find(|&code| relaxer.bounds(code).exact().is_none()) {
                     _ if when == FALSE => {}
                     Some(code) => {
-                        let Split(value, range) = relaxer.split_for(code).filter(|_| tried < MOST_CASES)?;
+                        let Split(value, range) =
+                            relaxer.split_for(code).filter(|_| tried < MOST_CASES).ok_or(Limit::Size)?;
                         cases.extend(
                             (range.lo..=range.hi).map(|number| [&case[..], &[(value, number)]].concat()),
                         );
                     }
-                    None => effects.extend(self.edges(sketch, transition, &mut relaxer, when)),
+                    None => {
+                        let won = may_win.unwrap_or_else(|| relaxer.bounds(transition.won).hi);
+                        effects.push(self.edge(sketch, transition, &mut relaxer, when, won));
+                    }
                 }
             }
         }
-        (!to.is_too_large()).then(|| to.program(&effects))
+        if let (Some(_), [gap, others @ ..]) =
+            (sketch.gap, &Vec::from_iter(known.iter().map(|&(_, code)| code))[..])
+        {
+            effects = to.tabulate_conditions(effects, others, *gap);
+        }
+        if to.is_too_large() { Err(Limit::Size) } else { Ok(to.program(effects)) }
     }
 
-    /// A winning edge and an onward one.
-    fn edges(&self, sketch: &Sketch, transition: &Transition, relaxer: &mut Relaxer, when: V) -> [Effect; 2] {
-        let (mut index, mut stride, mut changes, mut own_moves) = (FALSE, 1, FALSE, FALSE);
+    /// On a crowded board, whether a move of a mover that is not kept may win. Leaving the gap out of that
+    /// makes the moves of all such movers alike, and the program short.
+    fn may_win_by_others<'w>(
+        &self,
+        sketch: &Sketch<'w>,
+        transition: &Transition,
+        known: &[(V, V)],
+        to: &mut Builder<'w>,
+    ) -> Option<V> {
+        let gap = sketch.units[sketch.gap?].parts.start;
+        let stays = |part: usize| part == gap || transition.codes[part] == sketch.codes[part];
+        let known: Vec<_> = known.iter().copied().filter(|&(code, _)| code != sketch.codes[gap]).collect();
+        self.parts(sketch)
+            .into_iter()
+            .all(stays)
+            .then(|| Relaxer::new(&sketch.values, to, &known, &[]).bounds(transition.won).hi)
+    }
+
+    /// An edge that is `won` may also lead on.
+    fn edge(
+        &self,
+        sketch: &Sketch,
+        transition: &Transition,
+        relaxer: &mut Relaxer,
+        when: V,
+        won: V,
+    ) -> Effect {
+        let (mut terms, mut stride, mut own_moves) = (Vec::new(), 1, FALSE);
         for (at, unit) in self.units(sketch).enumerate() {
             for part in unit.parts.clone() {
                 let (old, new) =
                     (relaxer.bounds(sketch.codes[part]).lo, relaxer.bounds(transition.codes[part]).lo);
-                let (to, is_own_place) = (&mut *relaxer.to, at >= self.context && part + 1 == unit.parts.end);
-                let (term, same) = (to.with(Op::Mul, new, stride), to.eq(old, new));
-                let differs = to.not(same);
-                (index, changes) = (to.add(index, term), to.or(changes, differs));
-                own_moves = if is_own_place { to.or(own_moves, differs) } else { own_moves };
+                let to = &mut *relaxer.to;
+                terms.push((old != new, to.with(Op::Mul, new, stride)));
+                if at >= self.context && part + 1 == unit.parts.end {
+                    let stays = to.eq(old, new);
+                    let moves = to.not(stays);
+                    own_moves = to.or(own_moves, moves);
+                }
                 stride *= sketch.radices[part] as i64;
             }
         }
-        let (cost, may_win) = (relaxer.bounds(transition.cost).lo, relaxer.bounds(transition.won).hi);
-        let to = &mut *relaxer.to;
-        let cost = to.with(Op::Max, cost, 0);
+        // The parts that stay come first, so that edges share their sum.
+        terms.sort_by_key(|&(changes, _)| changes);
+        let (cost, to) = (relaxer.bounds(transition.cost).lo, &mut *relaxer.to);
+        let (index, cost) =
+            (terms.into_iter().fold(FALSE, |sum, (_, term)| to.add(sum, term)), to.with(Op::Max, cost, 0));
         let weight = if self.is_partitioned { to.select(own_moves, cost, FALSE) } else { cost };
-        [(may_win, true), (changes, false)].map(|(condition, won)| Effect::Emit {
-            when: to.and(when, condition),
-            words: vec![index],
-            weight,
-            won,
-        })
+        Effect::Emit { when, words: vec![index], weight, won }
     }
 }

@@ -1,196 +1,116 @@
 //! A projection's distances to a win, found by searching it backwards.
 
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::Arc;
 
-use super::projection::Projection;
+use super::space::Space;
 use crate::budget::{Budget, Limit};
-use crate::compile::Sketch;
-use crate::ir::{Expansion, Listing, Program, Scratch};
-use crate::world::Cell;
+use crate::pages::filled;
 
 /// No win can be reached. Real distances are cut off just below it.
 pub const UNREACHABLE: u8 = u8::MAX;
 
 /// An edge is kept as its source above so many bits of its weight, which is cut off to fit.
 const WEIGHT_BITS: u32 = 6;
+const HEAVIEST: u64 = (1 << WEIGHT_BITS) - 1;
 pub const LARGEST_TABLE: u64 = 1 << 24;
-const BATCH: usize = 256;
 
-pub type Table = Arc<[u8]>;
+pub type Table = Arc<Vec<u8>>;
 
-/// Is given a state's codes and its index.
-type Visit<'a> = &'a mut dyn FnMut(&[u64], usize) -> Result<(), Limit>;
-
-/// All that a table depends on.
-#[derive(PartialEq, Eq)]
-struct Recipe {
-    listing: Listing,
-    space: Space,
+/// The distance one edge further on.
+#[inline(always)]
+pub fn beyond(distance: u8, weight: u64) -> u8 {
+    distance.saturating_add(weight.min(HEAVIEST) as u8).min(UNREACHABLE - 1)
 }
 
-#[derive(PartialEq, Eq)]
-struct Space {
-    radices: Vec<u64>,
-    /// For each part and code, the cells that it takes for itself.
-    cells: Vec<Vec<Vec<Cell>>>,
+/// A projection with its edges turned round.
+pub struct Backward {
+    /// The edges into each state lie together, from `starts[state]` to the next state's start.
+    starts: Vec<u32>,
+    edges: Vec<u32>,
+    /// The winning edges, each with its target.
+    pub wins: Vec<(u32, u32)>,
 }
 
-/// The latest large tables, for other levels that have the same projections.
-static SHARED: Mutex<Vec<(Recipe, Table)>> = Mutex::new(Vec::new());
-const MOST_SHARED: usize = 12;
-const LEAST_SHARED_SIZE: usize = 1 << 12;
+impl Backward {
+    pub fn of(space: &Space, budget: &Budget) -> Result<Self, Limit> {
+        let size = space.size;
+        budget.allow_memory(6 * size as u64)?;
 
-pub fn distances(sketch: &Sketch, projection: &Projection, budget: &Budget) -> Result<Table, Limit> {
-    let program = projection.program(sketch).ok_or(Limit::Size)?;
-    let of_unit = |unit: &crate::compile::Unit| {
-        let of_part = |part| {
-            if part + 1 == unit.parts.end {
-                unit.places.iter().map(|(_, cells)| cells.clone()).collect()
-            } else {
-                Vec::new()
-            }
-        };
-        unit.parts.clone().map(of_part).collect::<Vec<_>>()
-    };
-    let space = Space {
-        radices: projection.radices(sketch),
-        cells: projection.units(sketch).flat_map(of_unit).collect(),
-    };
-    let Some(listing) = program.listing() else { return space.search(&program, budget) };
-    let (recipe, shared) =
-        (Recipe { listing, space }, || SHARED.lock().unwrap_or_else(PoisonError::into_inner));
-    if let Some((_, table)) = shared().iter().find(|(other, _)| *other == recipe) {
-        return Ok(Arc::clone(table));
-    }
-    let table = recipe.space.search(&program, budget)?;
-    if table.len() >= LEAST_SHARED_SIZE {
-        let mut shared = shared();
-        shared.truncate(MOST_SHARED - 1);
-        shared.insert(0, (recipe, Arc::clone(&table)));
-    }
-    Ok(table)
-}
-
-impl Space {
-    /// Visits each state in which no two movers share a cell.
-    fn each_state(&self, visit: Visit) -> Result<(), Limit> {
-        let places = self.cells.iter().flatten().flatten().max().map_or(0, |&cell| cell as usize + 1);
-        self.fill(&mut vec![0; self.radices.len()], self.radices.len(), 0, &mut vec![false; places], visit)
-    }
-
-    fn fill(
-        &self,
-        codes: &mut [u64],
-        open: usize,
-        index: usize,
-        taken: &mut [bool],
-        visit: Visit,
-    ) -> Result<(), Limit> {
-        let Some(part) = open.checked_sub(1) else { return visit(codes, index) };
-        for code in 0..self.radices[part] as usize {
-            let cells = self.cells[part].get(code).map_or(&[][..], Vec::as_slice);
-            if !cells.iter().any(|&cell| taken[cell as usize]) {
-                codes[part] = code as u64;
-                cells.iter().for_each(|&cell| taken[cell as usize] = true);
-                self.fill(codes, part, index * self.radices[part] as usize + code, taken, visit)?;
-                cells.iter().for_each(|&cell| taken[cell as usize] = false);
-            }
-        }
-        Ok(())
-    }
-
-    /// Calls `visit` with each edge's source, target, weight, and whether it wins.
-    fn each_edge(
-        &self,
-        program: &Program,
-        budget: &Budget,
-        mut visit: impl FnMut(usize, usize, u8, bool),
-    ) -> Result<(), Limit> {
-        let mut out = Expansion { wants_weights: true, wants_sources: true, ..Expansion::default() };
-        let (mut scratch, mut states, mut indexes) = (Scratch::default(), Vec::new(), Vec::new());
-        let mut flush = |states: &mut Vec<u64>, indexes: &mut Vec<usize>| {
-            out.clear();
-            program.run(states, self.radices.len(), &mut scratch, &mut out, budget)?;
-            for (edges, won) in [(&out.onward, false), (&out.winning, true)] {
-                for ((&source, &target), &weight) in
-                    edges.sources.iter().zip(&edges.targets).zip(&edges.weights)
-                {
-                    visit(
-                        indexes[source as usize],
-                        target as usize,
-                        weight.min((1 << WEIGHT_BITS) - 1) as u8,
-                        won,
+        let edge = |source: u32, weight: u64| source << WEIGHT_BITS | weight.min(HEAVIEST) as u32;
+        let (mut starts, mut count, mut wins) = (filled(0_u32, size + 1)?, 0_u64, 0);
+        let leads_on = |source: u32, target: u64| space.has(target) & (target != u64::from(source));
+        space.each_edge(
+            |_| true,
+            budget,
+            |batch, may_win| {
+                for (&target, &source) in batch.targets.iter().zip(&batch.sources) {
+                    let (counts, start) = (leads_on(source, target), &mut starts[size.min(target as usize)]);
+                    (*start, count) = (start.wrapping_add(counts.into()), count + u64::from(counts));
+                }
+                wins += if may_win { batch.targets.len() } else { 0 };
+            },
+        )?;
+        budget.allow_memory(6 * size as u64 + 4 * count + 8 * wins as u64)?;
+        // One more place takes the edges that lead to no other state, which saves a branch that can't be predicted.
+        let spare = u32::try_from(count).map_err(|_| Limit::Size)? as usize;
+        let (mut edges, mut wins) = (filled(0_u32, spare + 1)?, Vec::with_capacity(wins));
+        (1..=size).for_each(|state| starts[state] += starts[state - 1]);
+        space.each_edge(
+            |_| true,
+            budget,
+            |batch, may_win| {
+                for ((target, weight), source) in batch.each(1) {
+                    let (counts, start) =
+                        (leads_on(source, target[0]), &mut starts[size.min(target[0] as usize)]);
+                    *start -= u32::from(counts);
+                    edges[std::hint::select_unpredictable(counts, *start as usize, spare)] =
+                        edge(source, weight);
+                }
+                if may_win {
+                    let real = batch.each(1).filter(|((target, _), _)| space.has(target[0]));
+                    wins.extend(
+                        real.map(|((target, weight), source)| (edge(source, weight), target[0] as u32)),
                     );
                 }
-            }
-            states.clear();
-            indexes.clear();
-            budget.check()
+            },
+        )?;
+        Ok(Self { starts, edges, wins })
+    }
+
+    /// Each state's distance to a win whose state passes a test.
+    pub fn distances(&self, counts: impl Fn(usize) -> bool, budget: &Budget) -> Result<Vec<u8>, Limit> {
+        let mut distances = filled(UNREACHABLE, self.starts.len() - 1)?;
+        let mut farthest = 0;
+        let mut reach = |distances: &mut [u8], edge: u32, rest: u8| {
+            let through = beyond(rest, u64::from(edge) & HEAVIEST);
+            let known = &mut distances[(edge >> WEIGHT_BITS) as usize];
+            let is_nearer = through < *known;
+            *known = through.min(*known);
+            farthest = farthest.max(*known);
+            (is_nearer & (through == rest), farthest)
         };
-        self.each_state(&mut |codes, index| {
-            states.extend_from_slice(codes);
-            indexes.push(index);
-            if indexes.len() == BATCH { flush(&mut states, &mut indexes) } else { Ok(()) }
-        })?;
-        flush(&mut states, &mut indexes)
-    }
-
-    fn search(&self, program: &Program, budget: &Budget) -> Result<Table, Limit> {
-        let size = self.radices.iter().product::<u64>() as usize;
-        budget.allow_memory(8 * size as u64)?;
-        let mut is_state = vec![0_u64; size.div_ceil(64)];
-        self.each_state(&mut |_, index| {
-            is_state[index / 64] |= 1 << (index % 64);
-            Ok(())
-        })?;
-        let is_state = |index: usize| index < size && is_state[index / 64] >> (index % 64) & 1 == 1;
-        // The edges into each state lie together, from `starts[state]` to the next state's start.
-        let (mut distances, mut starts, mut count) = (vec![UNREACHABLE; size], vec![0_u32; size + 1], 0_u64);
-        self.each_edge(program, budget, |source, target, weight, won| match won {
-            _ if !is_state(target) => {}
-            true => distances[source] = distances[source].min(weight),
-            false => (starts[target], count) = (starts[target].wrapping_add(1), count + 1),
-        })?;
-        budget.allow_memory(8 * size as u64 + 4 * count)?;
-        let mut edges = vec![0_u32; u32::try_from(count).map_err(|_| Limit::Size)? as usize];
-        (1..=size).for_each(|state| starts[state] += starts[state - 1]);
-        self.each_edge(program, budget, |source, target, weight, won| {
-            if !won && is_state(target) {
-                starts[target] -= 1;
-                edges[starts[target] as usize] = (source as u32) << WEIGHT_BITS | u32::from(weight);
-            }
-        })?;
-        spread(&mut distances, |state| &edges[starts[state] as usize..starts[state + 1] as usize], budget)?;
-        Ok(distances.into())
-    }
-}
-
-/// Dijkstra's search along the edges into each state, from the distances already known.
-fn spread<'e>(
-    distances: &mut [u8],
-    edges_into: impl Fn(usize) -> &'e [u32],
-    budget: &Budget,
-) -> Result<(), Limit> {
-    let mut buckets = vec![Vec::new(); UNREACHABLE.into()];
-    for (state, &distance) in distances.iter().enumerate().filter(|&(_, &distance)| distance != UNREACHABLE) {
-        buckets[usize::from(distance)].push(state as u32);
-    }
-    for distance in 0..UNREACHABLE {
-        while !buckets[usize::from(distance)].is_empty() {
-            let mut round = std::mem::take(&mut buckets[usize::from(distance)]);
-            round.sort_unstable();
-            for state in round.into_iter().map(|state| state as usize) {
-                for edge in if distances[state] == distance { edges_into(state) } else { &[] } {
-                    let (source, weight) = (edge >> WEIGHT_BITS, (edge & ((1 << WEIGHT_BITS) - 1)) as u8);
-                    let through = distance.saturating_add(weight).min(UNREACHABLE - 1);
-                    if through < distances[source as usize] {
-                        distances[source as usize] = through;
-                        buckets[usize::from(through)].push(source);
+        let wins = self.wins.iter().filter(|&&(_, target)| counts(target as usize));
+        let mut last = wins.map(|&(edge, _)| reach(&mut distances, edge, 0).1).last().unwrap_or(0);
+        // Dijkstra's search. A sweep for each distance meets the states in the order in which they lie in memory.
+        let (mut distance, mut behind) = (0, Vec::new());
+        while distance <= last {
+            let mut next = 0;
+            while let Some(found) = memchr::memchr(distance, &distances[next..]) {
+                next += found + 1;
+                behind.push(next - 1);
+                while let Some(state) = behind.pop() {
+                    for &edge in &self.edges[self.starts[state] as usize..self.starts[state + 1] as usize] {
+                        let is_as_near;
+                        (is_as_near, last) = reach(&mut distances, edge, distance);
+                        if is_as_near && ((edge >> WEIGHT_BITS) as usize) < next {
+                            behind.push((edge >> WEIGHT_BITS) as usize);
+                        }
                     }
+                    budget.tick()?;
                 }
-                budget.tick()?;
             }
+            distance += 1;
         }
+        Ok(distances)
     }
-    Ok(())
 }

@@ -1,14 +1,20 @@
 //! Every rung, on every state of small levels.
 
+use itertools::Itertools;
 use petgraph::visit::{EdgeRef, IntoEdges};
+use rand::{RngExt, SeedableRng};
 
-use super::Ladder;
+use super::matching::assign;
+use super::table::UNREACHABLE;
+use super::{Ladder, Rung};
 use crate::budget::Budget;
-use crate::compile::{Machine, Purpose, TIE_BITS};
+use crate::compile::{Machine, Purpose};
 use crate::graph::StateGraph;
 use crate::level::Level;
 use crate::search::{Batched, DEAD, LowerBound};
-use crate::testing::{levels_of, random_puzzle, seeds, shipped_levels, small_budget, start_keys};
+use crate::testing::{
+    levels_of, random_puzzle, seeds, shipped_levels, small_budget, start_keys, themed_puzzle,
+};
 
 /// Checks each edge out of the first so many states: consistency, with 0 at a win, means that no
 /// estimate is too high and no dead state alive. Gives how many estimates were positive, and how many dead.
@@ -31,12 +37,18 @@ fn check(level: &Level, most_states: usize, most_effort: u64, about: &str) -> Op
         );
         next += 1;
     }
-    let (mut positive, mut dead, shift) = (0, 0, if graph.machine.breaks_ties() { TIE_BITS } else { 0 });
+    let (mut positive, mut dead, shift) = (0, 0, graph.machine.first_measure_shift());
     for estimate in ladder
-        .rungs()
-        .iter()
+        .rungs(1)
+        .into_iter()
         .filter(|rung| rung.effort <= most_effort)
-        .filter_map(|rung| ladder.build(rung, &budget).ok())
+        .flat_map(|rung| {
+            [false, ladder.can_match(&rung)]
+                .into_iter()
+                .dedup()
+                .map(move |matches| Rung { matches, ..rung.clone() })
+        })
+        .filter_map(|rung| ladder.build(&rung, None, &budget).ok())
     {
         let of = |end: fn(&crate::graph::Edge) -> crate::graph::StateId| {
             let mut estimates = Vec::new();
@@ -91,4 +103,70 @@ fn bounds_hold_on_random_rule_files() {
         }
     }
     assert!(informed * 12 >= seeds(150).count(), "only {informed} levels had a bound");
+}
+
+#[test]
+fn bounds_hold_on_every_state_of_themed_random_rule_files() {
+    let (mut informed, mut deadly) = (0, 0);
+    for seed in seeds(120) {
+        let text = themed_puzzle(seed);
+        for level in levels_of(&text).unwrap().iter().take(2) {
+            let (positive, dead) = check(level, usize::MAX / 64, 5000, &text).unwrap_or_default();
+            (informed, deadly) = (informed + usize::from(positive > 0), deadly + usize::from(dead > 0));
+        }
+    }
+    assert!(
+        informed * 2 >= seeds(120).count() * 3 / 4 && deadly * 12 >= seeds(120).count() * 3 / 4,
+        "{informed} and {deadly}"
+    );
+}
+
+#[test]
+fn a_matching_is_the_cheapest_of_all_assignments() {
+    let (mut random, mut impossible) = (rand_chacha::ChaCha8Rng::seed_from_u64(1), 0);
+    for _ in 0..3000 {
+        let (goals, most) = (random.random_range(1..=6), [3, 20, 254][random.random_range(0..3)]);
+        let movers = random.random_range(1..=goals);
+        let mut distance =
+            || if random.random_bool(0.3) { UNREACHABLE } else { random.random_range(0..=most) };
+        let rows: Vec<Vec<u8>> = (0..movers).map(|_| (0..goals).map(|_| distance()).collect()).collect();
+        let total = |choice: Vec<usize>| {
+            rows.iter()
+                .zip(choice)
+                .map(|(row, goal)| (row[goal] != UNREACHABLE).then_some(u32::from(row[goal])))
+                .sum::<Option<u32>>()
+        };
+        let cheapest = (0..goals).permutations(movers).filter_map(total).min();
+        assert_eq!(assign(movers, goals, |mover| &rows[mover]), cheapest, "{rows:?}");
+        impossible += usize::from(cheapest.is_none());
+    }
+    assert!((100..1500).contains(&impossible), "{impossible}");
+}
+
+#[test]
+fn crates_that_can_reach_only_one_goal_are_found_out_by_matching() {
+    // The two along the top wall can each reach the one goal there, but not both.
+    let rows = [
+        "############",
+        "#  $  $  . #",
+        "#          #",
+        "#  $ $ $   #",
+        "#   @   $  #",
+        "# .. ...   #",
+        "#          #",
+        "############",
+    ];
+    let level = &levels_of(&format!("import \"sokoban\"\nlevel \"\" \"\"\"\n{}\n\"\"\"", rows.join("\n")))
+        .unwrap()[0];
+    let (budget, drawn) = (Budget::default(), &level.drawn);
+    let machine = Machine::compile(&level.world, drawn, Purpose::Solve, &budget).unwrap();
+    let (sketch, start) =
+        (machine.sketch(drawn, &budget).unwrap(), start_keys(level, &machine, &budget).unwrap().concat());
+    let ladder = Ladder::new(&sketch, &machine, &budget).unwrap().unwrap();
+    let is_dead = |matches| {
+        let (rung, mut bounds) = (Rung { matches, ..ladder.rungs(1).remove(0) }, Vec::new());
+        ladder.build(&rung, Some((&start, 0)), &budget).unwrap().estimate(&start, &mut bounds);
+        bounds == [DEAD]
+    };
+    assert_eq!([false, true].map(is_dead), [false, true]);
 }

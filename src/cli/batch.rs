@@ -22,6 +22,7 @@ pub fn run<Job: Clone + Send, Done: Send>(
     starved: fn(&Done) -> bool,
     deliver: &mut dyn FnMut(Done) -> io::Result<()>,
 ) -> io::Result<()> {
+    let options = &Options { levels: jobs.len(), ..options.clone() };
     let is_interrupted = || options.interrupt.as_ref().is_some_and(|flag| flag.load(Relaxed));
     let workers = options.threads.min(jobs.len());
     let queue = Mutex::new(jobs.into_iter().enumerate());
@@ -38,6 +39,7 @@ pub fn run<Job: Clone + Send, Done: Send>(
     let shared = Options {
         threads: options.threads / workers,
         max_memory: Some(memory / workers as u64),
+        has_more_memory: true,
         ..options.clone()
     };
     let turn = RwLock::new(());

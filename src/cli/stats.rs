@@ -23,8 +23,9 @@ pub fn text(stats: &Stats) -> String {
     let layout: Vec<_> = stats.layout.chunk_by(|a, b| a == b).map(part).collect();
     let passes = if stats.passes.is_empty() { "none".into() } else { stats.passes.join(", ") };
     let bound = stats.bound.as_ref().map_or(String::new(), |bound| format!("Bound:     {bound}\n"));
+    let reduction = stats.reduction.map_or(String::new(), |reduction| format!("Reduction: {reduction}\n"));
     printable(&format!(
-        "State:     {} ({})\nPasses:    {passes}\nAlgorithm: {}\n{bound}Compiled:  in {:.1?}\nSearched:  {} states in {:.1?}, {} a second\n",
+        "State:     {} ({})\nPasses:    {passes}\nAlgorithm: {}\n{bound}{reduction}Compiled:  in {:.1?}\nSearched:  {} states in {:.1?}, {} a second\n",
         counted(bits(stats), "bit"),
         layout.join(", "),
         stats.algorithm,
@@ -43,7 +44,8 @@ pub fn json(stats: &Stats) -> Value {
         "layout": layout,
         "passes": stats.passes,
         "algorithm": stats.algorithm,
-    "bound": stats.bound,
+        "bound": stats.bound,
+        "reduction": stats.reduction,
         "compile_seconds": stats.compile_time.as_secs_f64(),
         "search_seconds": stats.search_time.as_secs_f64(),
         "states_per_second": states_a_second(stats),

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::Plan;
 use super::clock::Clock;
-use super::layout::{Codec, Layer, Layout, Slot, Source, WORD_BITS, palette};
+use super::layout::{Codec, Crowd, Layer, Layout, Slot, Source, WORD_BITS, palette};
 use super::reach::Reach;
 use super::usage::Usage;
 use crate::budget::Limit;
@@ -74,7 +74,25 @@ impl Arranger<'_> {
         }
         let times = |clock: &Clock| Codec::Range(Range::new(0, clock.frames.len() as i64 - 1));
         layout.clock = self.clock.map(|clock| (Arc::clone(clock), layout.add_part("clock", times(clock))));
+        layout.crowd = self.crowd(&layout);
         Ok(layout)
+    }
+
+    fn crowd(&self, layout: &Layout) -> Option<Crowd> {
+        let solid = || layout.slots.iter().filter(|slot| !self.world.rules.kinds[slot.model.kind].ghost);
+        let codec = &layout.parts[solid().next()?.cells[0]].codec;
+        let Codec::List(cells) = codec else { return None };
+        let is_alike = |slot: &Slot| {
+            slot.shape.as_ref().is_some_and(|shape| shape.len() == 1)
+                && layout.parts[slot.cells[0]].codec == *codec
+        };
+        let are_all = layout.exclusive && layout.layers.is_empty() && layout.clock.is_none();
+        (are_all
+            && cells.len() > 3
+            && cells.len() == solid().count() + 1
+            && cells[0] != EDGE
+            && solid().all(is_alike))
+        .then(|| Crowd { parts: solid().map(|slot| slot.cells[0]).collect(), cells: cells.clone() })
     }
 
     fn is_exclusive(&self) -> bool {

@@ -133,6 +133,20 @@ pub struct Layer {
     pub plane: Plane,
 }
 
+/// Solid one-cell movers that fill all but one of the cells that they can reach.
+pub struct Crowd {
+    /// The place of each.
+    pub parts: Vec<PartId>,
+    pub cells: Vec<Cell>,
+}
+
+impl Crowd {
+    /// The exclusive or of the codes of all the cells. With the movers' codes, it leaves the gap's.
+    pub fn all_codes(&self) -> i64 {
+        (0..self.cells.len() as i64).fold(0, |all, code| all ^ code)
+    }
+}
+
 #[derive(Default)]
 pub struct Layout {
     /// Words in a state.
@@ -153,6 +167,7 @@ pub struct Layout {
     pub clock: Option<(std::sync::Arc<Clock>, PartId)>,
     /// Whether two solid movers never share a cell.
     pub exclusive: bool,
+    pub crowd: Option<Crowd>,
 }
 
 impl Layout {

@@ -18,6 +18,7 @@ use std::sync::Arc;
 use crate::budget::{Budget, Limit};
 use crate::ir::{Expansion, Program, Range, Scratch};
 use crate::rules::{KindId, KindSet};
+use crate::search::Toggles;
 use crate::world::{Fault, Position, World};
 use arrange::Arranger;
 use clock::Clock;
@@ -51,6 +52,10 @@ pub enum Pass {
     BundledTables,
     /// Needs a `repeat` that begins alike for several arguments. Its rounds are compiled once.
     SharedRepeats,
+    /// Needs solid one-cell movers that fill all of their cells but one. Each steps only into that gap.
+    Gap,
+    /// Needs just one move that is always free, and states that have no other. It makes several in one edge.
+    ForcedRuns,
 }
 
 impl Pass {
@@ -67,6 +72,8 @@ impl Pass {
             Self::NarrowLanes => "narrow lanes",
             Self::BundledTables => "bundled tables",
             Self::SharedRepeats => "shared repeats",
+            Self::Gap => "gap",
+            Self::ForcedRuns => "forced runs",
         }
     }
 }
@@ -84,9 +91,13 @@ pub const TIE_BITS: u32 = 32;
 /// Each of the two is cut off here, and a total that gets this far is too large to trust.
 pub const TIE_CAP: i64 = 1 << 30;
 
-/// The fast forms that lowering has found it can't use.
+/// With [`Pass::ForcedRuns`], the most moves that an edge makes before its own.
+pub const LONGEST_RUN: usize = 3;
+
+/// The fast forms that lowering is to use, and those that it has found it can't.
 #[derive(Default)]
 struct Plan {
+    skips_runs: bool,
     unlayered: KindSet,
     no_clock: bool,
     /// Pushes can't be followed one by one, so a step keeps a roster of every mover that might join.
@@ -110,6 +121,8 @@ pub struct Machine<'w> {
     /// Indexed by the sites that an [`Expansion`] reports.
     pub sites: Vec<Fault>,
     pub passes: Vec<Pass>,
+    /// The moves, if all that they do is flip fixed bits.
+    pub toggles: Option<Toggles>,
 }
 
 impl<'w> Machine<'w> {
@@ -119,9 +132,24 @@ impl<'w> Machine<'w> {
         purpose: Purpose,
         budget: &Budget,
     ) -> Result<Self, Limit> {
-        let (layout, lowered) = lay_out_and(lower::lower, world, drawn, purpose, Plan::default(), budget)?;
-        let lower::Lowered { programs, sites, passes } = lowered;
-        Ok(Self { world, purpose, layout, programs, sites, passes })
+        Self::by_plan(world, drawn, purpose, Plan::default(), budget)
+    }
+
+    /// A machine that keeps only the cheapest ways to a win: an edge may be several moves.
+    pub fn compile_with_runs(world: &'w World, drawn: &Position, budget: &Budget) -> Result<Self, Limit> {
+        Self::by_plan(world, drawn, Purpose::Solve, Plan { skips_runs: true, ..Plan::default() }, budget)
+    }
+
+    fn by_plan(
+        world: &'w World,
+        drawn: &Position,
+        purpose: Purpose,
+        plan: Plan,
+        budget: &Budget,
+    ) -> Result<Self, Limit> {
+        let (layout, lowered) = lay_out_and(lower::lower, world, drawn, purpose, plan, budget)?;
+        let lower::Lowered { programs, sites, passes, toggles } = lowered;
+        Ok(Self { world, purpose, layout, programs, sites, passes, toggles })
     }
 
     /// Words in a state.
@@ -143,6 +171,11 @@ impl<'w> Machine<'w> {
     /// Whether a weight holds two measures.
     pub fn breaks_ties(&self) -> bool {
         self.purpose == Purpose::Solve && self.world.rules.minimize.len() == 2
+    }
+
+    /// How far up in a weight the first minimized measure lies.
+    pub fn first_measure_shift(&self) -> u32 {
+        if self.breaks_ties() { TIE_BITS } else { 0 }
     }
 
     /// The weight of a move that adds so much to each measure.
@@ -197,7 +230,7 @@ fn lay_out_and<'w, T>(
     budget: &Budget,
 ) -> Result<(Layout, T), Limit> {
     let rules = &*world.rules;
-    let found = Clock::find(world, drawn, budget)?.map(Arc::new);
+    let found = if plan.no_clock { None } else { Clock::find(world, drawn, budget)?.map(Arc::new) };
     let everything = Usage::of(rules, &[]);
     let reach = Reach::survey(world, drawn, &everything, budget);
     loop {

@@ -68,6 +68,17 @@ const CASES: &[Case] = &[
         level: "AA...\n.BBB.\nC..#.\nC.DD.",
     },
     Case {
+        passes: &[Pass::Gap],
+        rules: "tile floor '.'
+            tile wall '#'
+            movers hero '1'..'7' as number
+            move go(h: hero, d: direction) { step h toward d }
+            stop at wall
+            win when all hero.index == hero.number",
+        long_forms: &[STOP],
+        level: "753\n1.2\n46#",
+    },
+    Case {
         passes: &[Pass::Clock],
         rules: "tile floor '.'
             tile wall '#'

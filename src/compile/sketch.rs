@@ -2,12 +2,15 @@
 
 use std::ops::Range;
 
+use itertools::Itertools;
+
 use super::layout::{Codec, Layout, Slot};
 use super::usage::Usage;
 use super::{Machine, Plan, Purpose, lay_out_and, lower};
 use crate::budget::{Budget, Limit};
 use crate::ir::{Builder, V};
 use crate::rules::{KindId, KindSet};
+use crate::search::Walker;
 use crate::world::{Cell, EDGE, Position};
 
 /// With more movers, a sketch takes longer to make than it can save.
@@ -20,6 +23,10 @@ pub struct Sketch<'w> {
     pub radices: Vec<u64>,
     pub transitions: Vec<Transition>,
     pub units: Vec<Unit>,
+    /// On a crowded board, the unit that stands for the one free cell.
+    pub gap: Option<usize>,
+    /// The parts whose codes, with this number, leave the gap's by exclusive or.
+    crowd: (Vec<usize>, u32),
     /// Where the parts lie in one of the machine's states: `(part, word, shift, mask)`.
     fields: Vec<(usize, usize, u32, u64)>,
     bitboards: Vec<Bitboard>,
@@ -27,6 +34,7 @@ pub struct Sketch<'w> {
 }
 
 /// One way on from a state.
+#[derive(Clone, PartialEq, Eq)]
 pub struct Transition {
     pub when: V,
     pub won: V,
@@ -41,6 +49,7 @@ pub struct Transition {
 }
 
 /// One mover's share of the state.
+#[derive(Clone, PartialEq, Eq)]
 pub struct Unit {
     pub kind: KindId,
     /// Equal for interchangeable movers, whose units come together.
@@ -131,7 +140,8 @@ impl<'w> Machine<'w> {
         let plan = Plan { unlayered: KindSet::ALL, no_clock: true, ..Plan::default() };
         let (layout, (values, codes, transitions)) =
             lay_out_and(lower::sketch, self.world, drawn, Purpose::Solve, plan, budget)?;
-        let radices = layout.parts.iter().map(|part| part.codec.last_code().saturating_add(1)).collect();
+        let mut radices: Vec<_> =
+            layout.parts.iter().map(|part| part.codec.last_code().saturating_add(1)).collect();
         let (mut units, mut fields, usage) = (Vec::new(), Vec::new(), Usage::of(&self.world.rules, &[]));
         // The slots that the machine has too come in the same order in both layouts.
         let mut twins = self.layout.slots.iter();
@@ -147,7 +157,37 @@ impl<'w> Machine<'w> {
             units.push(unit);
         }
         let bitboards = self.bitboards(&layout, &units).ok_or(Limit::Size)?;
-        Ok(Sketch { values, codes, radices, transitions, units, fields, bitboards, width: self.width() })
+        let (mut gap, mut crowd) = (None, (Vec::new(), 0));
+        if let Some(of_layout) = &layout.crowd {
+            let member =
+                units.iter().find(|unit| unit.parts.end == of_layout.parts[0] + 1).ok_or(Limit::Size)?;
+            let (class, parts) = (layout.classes.len(), radices.len()..radices.len() + 1);
+            units.push(Unit { class, parts, is_lone_pusher: false, ..member.clone() });
+            radices.push(of_layout.cells.len() as u64);
+            (gap, crowd) = (Some(units.len() - 1), (of_layout.parts.clone(), of_layout.all_codes() as u32));
+        }
+        Ok(Sketch {
+            values,
+            codes,
+            radices,
+            transitions,
+            units,
+            gap,
+            crowd,
+            fields,
+            bitboards,
+            width: self.width(),
+        })
+    }
+
+    /// The place of the one mover that pushes others on a small board, if some move is free. Where walking
+    /// costs, a bound cuts most walks short, and that saves more than joining them does.
+    pub fn walker(&self) -> Option<Walker> {
+        let (layout, pushers) = (&self.layout, Usage::of(&self.world.rules, &[]).pushers);
+        let slot = layout.slots.iter().filter(|slot| pushers.has(slot.model.kind)).exactly_one().ok()?;
+        let part = &layout.parts[slot.cells[0]];
+        (matches!(part.codec, Codec::List(_)) && self.weights().0 >> self.first_measure_shift() == 0)
+            .then(|| Walker { word: part.word, shift: part.shift, bits: part.codec.bits() })
     }
 
     fn unit(&self, layout: &Layout, slot: &Slot, usage: &Usage) -> Option<Unit> {
@@ -205,6 +245,7 @@ impl<'w> Machine<'w> {
 impl Sketch<'_> {
     /// Reads the codes of the units' parts out of some of the machine's states. With `n` states,
     /// the code of a part in a state is at `part * n + state`.
+    #[inline(always)]
     pub fn read(&self, states: &[u64], codes: &mut Vec<u32>) {
         let count = states.len() / self.width;
         codes.clear();
@@ -230,6 +271,13 @@ impl Sketch<'_> {
                     filled[first] += 1;
                     bits &= bits - 1;
                 }
+            }
+        }
+        if self.gap.is_some() {
+            let (others, gaps) = codes.split_at_mut((self.radices.len() - 1) * count);
+            gaps.fill(self.crowd.1);
+            for part in &self.crowd.0 {
+                gaps.iter_mut().zip(&others[part * count..]).for_each(|(gap, code)| *gap ^= code);
             }
         }
     }

@@ -2,17 +2,18 @@
 
 use std::collections::BTreeMap;
 
+use itertools::Itertools;
 use rand::SeedableRng;
 use rand::seq::IndexedRandom;
 use rand_chacha::ChaCha8Rng;
 
-use super::{Machine, Purpose};
+use super::{Machine, Pass, Purpose};
 use crate::budget::{Budget, Limit};
 use crate::files::Files;
 use crate::ir::{Expansion, Scratch};
 use crate::level::{Draft, Level};
 use crate::sim::{Played, Refusal, Sim, Status};
-use crate::testing::{levels_of, random_puzzle, seeds, shipped_levels, small_budget};
+use crate::testing::{levels_of, random_puzzle, seeds, shipped_levels, small_budget, themed_puzzle};
 
 /// The least weight of an edge to each state, won or not.
 type Successors = BTreeMap<(Vec<u64>, bool), u64>;
@@ -39,7 +40,7 @@ fn expand(machine: &Machine, keys: &[Vec<u64>]) -> Result<(Vec<Successors>, bool
 pub fn compare(level: &Level, purpose: Purpose, steps: usize, about: &str) -> Result<usize, Limit> {
     let (world, budget) = (&level.world, small_budget());
     let sim = Sim { ignore_win: purpose == Purpose::Count, ..Sim::new(world, &budget) };
-    let machine = Machine::compile(world, &level.drawn, purpose, &budget)?;
+    let machine = Machine::compile(world, &level.drawn, purpose, &Budget::default())?;
     let mut known: Vec<_> =
         sim.starts(&level.drawn)?.into_iter().filter_map(|start| start.result.ok()).collect();
     known.retain(|start| start.status == Status::Playing);
@@ -126,6 +127,51 @@ fn they_agree_on_random_rule_files() {
     }
     assert!(failures.is_empty(), "seeds {failures:?}");
     assert!(states >= 25 * seeds(250).count(), "only {states} states were compared");
+}
+
+#[test]
+fn they_agree_on_themed_random_rule_files() {
+    let (mut states, mut crowded) = (0, 0);
+    for seed in seeds(120) {
+        let text = themed_puzzle(seed);
+        for level in levels_of(&text).unwrap_or_else(|error| panic!("{error}")) {
+            states += compare(&level, Purpose::Solve, 30, &text).unwrap();
+            let machine =
+                Machine::compile(&level.world, &level.drawn, Purpose::Solve, &Budget::default()).unwrap();
+            crowded += usize::from(machine.passes.contains(&Pass::Gap));
+        }
+    }
+    assert!(
+        states >= 60 * seeds(120).count() * 3 / 4 && crowded * 3 >= seeds(120).count() * 3 / 4,
+        "{states} states, {crowded} crowded"
+    );
+}
+
+#[test]
+fn compiling_can_be_stopped_at_any_point() {
+    let random =
+        seeds(40).flat_map(|seed| levels_of(&random_puzzle(seed)).unwrap_or_default().into_iter().take(1));
+    let mut stops = 0;
+    for level in shipped_levels().dedup_by(|a, b| a.0 == b.0).map(|(_, level)| level).chain(random) {
+        // Lowering looks at its memory as it goes, so each limit ends it at another place.
+        for bytes in std::iter::successors(Some(4000), |bytes| Some(bytes * 9 / 8)).take(50) {
+            let budget = Budget { max_memory: Some(bytes), ..Budget::default() };
+            match Machine::compile_with_runs(&level.world, &level.drawn, &budget) {
+                Err(Limit::Memory) => stops += 1,
+                _ => break,
+            }
+        }
+    }
+    assert!(stops > 500, "only {stops} stops");
+}
+
+#[test]
+fn a_long_chain_of_conditional_steps_compiles_in_little_work() {
+    let text = "tile floor '.'\ntile goal 'G'\ntile belt '^' '>' 'v' '<' as way: direction\nmover hero '@'\nmovers crate '$'
+        move walk(d: direction) { step hero toward d }\nhero pushes crate\nsink crate at edge\nwin when all crate at goal
+        after move { for c in crate, b in belt where c at b { step c toward b.way } }
+        level \"\" \"\"\"\n@...$\n$.>.>\n..G..\n^....\nG....\n\"\"\"";
+    assert_eq!(compare(&levels_of(text).unwrap()[0], Purpose::Solve, 50, text), Ok(50));
 }
 
 #[test]

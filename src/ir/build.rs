@@ -4,12 +4,16 @@ use std::hash::BuildHasher;
 use std::sync::Arc;
 
 use hashbrown::HashTable;
-use rustc_hash::FxBuildHasher;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::{FALSE, Node, Op, Range, TRUE, V};
 
 /// The most values in one level's programs.
 const MOST_NODES: usize = 1 << 22;
+/// The most operations that may be asked for, whether or not they give new values. It is several seconds' worth.
+const MOST_WORK: usize = 1 << 28;
+/// How far an equality is taken into a chain of selects, which bounds the recursion.
+const DEEPEST_EQUALITY: u32 = 64;
 
 #[derive(Clone, Copy)]
 pub(super) struct Info {
@@ -36,9 +40,21 @@ pub struct Builder<'w> {
     pub(super) bytes: Vec<super::Bytes<'w>>,
     /// The truths whose `known` is set, oldest first.
     pub(super) facts: Vec<V>,
+    /// Equalities taken into selects. Their arms are shared, so without this the work would be exponential.
+    equalities: FxHashMap<(V, V), Option<V>>,
+    equality_depth: u32,
+    pub(super) work: usize,
     pub(super) too_large: bool,
     /// Whether any table was composed with another operation.
     pub has_fused: bool,
+}
+
+/// All of a builder's values, in a form that outlives the level.
+#[derive(PartialEq, Eq)]
+pub struct Listing {
+    nodes: Vec<(Node, Range)>,
+    tables: Vec<Arc<[i64]>>,
+    bytes: Vec<Vec<u8>>,
 }
 
 impl<'w> Builder<'w> {
@@ -54,6 +70,9 @@ impl<'w> Builder<'w> {
             spare: Vec::new(),
             bytes: Vec::new(),
             facts: Vec::new(),
+            equalities: FxHashMap::default(),
+            equality_depth: 0,
+            work: 0,
             too_large: false,
             has_fused: false,
         };
@@ -64,10 +83,28 @@ impl<'w> Builder<'w> {
 
     /// Once this holds, the values made are meaningless.
     pub fn is_too_large(&self) -> bool {
-        self.too_large || self.nodes.len() > MOST_NODES
+        self.too_large || self.nodes.len() > MOST_NODES || self.work > MOST_WORK
     }
 
-    /// How many values have been made: a measure of the work done.
+    pub fn listing(&self) -> Listing {
+        Listing {
+            nodes: self.nodes.iter().map(|info| (info.node, info.range)).collect(),
+            tables: self.tables.clone(),
+            bytes: self.bytes.iter().map(|bytes| bytes.to_vec()).collect(),
+        }
+    }
+
+    /// How many operations have been asked for, and table entries worked out.
+    pub fn work(&self) -> usize {
+        self.work
+    }
+
+    /// About how much memory the values take, with a program made of them.
+    pub fn bytes(&self) -> u64 {
+        (256 * self.nodes.len() + 8 * self.table_entries) as u64
+    }
+
+    /// How many values have been made.
     pub fn size(&self) -> usize {
         self.nodes.len()
     }
@@ -166,6 +203,7 @@ impl<'w> Builder<'w> {
     }
 
     pub fn binary(&mut self, op: Op, a: V, b: V) -> V {
+        self.work += 1;
         let (x, y) = (self.as_constant(a), self.as_constant(b));
         if let (Some(x), Some(y)) = (x, y) {
             return self.constant(op.apply(x, y));
@@ -217,14 +255,31 @@ impl<'w> Builder<'w> {
                     self.not(a)
                 }
             }
-            (Op::Eq, Node::Select(condition, x, y), Some(_)) => {
-                let (x, y) = (self.eq(x, b), self.eq(y, b));
-                self.as_constant(x).or(self.as_constant(y))?;
-                self.select(condition, x, y)
+            (Op::Eq, ..) if [a, b].iter().any(|&side| matches!(self.node(side), Node::Select(..))) => {
+                return self.equality_of_select(a, b);
             }
             (Op::Eq, ..) => return self.simplify_equality(a, b).or_else(|| self.simplify_equality(b, a)),
             _ => return None,
         })
+    }
+
+    fn equality_of_select(&mut self, a: V, b: V) -> Option<V> {
+        if let Some(&known) = self.equalities.get(&(a, b)) {
+            return known;
+        } else if self.equality_depth == DEEPEST_EQUALITY {
+            return None;
+        }
+        self.equality_depth += 1;
+        let simpler = match self.node(a) {
+            Node::Select(condition, x, y) if self.as_constant(b).is_some() => {
+                let (x, y) = (self.eq(x, b), self.eq(y, b));
+                self.as_constant(x).or(self.as_constant(y)).map(|_| self.select(condition, x, y))
+            }
+            _ => self.simplify_equality(a, b).or_else(|| self.simplify_equality(b, a)),
+        };
+        self.equality_depth -= 1;
+        self.equalities.insert((a, b), simpler);
+        simpler
     }
 
     /// Compares a value with one made from it.
@@ -234,7 +289,10 @@ impl<'w> Builder<'w> {
                 Some(self.matches(word, !keep, flip))
             }
             Node::Blend { word, .. } if word == old => Some(FALSE),
-            Node::Binary(Op::Add, inner, by) if inner == old => Some(self.is(by, 0)),
+            Node::Binary(Op::Add, a, b) if a == old || b == old => {
+                let by = if a == old { b } else { a };
+                Some(self.is(by, 0))
+            }
             Node::Select(condition, x, y) if x == old || y == old => {
                 let (x, y) = (self.eq(old, x), self.eq(old, y));
                 Some(self.select(condition, x, y))

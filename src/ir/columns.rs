@@ -4,7 +4,7 @@
 //! All of it is inlined into one function for each set of instructions, and so is compiled for that set.
 
 use super::lanes::{BLOCK, Block, Lane};
-use super::program::{Calc, Instruction, Operand, Register};
+use super::program::{Calc, Instruction, MOST_LOOP_WORK, Operand, Register};
 use super::vectors::{Kernel, Vectors};
 use super::{Expansion, Op, Program};
 use crate::budget::{Budget, Limit};
@@ -166,9 +166,25 @@ fn apply_rare(op: Op, a: i64, b: i64) -> i64 {
 }
 
 /// The states of a column in which a truth holds: a bit for each, block by block.
+#[derive(Default)]
 struct Chosen {
     bits: [u16; BLOCKS],
     count: usize,
+}
+
+impl Chosen {
+    /// Takes out those that are also in `other`.
+    #[inline(always)]
+    fn split_off(&mut self, other: &Self) -> Self {
+        let mut both = Self::default();
+        for at in 0..BLOCKS {
+            both.bits[at] = self.bits[at] & other.bits[at];
+            self.bits[at] ^= both.bits[at];
+            both.count += both.bits[at].count_ones() as usize;
+        }
+        self.count -= both.count;
+        both
+    }
 }
 
 impl Column<'_> {
@@ -182,7 +198,7 @@ impl Column<'_> {
     ) -> Result<(), Limit> {
         let (memory, spare) = memory.split_at_mut(self.program.registers * self.blocks);
         let spare: &mut [L] = bytemuck::cast_slice_mut(spare);
-        let mut at = 0;
+        let (mut at, mut work) = (0, 0);
         while let Some(instruction) = self.program.code.get(at) {
             at += 1;
             match *instruction {
@@ -192,29 +208,22 @@ impl Column<'_> {
                     self.calculate(vectors, calc, to, &Readable { before, after, blocks: self.blocks });
                 }
                 Instruction::Emit { when, ref words, weight, won } => {
-                    let chosen = self.choose(vectors, memory, when);
-                    if chosen.count == 0 {
-                        continue;
-                    }
-                    let edges = if won { &mut out.winning } else { &mut out.onward };
-                    let start = edges.targets.len();
-                    for (word, &operand) in words.iter().enumerate() {
-                        let values = self.gather(vectors, memory, operand, &chosen, spare);
-                        if words.len() == 1 {
-                            append(&mut edges.targets, values);
-                        } else {
-                            edges.targets.resize(start + values.len() * words.len(), 0);
-                            let states = edges.targets[start..].chunks_exact_mut(words.len());
-                            states.zip(values).for_each(|(state, &value)| state[word] = value.into() as u64);
+                    let mut chosen = self.choose(vectors, memory, when);
+                    let mut winners = None;
+                    if chosen.count > 0 && won != Operand::Constant(0) {
+                        let all = self.choose(vectors, memory, won);
+                        if all.count > 0 {
+                            winners = Some(chosen.split_off(&all));
                         }
                     }
-                    if let (true, Operand::Constant(weight)) = (out.wants_weights, weight) {
-                        edges.weights.resize(edges.weights.len() + chosen.count, weight as u64);
-                    } else if out.wants_weights {
-                        append(&mut edges.weights, self.gather(vectors, memory, weight, &chosen, spare));
-                    }
-                    if out.wants_sources {
-                        self.add_sources(&chosen, &mut edges.sources);
+                    // One copy of the code serves both lists.
+                    let mut is_won = false;
+                    loop {
+                        if chosen.count > 0 {
+                            self.emit(vectors, memory, (words, weight, is_won), &chosen, spare, out);
+                        }
+                        let Some(next) = winners.take() else { break };
+                        (chosen, is_won) = (next, true);
                     }
                 }
                 Instruction::Fault { when, site } if self.choose(vectors, memory, when).count != 0 => {
@@ -226,7 +235,10 @@ impl Column<'_> {
                     at += length
                 }
                 Instruction::Again { length } => {
-                    at -= length + 1;
+                    (at, work) = (at - length - 1, work + length);
+                    if work > MOST_LOOP_WORK {
+                        return Err(Limit::Size);
+                    }
                     budget.tick()?;
                 }
                 _ => {}
@@ -286,11 +298,16 @@ impl Column<'_> {
             Calc::Packed { entries, log_width, mask, shift, index } => {
                 let [low, high, log_width, mask, shift] =
                     [entries, entries >> 32, log_width.into(), mask, shift.into()].map(|n| L::cut(n as i64));
-                each(to, [from.get(index)], |[at]| {
-                    let bit = at.up(log_width & L::cut(7)) & L::cut(63);
-                    let rest = if L::BITS == 32 { high.down(bit.minus(L::cut(32))) } else { L::default() };
-                    ((low.down(bit) | rest) & mask).up(shift & L::cut(i64::from(L::BITS) - 1))
-                });
+                let from_bit = |bit: L| match L::BITS {
+                    32 => low.down(bit) | high.down(bit.minus(L::cut(32))),
+                    _ => low.down(bit),
+                };
+                let (log_width, shift) = (log_width & L::cut(7), shift & L::cut(i64::from(L::BITS) - 1));
+                match [log_width, shift].map(|by| by == L::default()) {
+                    [true, true] => each(to, [from.get(index)], |[at]| from_bit(at) & mask),
+                    [_, true] => each(to, [from.get(index)], |[at]| from_bit(at.up(log_width)) & mask),
+                    _ => each(to, [from.get(index)], |[at]| (from_bit(at.up(log_width)) & mask).up(shift)),
+                }
             }
             Calc::Byte(id, index) => {
                 let bytes = &*self.program.bytes[id];
@@ -311,19 +328,58 @@ impl Column<'_> {
 
     #[inline(always)]
     fn choose<L: Lane>(&self, vectors: impl Vectors, memory: &[Block<L>], truth: Operand) -> Chosen {
-        let mut chosen = Chosen { bits: [0; BLOCKS], count: 0 };
+        let (mut chosen, last) = (Chosen::default(), self.blocks - 1);
         let bits = &mut chosen.bits[..self.blocks];
         match truth {
-            Operand::Constant(truth) => bits.fill(if truth != 0 { u16::MAX } else { 0 }),
+            Operand::Constant(0) => {}
+            Operand::Constant(_) => {
+                bits.fill(u16::MAX);
+                chosen.count = self.blocks * BLOCK;
+            }
             Operand::Register(register) => {
                 for (bits, block) in bits.iter_mut().zip(&memory[register * self.blocks..]) {
                     *bits = vectors.truths(block);
+                    chosen.count += bits.count_ones() as usize;
                 }
             }
         }
-        bits[self.blocks - 1] &= u16::MAX >> (self.blocks * BLOCK - self.lanes);
-        chosen.count = bits.iter().map(|bits| bits.count_ones() as usize).sum();
+        let unused = bits[last] & !(u16::MAX >> (self.blocks * BLOCK - self.lanes));
+        bits[last] ^= unused;
+        chosen.count -= unused.count_ones() as usize;
         chosen
+    }
+
+    /// Gives the edges of the chosen states, from their words, their weight and whether they win.
+    #[inline(always)]
+    fn emit<L: Lane>(
+        &self,
+        vectors: impl Vectors,
+        memory: &[Block<L>],
+        (words, weight, is_won): (&[Operand], Operand, bool),
+        chosen: &Chosen,
+        spare: &mut [L],
+        out: &mut Expansion,
+    ) {
+        let edges = if is_won { &mut out.winning } else { &mut out.onward };
+        let start = edges.targets.len();
+        for (word, &operand) in words.iter().enumerate() {
+            let values = self.gather(vectors, memory, operand, chosen, spare);
+            if words.len() == 1 {
+                append(&mut edges.targets, values);
+            } else {
+                edges.targets.resize(start + values.len() * words.len(), 0);
+                let states = edges.targets[start..].chunks_exact_mut(words.len());
+                states.zip(values).for_each(|(state, &value)| state[word] = value.into() as u64);
+            }
+        }
+        if let (true, Operand::Constant(weight)) = (out.wants_weights, weight) {
+            edges.weights.resize(edges.weights.len() + chosen.count, weight as u64);
+        } else if out.wants_weights {
+            append(&mut edges.weights, self.gather(vectors, memory, weight, chosen, spare));
+        }
+        if out.wants_sources {
+            self.add_sources(vectors, chosen, bytemuck::cast_slice_mut(spare), &mut edges.sources);
+        }
     }
 
     /// An operand's values in the chosen states.
@@ -354,13 +410,15 @@ impl Column<'_> {
         &spare[..chosen.count]
     }
 
-    fn add_sources(&self, chosen: &Chosen, sources: &mut Vec<u32>) {
-        for (start, mut bits) in (self.first as u32..).step_by(BLOCK).zip(chosen.bits) {
-            while bits != 0 {
-                sources.push(start + bits.trailing_zeros());
-                bits &= bits - 1;
-            }
+    #[inline(always)]
+    fn add_sources(&self, vectors: impl Vectors, chosen: &Chosen, spare: &mut [i32], sources: &mut Vec<u32>) {
+        let (mut positions, mut count) = (Block(std::array::from_fn(|lane| (self.first + lane) as i32)), 0);
+        for &bits in &chosen.bits[..self.blocks] {
+            vectors.compress(&positions, bits, spare[count..].first_chunk_mut().expect("room for a column"));
+            count += bits.count_ones() as usize;
+            positions.0.iter_mut().for_each(|position| *position += BLOCK as i32);
         }
+        sources.extend_from_slice(bytemuck::cast_slice(&spare[..count]));
     }
 }
 

@@ -198,7 +198,7 @@ pub enum Effect {
         when: V,
         words: Vec<V>,
         weight: V,
-        won: bool,
+        won: V,
     },
     Fault {
         when: V,

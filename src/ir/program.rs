@@ -9,6 +9,9 @@ use crate::budget::{Budget, Limit};
 
 pub(super) type Register = usize;
 
+/// The most instructions that the loops of one state's moves may go through. It is a few seconds' worth.
+pub(super) const MOST_LOOP_WORK: usize = 1 << 30;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Operand {
     Register(Register),
@@ -62,7 +65,7 @@ pub(super) enum Instruction {
         when: Operand,
         words: Vec<Operand>,
         weight: Operand,
-        won: bool,
+        won: Operand,
     },
     Fault {
         when: Operand,
@@ -126,10 +129,6 @@ pub struct Program<'w> {
     pub weights: Option<Range>,
 }
 
-/// Equal for two programs only if they do the same.
-#[derive(PartialEq, Eq)]
-pub struct Listing(Vec<Instruction>);
-
 /// Edges out of a batch of states, in parallel lists.
 #[derive(Clone, Debug, Default)]
 pub struct Edges {
@@ -146,6 +145,35 @@ impl Edges {
         self.targets.clear();
         self.weights.clear();
         self.sources.clear();
+    }
+
+    /// Each edge's target and weight, and its source. All three lists must be filled.
+    #[inline(always)]
+    pub fn each(&self, width: usize) -> impl Iterator<Item = ((&[u64], u64), u32)> {
+        self.targets.chunks_exact(width).zip(self.weights.iter().copied()).zip(self.sources.iter().copied())
+    }
+
+    #[inline(always)]
+    pub fn push(&mut self, target: &[u64], weight: u64, source: u32) {
+        self.targets.extend(target.iter().copied());
+        self.weights.push(weight);
+        self.sources.push(source);
+    }
+
+    /// Keeps the edges whose positions pass a test. All three lists must be filled.
+    pub fn retain(&mut self, width: usize, mut test: impl FnMut(usize) -> bool) {
+        let mut kept = 0;
+        for at in 0..self.sources.len() {
+            (self.weights[kept], self.sources[kept]) = (self.weights[at], self.sources[at]);
+            match width {
+                1 => self.targets[kept] = self.targets[at],
+                _ => self.targets.copy_within(at * width..(at + 1) * width, kept * width),
+            }
+            kept += usize::from(test(at));
+        }
+        self.targets.truncate(kept * width);
+        self.weights.truncate(kept);
+        self.sources.truncate(kept);
     }
 }
 
@@ -210,11 +238,6 @@ impl Program<'_> {
         } else {
             columns::run(self, states, width, &mut scratch.wide, out, budget)
         }
-    }
-
-    /// What it does, in a form that outlives the level. `None` if it reads the level's large tables.
-    pub fn listing(&self) -> Option<Listing> {
-        self.bytes.is_empty().then(|| Listing(self.code.clone()))
     }
 
     pub fn instructions(&self) -> usize {

@@ -18,8 +18,11 @@ pub fn allocate(code: &mut [Instruction], count: usize) -> usize {
             last_use[register] = last_use[register].max(outermost.map_or(at, |&(_, end)| end));
         });
     }
-    let mut by_death: Vec<_> = (0..count).filter(|&register| born[register] != usize::MAX).collect();
-    by_death.sort_by_key(|&register| std::cmp::Reverse(last_use[register]));
+    // For each instruction, a linked list of the registers that it is the last to need.
+    let (mut first_dead, mut next_dead) = (vec![None; code.len()], vec![None; count]);
+    for register in (0..count).filter(|&register| born[register] != usize::MAX) {
+        next_dead[register] = first_dead[last_use[register]].replace(register);
+    }
     let (mut names, mut free, mut used) = (vec![None; count], Vec::new(), 0);
     for (at, instruction) in code.iter_mut().enumerate() {
         instruction.each_register(&mut |register| {
@@ -28,26 +31,25 @@ pub fn allocate(code: &mut [Instruction], count: usize) -> usize {
                 free.pop().unwrap_or(used - 1)
             });
         });
-        while let Some(dead) = by_death.pop_if(|register| last_use[*register] <= at) {
-            free.extend(names[dead]);
-        }
+        free.extend(
+            std::iter::successors(first_dead[at], |&dead| next_dead[dead]).filter_map(|dead| names[dead]),
+        );
     }
     used
 }
 
 impl Instruction {
-    fn each_register(&mut self, visit: &mut dyn FnMut(&mut Register)) {
-        let mut operands = smallvec::SmallVec::<[&mut Operand; 4]>::new();
+    fn each_register(&mut self, visit: &mut impl FnMut(&mut Register)) {
         match self {
             Self::Set(to, calc) => {
                 visit(to);
                 match calc {
                     Calc::Input(_) => {}
-                    Calc::Copy(from) => operands.push(from),
-                    Calc::Binary(_, a, b) => operands.extend([a, b]),
+                    Calc::Copy(from) => from.each_register(visit),
+                    Calc::Binary(_, a, b) => [a, b].into_iter().for_each(|each| each.each_register(visit)),
                     Calc::Select(condition, a, b) => {
                         visit(condition);
-                        operands.extend([a, b]);
+                        [a, b].into_iter().for_each(|each| each.each_register(visit));
                     }
                     Calc::Table { index, .. } | Calc::Packed { index, .. } | Calc::Byte(_, index) => {
                         visit(index)
@@ -57,22 +59,28 @@ impl Instruction {
                     }
                 }
             }
-            Self::Emit { when, words: list, weight: last, .. }
-            | Self::Visit { when, key: list, cost: last } => {
-                operands.extend(list.iter_mut().chain([when, last]));
+            Self::Emit { when, words, weight, won } => {
+                words.iter_mut().for_each(|word| word.each_register(visit));
+                [when, weight, won].into_iter().for_each(|each| each.each_register(visit));
             }
-            Self::Fault { when, .. } | Self::Quit { when } => operands.push(when),
+            Self::Visit { when, key, cost } => {
+                key.iter_mut().chain([when, cost]).for_each(|each| each.each_register(visit));
+            }
+            Self::Fault { when, .. } | Self::Quit { when } => when.each_register(visit),
             Self::Choose { when, choice, .. } => {
                 visit(choice);
-                operands.push(when);
+                when.each_register(visit);
             }
             Self::Open { scope: register } | Self::While { running: register, .. } => visit(register),
             Self::Again { .. } => {}
         }
-        for operand in operands {
-            if let Operand::Register(register) = operand {
-                visit(register);
-            }
+    }
+}
+
+impl Operand {
+    fn each_register(&mut self, visit: &mut impl FnMut(&mut Register)) {
+        if let Self::Register(register) = self {
+            visit(register);
         }
     }
 }

@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 
 use rustc_hash::FxHashMap;
 
-use super::program::{Calc, Instruction, Operand};
+use super::program::{Calc, Instruction, MOST_LOOP_WORK, Operand};
 use super::{Expansion, Program};
 use crate::budget::{Budget, Limit};
 
@@ -19,7 +19,18 @@ pub struct Runs {
     /// The least cost at which each key was visited.
     visited: FxHashMap<Vec<i64>, i64>,
     words_visited: usize,
+    work: usize,
     scopes: i64,
+}
+
+/// Whether one move may hold so many words in one of its lists.
+fn allow(words: usize, budget: &Budget) -> Result<(), Limit> {
+    const SLIGHT: usize = 1 << 12;
+    if words > MOST_WORDS {
+        return Err(Limit::Size);
+    }
+    // A list may have as much room again, and there are several.
+    if words > SLIGHT { budget.allow_memory(32 * words as u64) } else { Ok(()) }
 }
 
 pub fn run(
@@ -34,16 +45,15 @@ pub fn run(
     first.resize(program.registers, 0);
     runs.waiting.clear();
     runs.visited.clear();
-    runs.words_visited = 0;
+    (runs.words_visited, runs.work) = (0, 0);
     runs.waiting.push_back((0, first));
     let given = |out: &Expansion| out.onward.targets.len() + out.winning.targets.len();
     let earlier = given(out);
     while let Some((at, mut registers)) = runs.waiting.pop_front() {
         resume(program, at, &mut registers, (state, source), runs, out, budget)?;
         runs.spare.push(registers);
-        if given(out) - earlier > MOST_WORDS {
-            return Err(Limit::Size);
-        }
+        allow(given(out) - earlier, budget)?;
+        allow(given(out).min(MOST_WORDS), budget)?;
     }
     Ok(())
 }
@@ -64,13 +74,15 @@ fn resume(
         match instruction {
             Instruction::Set(to, calc) => registers[*to] = calculate(program, calc, registers, state),
             Instruction::Emit { when, words, weight, won } if holds(when) => {
-                out.push(*won, words.iter().map(|word| get(word) as u64), get(weight) as u64, source);
+                out.push(holds(won), words.iter().map(|word| get(word) as u64), get(weight) as u64, source);
             }
             Instruction::Fault { when, site } if holds(when) => out.note_fault(*site),
             Instruction::Quit { when } if holds(when) => break,
             Instruction::Choose { when, count, choice } => {
                 let others = if holds(when) { 1..*count } else { 0..0 };
-                if (runs.waiting.len() + others.end as usize) * (registers.len() + 4) > MOST_WORDS {
+                allow((runs.waiting.len() + others.end as usize) * (registers.len() + 4), budget)?;
+                runs.work += others.end as usize * (program.code.len() - at);
+                if runs.work > MOST_LOOP_WORK {
                     return Err(Limit::Size);
                 }
                 for option in others {
@@ -94,13 +106,14 @@ fn resume(
                 }
                 *least = get(cost);
                 runs.words_visited += key.len() + 4;
-                if runs.words_visited > MOST_WORDS {
-                    return Err(Limit::Size);
-                }
+                allow(runs.words_visited, budget)?;
             }
             Instruction::While { running, length } if registers[*running] & 1 == 0 => at += length,
             Instruction::Again { length } => {
-                at -= length + 1;
+                (at, runs.work) = (at - length - 1, runs.work + length);
+                if runs.work > MOST_LOOP_WORK {
+                    return Err(Limit::Size);
+                }
                 budget.tick()?;
             }
             _ => {}

@@ -3,7 +3,7 @@
 
 use std::sync::Arc;
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 
 use super::bundles::{Bundles, Coding, Strand};
 use super::program::{Calc, Instruction, Operand, Register};
@@ -26,8 +26,9 @@ struct Scheduler<'a, 'w> {
 }
 
 impl<'w> Builder<'w> {
-    pub fn program(&self, effects: &[Effect]) -> Program<'w> {
-        self.program_of(effects, None).expect("the effects set every opaque value that they use")
+    pub fn program(&mut self, effects: Vec<Effect>) -> Program<'w> {
+        let effects = self.merge_alike(effects);
+        self.program_of(&effects, None).expect("the effects set every opaque value that they use")
     }
 
     /// With `argument`, a program whose one input is that value. `None` if it needs any other.
@@ -108,8 +109,8 @@ impl<'w> Builder<'w> {
         fn collect(effects: &[Effect], forks: bool, roots: &mut Vec<V>, phis: &mut FxHashMap<V, Phi>) {
             for effect in effects {
                 match effect {
-                    Effect::Emit { when, words, weight, .. } => {
-                        roots.extend(words.iter().chain([when, weight]))
+                    Effect::Emit { when, words, weight, won } => {
+                        roots.extend(words.iter().chain([when, weight, won]))
                     }
                     Effect::Visit { when, key, cost } => roots.extend(key.iter().chain([when, cost])),
                     Effect::Fault { when, .. } | Effect::Choose { when, .. } => roots.push(*when),
@@ -190,12 +191,10 @@ impl Scheduler<'_, '_> {
     }
 
     fn effects(&mut self, effects: &[Effect]) {
-        let mut given = FxHashSet::default();
         for effect in effects {
             let instruction = match effect {
                 Effect::Emit { when: FALSE, .. } | Effect::Fault { when: FALSE, .. } => continue,
                 Effect::Quit { when } if !self.forks || *when == FALSE => continue,
-                Effect::Emit { .. } | Effect::Fault { .. } if !given.insert(effect) => continue,
                 Effect::Emit { when, words, weight, won } => {
                     let range = self.builder.range(*weight);
                     self.weights = Some(self.weights.map_or(range, |others| others.hull(range)));
@@ -203,7 +202,7 @@ impl Scheduler<'_, '_> {
                         when: self.place(*when),
                         words: self.place_all(words),
                         weight: self.place(*weight),
-                        won: *won,
+                        won: self.place(*won),
                     }
                 }
                 Effect::Fault { when, site } => Instruction::Fault { when: self.place(*when), site: *site },

@@ -15,6 +15,7 @@ const MOST_ENTRIES: usize = 1 << 26;
 impl<'w> Builder<'w> {
     /// The value that is `entries[root - lo]`, where `lo` is the root's least value.
     fn table(&mut self, root: V, entries: &[i64]) -> V {
+        self.work += entries.len() / 8;
         let (range, domain) = (Range::of(entries), self.range(root));
         if range.lo == range.hi {
             return self.constant(range.lo);

@@ -5,8 +5,15 @@ use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 
 use super::memory::prefetch;
+use crate::ir::BLOCK;
 
 const GOLDEN: u64 = 0x9E37_79B9_7F4A_7C15;
+
+/// Mixes more words into a hash. Its high bits are the good ones.
+#[inline(always)]
+pub fn hash(so_far: u64, words: &[u64]) -> u64 {
+    words.iter().fold(so_far, |hash, word| (hash ^ word ^ (hash ^ word) >> 29).wrapping_mul(GOLDEN))
+}
 
 pub trait Form: Copy {
     fn width(self) -> usize;
@@ -16,6 +23,17 @@ pub trait Form: Copy {
 
     /// A quick look with no branch. It may miss a state that is there.
     fn surely_has(self, key: &[u64]) -> bool;
+
+    /// For a block of one-word keys, 1 where [`surely_has`](Self::surely_has) is false. A form whose
+    /// arithmetic has a vector form does that apart from the look-ups.
+    #[inline(always)]
+    fn may_lack(self, keys: &[u64; BLOCK]) -> [u64; BLOCK] {
+        let mut lacks = [0; BLOCK];
+        for at in 0..BLOCK {
+            lacks[at] = u64::from(!self.surely_has(&keys[at..=at]));
+        }
+        lacks
+    }
 
     /// Says whether the state is new, and counts any slot that it takes. `SHARED` says that other
     /// threads are adding too.
@@ -50,9 +68,30 @@ impl Form for Bitmap<'_> {
     }
 
     #[inline(always)]
+    fn may_lack(self, keys: &[u64; BLOCK]) -> [u64; BLOCK] {
+        let mut words = fetch(self.0, keys, |key| (key >> 6) as usize);
+        for at in 0..BLOCK {
+            words[at] = !words[at] >> (keys[at] & 63) & 1;
+        }
+        words
+    }
+
+    #[inline(always)]
     fn insert<const SHARED: bool>(self, key: &[u64], _: &mut usize) -> bool {
         set_bit::<SHARED>(&self.0[(key[0] >> 6) as usize], 1 << (key[0] & 63))
     }
+}
+
+/// A word for each key, out of a power of two of them.
+#[inline(always)]
+fn fetch(words: &[AtomicU64], keys: &[u64; BLOCK], index: impl Fn(u64) -> usize) -> [u64; BLOCK] {
+    let mut found = [0; BLOCK];
+    if let Some(last) = words.len().checked_sub(1) {
+        for at in 0..BLOCK {
+            found[at] = words[index(keys[at]) & last].load(Relaxed);
+        }
+    }
+    found
 }
 
 /// Says whether the bit was clear.
@@ -82,8 +121,11 @@ impl<'a> Narrow<'a> {
 
     #[inline(always)]
     fn home(self, key: u64) -> usize {
+        // Products of 32 bits, since vectors have no longer ones. A group has at most 44.
         let (group, shift) = (key >> self.low, 64 - self.slots.len().trailing_zeros());
-        ((group ^ group >> 17).wrapping_mul(GOLDEN) >> shift) as usize
+        let product = |number: u64, by: u32| u64::from(number as u32) * u64::from(by);
+        let mixed = product(group, 0x9E37_79B1) + product(group >> 32, 0x85EB_CA6B);
+        (product(mixed ^ mixed >> 29, 0xC2B2_AE35).rotate_left(32) >> (shift & 63)) as usize
     }
 
     #[inline(always)]
@@ -133,6 +175,23 @@ impl Form for Narrow<'_> {
     }
 
     #[inline(always)]
+    fn may_lack(self, keys: &[u64; BLOCK]) -> [u64; BLOCK] {
+        let mut homes = [0; BLOCK];
+        for at in 0..BLOCK {
+            homes[at] = self.home(keys[at]) as u64;
+        }
+        let (mut first, second) =
+            (fetch(self.slots, &homes, |at| at as usize), fetch(self.slots, &homes, |at| at as usize + 1));
+        for at in 0..BLOCK {
+            let (mask, group, bit) = self.parts(keys[at]);
+            first[at] = u64::from(
+                (first[at] & (mask | bit) != group | bit) & (second[at] & (mask | bit) != group | bit),
+            );
+        }
+        first
+    }
+
+    #[inline(always)]
     fn insert<const SHARED: bool>(self, key: &[u64], slots: &mut usize) -> bool {
         let ((mask, group, bit), mut at) = (self.parts(key[0]), self.home(key[0]));
         loop {
@@ -173,9 +232,7 @@ fn tag(key: &[u64]) -> u64 {
 impl<'a> Wide<'a> {
     #[inline(always)]
     fn home(self, key: &[u64]) -> usize {
-        let mix = |hash: u64, word: u64| (hash ^ word ^ (hash ^ word) >> 29).wrapping_mul(GOLDEN);
-        let hash = key[1..].iter().fold(mix(0, tag(key)), |hash, &word| mix(hash, word));
-        (hash >> (64 - self.slots.trailing_zeros())) as usize
+        (hash(hash(0, &[tag(key)]), &key[1..]) >> (64 - self.slots.trailing_zeros())) as usize
     }
 
     #[inline(always)]

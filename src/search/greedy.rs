@@ -4,15 +4,16 @@ use std::collections::BTreeMap;
 
 use super::path::Trail;
 use super::store::Store;
-use super::{Batched, DEAD, LowerBound, Request, Searched, Verdict};
+use super::view::{Desk, View};
+use super::{DEAD, LowerBound, Request, Searched, Verdict};
 use crate::budget::Limit;
-use crate::ir::{Expansion, Scratch};
+use crate::ir::Expansion;
 
 /// The states expanded at once.
 const BATCH: usize = 256;
 
-struct Hunt<'a, G> {
-    graph: G,
+struct Hunt<'a> {
+    graph: &'a dyn View,
     bound: &'a dyn LowerBound,
     request: &'a Request<'a>,
     store: Store,
@@ -24,7 +25,7 @@ struct Hunt<'a, G> {
 
 /// A path that it finds may not be the cheapest, and it proves no lower bound. It finds none only
 /// if there is none, or if [`Request::most_cost`] cut off the ways that it happened to take.
-pub fn hunt<G: Batched>(graph: G, bound: &dyn LowerBound, request: &Request) -> Searched {
+pub fn hunt(graph: &dyn View, bound: &dyn LowerBound, request: &Request) -> Searched {
     let out = Expansion { wants_weights: true, ..Expansion::default() };
     let (store, trail, waiting) = (Store::new(graph.shape()), Trail::new(graph.shape()), BTreeMap::new());
     let mut hunt = Hunt { graph, bound, request, store, trail, waiting, out };
@@ -33,10 +34,10 @@ pub fn hunt<G: Batched>(graph: G, bound: &dyn LowerBound, request: &Request) -> 
     Searched { verdict, states: hunt.store.states, won: Vec::new(), faults: hunt.out.faults, algorithm }
 }
 
-impl<G: Batched> Hunt<'_, G> {
+impl Hunt<'_> {
     fn run(&mut self) -> Result<Verdict, Limit> {
         let (shape, &Request { budget, most_cost, .. }) = (self.graph.shape(), self.request);
-        let mut scratch = Scratch::default();
+        let mut desk = Desk::default();
         self.admit(self.request.starts.clone(), 0)?;
         while let Some(mut bucket) = self.waiting.first_entry() {
             let ((_, cost), states) = (*bucket.key(), bucket.get_mut());
@@ -45,7 +46,7 @@ impl<G: Batched> Hunt<'_, G> {
                 bucket.remove();
             }
             self.out.clear();
-            self.graph.expand(&round, &mut scratch, &mut self.out, budget)?;
+            self.graph.expand(&round, None, &mut desk, &mut self.out, budget)?;
             self.trail.push(cost, &round);
             let wins = self.out.winning.targets.chunks(shape.width).zip(&self.out.winning.weights);
             if let Some((cost, key)) =

@@ -5,10 +5,12 @@
 //! Each round is the same set whatever the order of work, so no result depends on the threads.
 
 mod batch;
+mod deepening;
 mod forms;
 mod greedy;
 mod memory;
 mod order;
+mod ordered;
 mod path;
 mod queue;
 mod reduced;
@@ -17,14 +19,22 @@ mod sieve;
 mod store;
 #[cfg(test)]
 mod tests;
+mod view;
+mod walks;
 mod worker;
 
 pub use batch::{Batched, Shape};
-pub use greedy::hunt;
-pub use reduced::{DEAD, LowerBound, Reduced};
+pub use ordered::Toggles;
+pub use reduced::{DEAD, LowerBound};
+pub use walks::Walker;
 
 use crate::budget::{Budget, Limit};
+use ordered::Ordered;
+use reduced::Reduced;
+use view::{Path, View, Whole};
+use walks::Walks;
 
+#[derive(Clone)]
 pub struct Request<'a> {
     /// The keys of states in play.
     pub starts: Vec<u64>,
@@ -32,12 +42,49 @@ pub struct Request<'a> {
     /// Dearer paths don't count.
     pub most_cost: u64,
     pub threads: usize,
-    /// Whether, among states of one cost, to follow the newest first. With reduced costs, that is the
-    /// quick way to a win. It takes one thread, since the order within rounds then matters.
-    pub deep_first: bool,
+    pub strategy: Strategy,
+    pub bound: Option<&'a dyn LowerBound>,
+    pub reduction: Option<Reduction<'a>>,
     pub budget: &'a Budget,
     /// Told, now and then, of the states reached and the lower bound.
     pub progress: &'a dyn Fn(u64, u64),
+}
+
+impl<'a> Request<'a> {
+    /// A plain search on one thread.
+    pub fn new(starts: Vec<u64>, goal: Goal, budget: &'a Budget) -> Self {
+        let (strategy, progress) = (Strategy::CheapestFirst, &|_, _| {});
+        Self {
+            starts,
+            goal,
+            most_cost: u64::MAX,
+            threads: 1,
+            strategy,
+            bound: None,
+            reduction: None,
+            budget,
+            progress,
+        }
+    }
+}
+
+#[derive(Clone, Copy, Default)]
+pub enum Strategy {
+    #[default]
+    CheapestFirst,
+    /// For when memory is short. No win may cost less than `from`.
+    Deepening { from: u64 },
+    /// Any path will do. It needs a bound.
+    Greedy,
+}
+
+/// A property of the graph that lets most of it be left out.
+#[derive(Clone, Copy)]
+pub enum Reduction<'a> {
+    /// Most edges change one small field alone. It is for use with a bound.
+    Walks(Walker),
+    /// It is for use without one.
+    Ordered(&'a Toggles),
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -63,10 +110,10 @@ pub struct Searched {
 
 #[derive(Debug, PartialEq, Eq)]
 pub enum Verdict {
-    /// `path` is each state's key and its cost, from a start to the win. It is empty unless asked for.
+    /// `path` may be empty unless it was asked for.
     Found {
         cost: u64,
-        path: Vec<(Vec<u64>, u64)>,
+        path: Path,
     },
     /// No win can be reached.
     Exhausted,
@@ -77,5 +124,62 @@ pub enum Verdict {
 }
 
 pub fn search<G: Batched>(graph: G, request: &Request) -> Searched {
-    rounds::Rounds::new(graph, request).run()
+    let (whole, mut request) = (Whole(graph, graph.shape()), request.clone());
+    match request.reduction {
+        None => search_view(&whole, request),
+        Some(Reduction::Walks(walker)) => search_view(&Walks { graph: &whole, walker }, request),
+        Some(Reduction::Ordered(toggles)) => {
+            search_view(&Ordered::new(&whole, toggles, &mut request.starts), request)
+        }
+    }
+}
+
+fn search_view(graph: &dyn View, mut request: Request) -> Searched {
+    let bound = match (request.bound, request.strategy) {
+        (None, _) => return run(graph, &request, 0),
+        (Some(bound), Strategy::Greedy) => {
+            return restored(greedy::hunt(graph, bound, &request), graph, &request, 0);
+        }
+        (Some(bound), _) => bound,
+    };
+    let reduced = Reduced::new(graph, bound, &mut request.starts);
+    let Some(reduced) = reduced.filter(|reduced| reduced.floor <= request.most_cost) else {
+        let algorithm = "none, since the bound rules out every start".into();
+        return Searched {
+            verdict: Verdict::Exhausted,
+            states: 0,
+            won: Vec::new(),
+            faults: Vec::new(),
+            algorithm,
+        };
+    };
+    let (floor, report) = (reduced.floor, request.progress);
+    let progress = &|states, bound: u64| report(states, bound.saturating_add(floor));
+    let searched =
+        run(&reduced, &Request { most_cost: request.most_cost - floor, progress, ..request }, floor);
+    Searched { algorithm: format!("A*, as {}", searched.algorithm), ..searched }
+}
+
+/// `floor` is what the view's costs leave out.
+fn run(graph: &dyn View, request: &Request, floor: u64) -> Searched {
+    let searched = match request.strategy {
+        Strategy::Deepening { from } => deepening::deepen(graph, request, from.saturating_sub(floor)),
+        _ => rounds::Rounds::new(graph, request).run(),
+    };
+    restored(searched, graph, request, floor)
+}
+
+/// Puts the verdict on a view in terms of the graph itself.
+fn restored(searched: Searched, graph: &dyn View, request: &Request, floor: u64) -> Searched {
+    let verdict = match searched.verdict {
+        Verdict::Found { cost, path } => match graph.restore(path, request.budget) {
+            Ok(path) => Verdict::Found { cost: cost + floor, path },
+            Err(limit) => Verdict::Stopped { limit, lower_bound: floor },
+        },
+        Verdict::Stopped { limit, lower_bound } => {
+            Verdict::Stopped { limit, lower_bound: lower_bound.saturating_add(floor) }
+        }
+        Verdict::Exhausted => Verdict::Exhausted,
+    };
+    Searched { verdict, ..searched }
 }

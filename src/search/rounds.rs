@@ -3,8 +3,9 @@
 use super::path::Trail;
 use super::queue::{Queue, pour};
 use super::store::Store;
+use super::view::View;
 use super::worker::{BATCH, Pile, Shift, Worker, each_at_once};
-use super::{Batched, Goal, Request, Searched, Shape, Verdict, order};
+use super::{Goal, Request, Searched, Shape, Verdict, order};
 use crate::budget::Limit;
 
 /// The most states that a thread keeps, and the most batches that it takes, between looks at the limits.
@@ -22,8 +23,8 @@ const DEEP_ROUND: usize = 512;
 /// The words expanded between reports of progress.
 const REPORT_EVERY: usize = 1 << 15;
 
-pub struct Rounds<'a, G> {
-    graph: G,
+pub struct Rounds<'a> {
+    graph: &'a dyn View,
     shape: Shape,
     request: &'a Request<'a>,
     workers: Vec<Worker>,
@@ -45,9 +46,10 @@ pub struct Rounds<'a, G> {
     words_queued: usize,
 }
 
-impl<'a, G: Batched> Rounds<'a, G> {
-    pub fn new(graph: G, request: &'a Request<'a>) -> Self {
-        let (shape, threads) = (graph.shape(), if request.deep_first { 1 } else { request.threads.max(1) });
+impl<'a> Rounds<'a> {
+    pub fn new(graph: &'a dyn View, request: &'a Request<'a>) -> Self {
+        let (shape, threads) =
+            (graph.shape(), if request.bound.is_some() { 1 } else { request.threads.max(1) });
         Self {
             graph,
             shape,
@@ -86,6 +88,12 @@ impl<'a, G: Batched> Rounds<'a, G> {
         Searched { verdict, states: self.states, won: self.won, faults, algorithm }
     }
 
+    /// With reduced costs, following the newest states of one cost is the quick way to a win. It takes one
+    /// thread, since the order within rounds then matters.
+    fn goes_deep(&self) -> bool {
+        self.request.bound.is_some()
+    }
+
     fn is_uniform(&self) -> bool {
         self.shape.least_weight == self.shape.greatest_weight
     }
@@ -118,7 +126,7 @@ impl<'a, G: Batched> Rounds<'a, G> {
         self.admit(&mut round)?;
         loop {
             self.states = self.store.states;
-            if self.request.deep_first {
+            if self.goes_deep() {
                 self.postponed.append(&mut round);
                 round.extend(
                     self.postponed
@@ -213,8 +221,7 @@ impl<'a, G: Batched> Rounds<'a, G> {
     }
 
     fn put_in_order(&mut self, round: &mut Vec<u64>) {
-        let pays =
-            self.store.is_bitmap() && self.store.bytes() >= LEAST_ORDERED_BYTES && !self.request.deep_first;
+        let pays = self.store.is_bitmap() && self.store.bytes() >= LEAST_ORDERED_BYTES && !self.goes_deep();
         if pays && round.len() >= LEAST_ORDERED {
             let (threads, missing) =
                 (self.threads_for(round.len()), round.len().saturating_sub(self.workers[0].next.capacity()));
@@ -251,7 +258,7 @@ impl<'a, G: Batched> Rounds<'a, G> {
             && *goal == Goal::Cost
             && self.states >= LEAST_CHASED
             && budget.max_states.is_none()
-            && !self.request.deep_first;
+            && !self.goes_deep();
         while !pile.is_empty() || self.workers.iter().any(|worker| worker.has_work(chases)) {
             if self.is_decided() && *goal == Goal::Cost {
                 break;

@@ -3,6 +3,7 @@
 //! No test waits for the one before it, through a branch or through the address of a store, so the
 //! processor has many cache misses under way at once.
 
+use super::forms::Form;
 use crate::ir::{BLOCK, Block, Vectors};
 
 /// The most states that are marked at a time.
@@ -25,6 +26,67 @@ impl Marks {
             *marks = bits;
         }
         Self(marks)
+    }
+
+    /// The keys that a store may lack.
+    #[inline(always)]
+    pub fn unsure(vectors: impl Vectors, form: impl Form, run: &[u64]) -> Self {
+        if form.width() > 1 {
+            return Self::of(
+                run,
+                form.width(),
+                #[inline(always)]
+                |key| !form.surely_has(key),
+            );
+        }
+        Self::by_blocks(
+            vectors,
+            run,
+            #[inline(always)]
+            |block| form.may_lack(block),
+            #[inline(always)]
+            |key| !form.surely_has(&[key]),
+        )
+    }
+
+    #[inline(always)]
+    pub fn zeros(vectors: impl Vectors, numbers: &[u64]) -> Self {
+        Self::by_blocks(
+            vectors,
+            numbers,
+            #[inline(always)]
+            |&(mut block)| {
+                for number in &mut block {
+                    *number = u64::from(*number == 0);
+                }
+                block
+            },
+            |number| number == 0,
+        )
+    }
+
+    /// By a test of whole blocks, which gives 1 or 0, and the same test of the few words that are left.
+    #[inline(always)]
+    fn by_blocks(
+        vectors: impl Vectors,
+        run: &[u64],
+        of_block: impl Fn(&[u64; BLOCK]) -> [u64; BLOCK],
+        of_one: impl Fn(u64) -> bool,
+    ) -> Self {
+        let (mut marks, (blocks, rest)) = ([0; RUN / 64], run.as_chunks::<BLOCK>());
+        for (at, block) in blocks.iter().enumerate() {
+            let passed = vectors.truths(&Block::<i64>(bytemuck::cast(of_block(block))));
+            marks[at * BLOCK % RUN / 64] |= u64::from(passed) << (at * BLOCK % 64);
+        }
+        for (at, &word) in (blocks.len() * BLOCK..).zip(rest) {
+            marks[at % RUN / 64] |= u64::from(of_one(word)) << (at % 64);
+        }
+        Self(marks)
+    }
+
+    #[inline(always)]
+    pub fn has(&self, at: usize) -> bool {
+        self.0[at / 64] >> (at % 64) & 1 == 1
     }
 
     #[inline(always)]

@@ -112,7 +112,7 @@ impl Store {
     /// Adds states for which room is reserved, and moves the new ones to the front. Gives how many
     /// words those take, and what to [`note`](Self::note). `shared` says that other threads are adding too.
     pub fn keep_new(&self, states: &mut [u64], shared: bool) -> (usize, Added) {
-        let added = Sifting { store: self, states, costly: None, shared }.run();
+        let added = OnForm(self, Sifting { store: self, states, costly: None, shared }).run();
         (added.states * self.shape.width, added)
     }
 
@@ -120,8 +120,14 @@ impl Store {
     /// for most of those whose target is already here. Their weights are left out if all must be 1.
     pub fn keep_new_and_free(&self, edges: &mut Edges, costly: &mut Edges, shared: bool) -> (usize, Added) {
         let Edges { targets: states, weights, .. } = edges;
-        let added = Sifting { store: self, states, costly: Some((weights, costly)), shared }.run();
+        let added =
+            OnForm(self, Sifting { store: self, states, costly: Some((weights, costly)), shared }).run();
         (added.states * self.shape.width, added)
+    }
+
+    /// Drops most of the edges whose target is here. All their lists must be filled.
+    pub fn drop_known(&self, edges: &mut Edges) {
+        OnForm(self, Dropping(edges)).run();
     }
 }
 
@@ -133,26 +139,57 @@ struct Sifting<'a> {
     shared: bool,
 }
 
-impl Kernel for Sifting<'_> {
-    type Output = Added;
+/// Work that is compiled once for each form of store.
+trait Task {
+    type Output;
+
+    fn with(self, vectors: impl Vectors, form: impl Form) -> Self::Output;
+}
+
+struct OnForm<'a, T>(&'a Store, T);
+
+impl<T: Task> Kernel for OnForm<'_, T> {
+    type Output = T::Output;
 
     #[inline(always)]
-    fn run_with(self, vectors: impl Vectors) -> Added {
-        let Store { shape: Shape { width, last_bits, .. }, ref words, slots, .. } = *self.store;
+    fn run_with(self, vectors: impl Vectors) -> T::Output {
+        let Self(store, task) = self;
+        let Store { shape: Shape { width, last_bits, .. }, ref words, slots, .. } = *store;
         match (slots, width) {
-            (0, _) => self.sift(vectors, Bitmap(words)),
-            _ if self.store.is_narrow() => self.sift(vectors, Narrow::new(words, last_bits)),
-            (_, 1) => self.sift(vectors, Wide { words, slots, width: 1 }),
-            (_, 2) => self.sift(vectors, Wide { words, slots, width: 2 }),
-            _ => self.sift(vectors, Wide { words, slots, width }),
+            (0, _) => task.with(vectors, Bitmap(words)),
+            _ if store.is_narrow() => task.with(vectors, Narrow::new(words, last_bits)),
+            (_, 1) => task.with(vectors, Wide { words, slots, width: 1 }),
+            (_, 2) => task.with(vectors, Wide { words, slots, width: 2 }),
+            _ => task.with(vectors, Wide { words, slots, width }),
         }
     }
 }
 
-impl Sifting<'_> {
+struct Dropping<'a>(&'a mut Edges);
+
+impl Task for Dropping<'_> {
+    type Output = ();
+
+    #[inline(always)]
+    fn with(self, vectors: impl Vectors, form: impl Form) {
+        let (edges, width) = (self.0, form.width());
+        let mut unsure = Vec::new();
+        for run in edges.targets.chunks(RUN * width) {
+            for key in run.chunks_exact(width) {
+                form.prefetch(key);
+            }
+            unsure.push(Marks::unsure(vectors, form, run));
+        }
+        edges.retain(width, |at| unsure[at / RUN].has(at % RUN));
+    }
+}
+
+impl Task for Sifting<'_> {
+    type Output = Added;
+
     /// Most states are old, and a pass that only reads drops those.
     #[inline(always)]
-    fn sift(mut self, vectors: impl Vectors, form: impl Form) -> Added {
+    fn with(mut self, vectors: impl Vectors, form: impl Form) -> Added {
         let (width, mut added, states) = (form.width(), Added::default(), self.states);
         let (mut short, mut long) = ([0; RUN], Vec::new());
         long.resize(if width == 1 { 0 } else { states.len().min(RUN * width) }, 0);
@@ -166,16 +203,11 @@ impl Sifting<'_> {
                     form.prefetch(key);
                 }
             }
-            let mut unsure = Marks::of(
-                run,
-                width,
-                #[inline(always)]
-                |key| !form.surely_has(key),
-            );
+            let mut unsure = Marks::unsure(vectors, form, run);
             if let Some((weights, costly)) = &mut self.costly {
                 let (weights, dear) = (&weights[first..][..run.len() / width], &mut **costly);
                 let waiting;
-                (unsure, waiting) = unsure.split(Marks::of(weights, 1, |weight| weight[0] == 0));
+                (unsure, waiting) = unsure.split(Marks::zeros(vectors, weights));
                 dear.targets.extend_from_slice(waiting.pick(vectors, run, width, spare));
                 if self.store.shape.greatest_weight > 1 {
                     dear.weights.extend_from_slice(waiting.pick(vectors, weights, 1, spare));

@@ -78,18 +78,7 @@ fn wide_graph(weights: std::ops::RangeInclusive<u64>) -> DiGraph<bool, u64> {
 
 fn search_wide(graph: &DiGraph<bool, u64>, goal: Goal, threads: usize, budget: &Budget) -> Searched {
     let starts = (0..30_000).collect();
-    search(
-        graph,
-        &Request {
-            starts,
-            goal,
-            most_cost: u64::MAX,
-            threads,
-            deep_first: false,
-            budget,
-            progress: &|_, _| {},
-        },
-    )
+    search(graph, &Request { threads, ..Request::new(starts, goal, budget) })
 }
 
 #[test]

@@ -8,9 +8,10 @@ use smallvec::SmallVec;
 
 use super::queue::Queue;
 use super::store::{Added, Store};
-use super::{Batched, Goal, Shape};
+use super::view::{Desk, View};
+use super::{Goal, Shape};
 use crate::budget::{Budget, Limit};
-use crate::ir::{Edges, Expansion, Scratch};
+use crate::ir::{Edges, Expansion};
 
 /// The states expanded between looks at the store: few, so that successors are still in the cache.
 pub const BATCH: usize = 512;
@@ -67,7 +68,7 @@ pub struct Shift<'a> {
 
 #[repr(align(128))]
 pub struct Worker {
-    scratch: Scratch,
+    desk: Desk,
     /// Successors stay here from one shift to the next if there was no room for them.
     pub out: Expansion,
     costly: Edges,
@@ -88,7 +89,7 @@ impl Worker {
     pub fn new(shape: Shape) -> Self {
         let wants_weights = shape.least_weight != shape.greatest_weight;
         Self {
-            scratch: Scratch::default(),
+            desk: Desk::default(),
             out: Expansion { wants_weights, ..Expansion::default() },
             costly: Edges::default(),
             next: Vec::new(),
@@ -102,7 +103,7 @@ impl Worker {
     }
 
     /// Works until the round is done, or the shift's room or batches are used up.
-    pub fn work(&mut self, graph: impl Batched, thread: usize, shift: &Shift) -> Result<(), Limit> {
+    pub fn work(&mut self, graph: &dyn View, thread: usize, shift: &Shift) -> Result<(), Limit> {
         let (width, mut batches) = (shift.shape.width, 0..shift.batches);
         // A long state has many successors, and a batch of them would not fit the cache.
         let words = BATCH.div_ceil(width.div_ceil(2)) * width;
@@ -129,7 +130,7 @@ impl Worker {
             if batch.is_empty() {
                 return Ok(());
             }
-            graph.expand(batch, &mut self.scratch, &mut self.out, shift.budget)?;
+            graph.expand(batch, shift.store, &mut self.desk, &mut self.out, shift.budget)?;
             self.expanded += batch.len();
             let is_whole = batch.len() == words;
             self.next.truncate(left);

@@ -1,144 +1,141 @@
 //! Searching with ever stronger bounds. Each is built once the search has done about as much work as
 //! building it takes, and the search then starts again. Counts of states decide, never the clock.
 
-use super::{Errand, Job, Leg, first_measure_shift};
-use crate::bound::{Estimate, Ladder, Rung};
+use super::{Errand, Job, Leg};
+use crate::bound::{Estimate, Ladder};
 use crate::budget::Limit;
 use crate::graph::StateGraph;
-use crate::search::{Reduced, Verdict, hunt};
+use crate::search::{Reduction, Strategy, Verdict};
 
-/// The states searched before any bound is derived.
-const FIRST_EFFORT: u64 = if cfg!(test) { 16 } else { 1 << 14 };
+/// Where any solution will do, no bound takes more effort than so many times the first search.
+const FAST_EFFORT: u64 = 32;
 
-/// Where any solution will do, the most effort that goes into one bound.
-const FAST_EFFORT: u64 = FIRST_EFFORT << 5;
+/// About how many states' work it takes to expand one with all its walks.
+const STATES_IN_A_WALK: u64 = 6;
 
-impl Job<'_> {
-    pub fn climb(&mut self, graph: &StateGraph, errand: &Errand) -> Verdict {
-        let machine = &graph.machine;
-        if !self.options.bounds || !machine.can_be_projected() {
-            return self.leg(graph, errand, None, None);
+/// A search of one level, and what it has proven so far.
+pub struct Climb<'a, 'j> {
+    job: &'a mut Job<'j>,
+    graph: &'a StateGraph<'j>,
+    errand: &'a Errand,
+    /// No win costs less.
+    proven: u64,
+}
+
+/// It ends early, by `?`, once there is a verdict.
+type Step = Result<(), Verdict>;
+
+impl<'a, 'j> Climb<'a, 'j> {
+    pub fn run(job: &'a mut Job<'j>, graph: &'a StateGraph<'j>, errand: &'a Errand) -> Verdict {
+        let mut climb = Self { job, graph, errand, proven: 0 };
+        climb.all_the_way().unwrap_or_else(|verdict| verdict)
+    }
+
+    fn all_the_way(&mut self) -> Result<Verdict, Verdict> {
+        let Job { options, budget, drawn, .. } = *self.job;
+        let machine = &self.graph.machine;
+        if !options.bounds || !(machine.can_be_projected() || machine.toggles.is_some()) {
+            return Ok(self.leg(Leg::default()));
         }
-        let mut proven = match self.try_leg(graph, errand, None, FIRST_EFFORT) {
-            Ok(verdict) => return verdict,
-            Err(proven) => proven,
+        self.try_for(options.first_effort, Leg::default())?;
+        if let Some(toggles) = &machine.toggles {
+            return Ok(self.leg(Leg { reduction: Some(Reduction::Ordered(toggles)), ..Leg::default() }));
+        }
+        let sketch = self.if_affordable(machine.sketch(drawn, budget))?;
+        let ladder = sketch.as_ref().map(|sketch| Ladder::new(sketch, machine, budget));
+        let Some(ladder) = self.if_affordable(ladder.transpose())?.flatten().flatten() else {
+            return Ok(self.leg(Leg::default()));
         };
-        // A bound that can't be had is done without. If time has run out, the next search says so.
-        let sketch = machine.sketch(self.drawn, self.budget).ok();
-        let ladder = sketch.as_ref().and_then(|sketch| Ladder::new(sketch, machine, self.budget).ok()?);
-        let is_affordable = |rung: &Rung| !self.options.fast || rung.effort <= FAST_EFFORT;
-        let rungs: Vec<_> = ladder
-            .iter()
-            .flat_map(|ladder| {
-                ladder.rungs().into_iter().filter(is_affordable).map(move |rung| (ladder, rung))
-            })
-            .collect();
-        let (mut estimate, mut effort) = (None, 2 * FIRST_EFFORT);
-        for (ladder, rung) in rungs {
-            if estimate.is_some() && rung.effort > effort {
-                effort = rung.effort;
-                match self.try_leg(graph, errand, estimate.as_ref(), effort) {
-                    Ok(verdict) => return at_least(verdict, proven),
-                    Err(bound) => proven = proven.max(bound),
+        let (mut estimate, mut effort) = (None, options.first_effort);
+        let fast_effort = FAST_EFFORT * options.first_effort;
+        for rung in ladder.rungs(options.levels) {
+            if let Some(weaker) = &estimate {
+                if options.fast && rung.effort > fast_effort {
+                    break;
+                } else if rung.effort > effort {
+                    effort = rung.effort;
+                    self.try_for(effort, self.guided(weaker, &ladder))?;
                 }
             }
-            let Ok(stronger) = ladder.build(&rung, self.budget) else { break };
+            let stronger = ladder.build(&rung, Some((&self.errand.starts, self.proven)), budget);
+            let Some(stronger) = self.if_affordable(stronger)? else { break };
             estimate = Some(stronger);
         }
-        if let Some(verdict) = estimate
-            .as_ref()
-            .filter(|_| self.options.fast)
-            .and_then(|estimate| self.hurry(graph, errand, estimate, proven))
-        {
-            return verdict;
+        let Some(estimate) = &estimate else { return Ok(self.leg(Leg::default())) };
+        let guided = self.guided(estimate, &ladder);
+        if options.fast {
+            self.try_for(fast_effort / 4, guided)?;
+            self.hurry(guided)?;
         }
-        match at_least(self.leg(graph, errand, estimate.as_ref(), None), proven) {
-            // A* queues a state once for each way to it, so where the bound is weak the plain search takes less room.
-            Verdict::Stopped { limit: Limit::Memory, lower_bound } if estimate.is_some() => {
-                at_least(self.leg(graph, errand, None, None), lower_bound)
+        self.unless_out_of_memory(guided)?;
+        // A* queues a state once for each way to it, so where the bound is weak the plain search takes less room.
+        self.unless_out_of_memory(Leg { bytes_held: guided.bytes_held, ..Leg::default() })?;
+        Ok(self.leg(Leg { strategy: Strategy::Deepening { from: self.proven }, ..guided }))
+    }
+
+    fn guided<'e>(&self, estimate: &'e Estimate<'e, 'e>, ladder: &Ladder) -> Leg<'e> {
+        let reduction = self.graph.machine.walker().map(Reduction::Walks);
+        Leg { bound: Some(estimate), reduction, bytes_held: ladder.bytes(), ..Leg::default() }
+    }
+
+    fn leg(&mut self, leg: Leg) -> Verdict {
+        match self.job.search(self.graph, self.errand, leg).verdict {
+            Verdict::Stopped { limit, lower_bound } => {
+                self.proven = self.proven.max(lower_bound);
+                self.stopped(limit)
             }
             verdict => verdict,
         }
     }
 
-    /// A last short try at a proof, and then any solution. `None` if the rules' own limit got in the way.
-    fn hurry(
-        &mut self,
-        graph: &StateGraph,
-        errand: &Errand,
-        estimate: &Estimate,
-        proven: u64,
-    ) -> Option<Verdict> {
-        let proven = match self.try_leg(graph, errand, Some(estimate), FAST_EFFORT / 4) {
-            Ok(verdict) => return Some(at_least(verdict, proven)),
-            Err(bound) => proven.max(bound),
-        };
-        let searched =
-            self.run(|request| hunt(graph, estimate, request), &graph.machine, errand, Leg::default());
-        match searched.verdict {
-            Verdict::Exhausted if errand.most_cost != u64::MAX => None,
-            Verdict::Found { cost, path } => {
-                let shift = first_measure_shift(&graph.machine);
-                self.doubt = (proven < cost).then_some((cost >> shift) - (proven >> shift));
-                Some(Verdict::Found { cost, path })
-            }
-            verdict => Some(at_least(verdict, proven)),
+    fn stopped(&self, limit: Limit) -> Verdict {
+        Verdict::Stopped { limit, lower_bound: self.proven }
+    }
+
+    /// Whether a limit only rules out one way of going on.
+    fn leaves_other_ways(&self, limit: Limit) -> bool {
+        limit == Limit::Memory && !self.job.options.has_more_memory
+    }
+
+    /// A bound that can't be had is done without.
+    fn if_affordable<T>(&self, made: Result<T, Limit>) -> Result<Option<T>, Verdict> {
+        match made {
+            Err(limit) if limit != Limit::Size && !self.leaves_other_ways(limit) => Err(self.stopped(limit)),
+            made => Ok(made.ok()),
         }
     }
 
-    /// If so many states are not enough, the error is the lower bound proven.
-    fn try_leg(
-        &mut self,
-        graph: &StateGraph,
-        errand: &Errand,
-        estimate: Option<&Estimate>,
-        most_states: u64,
-    ) -> Result<Verdict, u64> {
-        match self.leg(graph, errand, estimate, Some(most_states)) {
-            Verdict::Stopped { limit: Limit::States, lower_bound }
-                if self.budget.allow_states(self.stats.states).is_ok() =>
+    /// Goes on if so many states' work is not enough.
+    fn try_for(&mut self, effort: u64, leg: Leg) -> Step {
+        let most_states = if leg.reduction.is_some() { effort.div_ceil(STATES_IN_A_WALK) } else { effort };
+        match self.leg(Leg { most_states: Some(most_states), ..leg }) {
+            Verdict::Stopped { limit: Limit::States, .. }
+                if self.job.budget.allow_states(self.job.stats.states).is_ok() =>
             {
-                Err(lower_bound)
+                Ok(())
             }
-            verdict => Ok(verdict),
+            Verdict::Stopped { limit, .. } if self.leaves_other_ways(limit) => Ok(()),
+            verdict => Err(verdict),
         }
     }
 
-    fn leg(
-        &mut self,
-        graph: &StateGraph,
-        errand: &Errand,
-        estimate: Option<&Estimate>,
-        most_states: Option<u64>,
-    ) -> Verdict {
-        let machine = &graph.machine;
-        self.stats.bound = estimate.map(|estimate| estimate.description.clone());
-        let Some(estimate) = estimate else {
-            return self.search(graph, machine, errand, Leg { most_states, ..Leg::default() }).verdict;
-        };
-        let mut errand = Errand { starts: errand.starts.clone(), ..*errand };
-        let reduced = Reduced::new(graph, estimate, first_measure_shift(machine), &mut errand.starts);
-        let Some((reduced, floor)) = reduced.filter(|&(_, floor)| floor <= errand.most_cost) else {
-            return Verdict::Exhausted;
-        };
-        match self.search(reduced, machine, &errand, Leg { most_states, is_informed: true, floor }).verdict {
-            Verdict::Found { cost, mut path } => {
-                reduced.restore(&mut path, floor);
-                Verdict::Found { cost: cost + floor, path }
-            }
-            Verdict::Stopped { limit, lower_bound } => {
-                Verdict::Stopped { limit, lower_bound: lower_bound.saturating_add(floor) }
-            }
-            Verdict::Exhausted => Verdict::Exhausted,
+    fn unless_out_of_memory(&mut self, leg: Leg) -> Step {
+        match self.leg(leg) {
+            Verdict::Stopped { limit, .. } if self.leaves_other_ways(limit) => Ok(()),
+            verdict => Err(verdict),
         }
     }
-}
 
-fn at_least(verdict: Verdict, proven: u64) -> Verdict {
-    match verdict {
-        Verdict::Stopped { limit, lower_bound } => {
-            Verdict::Stopped { limit, lower_bound: lower_bound.max(proven) }
+    /// Looks for any solution. Goes on if the rules' own limit got in the way.
+    fn hurry(&mut self, guided: Leg) -> Step {
+        match self.leg(Leg { strategy: Strategy::Greedy, ..guided }) {
+            Verdict::Exhausted if self.errand.most_cost != u64::MAX => Ok(()),
+            Verdict::Found { cost, path } => {
+                let shift = self.graph.machine.first_measure_shift();
+                self.job.doubt = (self.proven < cost).then(|| (cost >> shift) - (self.proven >> shift));
+                Err(Verdict::Found { cost, path })
+            }
+            verdict => Err(verdict),
         }
-        verdict => verdict,
     }
 }

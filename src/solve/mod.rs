@@ -11,14 +11,16 @@ pub use report::{Options, Outcome, Progress, Report, Solution, Stats};
 pub use retrace::disagreement;
 pub use why::{Why, why};
 
+use crate::bound::Estimate;
 use crate::budget::{Budget, Limit};
-use crate::compile::{Machine, Purpose, TIE_BITS};
+use crate::compile::{Machine, Purpose};
 use crate::diagnostic::Diagnostic;
 use crate::graph::StateGraph;
 use crate::rules::{ExprKind, Rules};
-use crate::search::{Batched, Goal, Request, Searched, Verdict, search};
+use crate::search::{Goal, Reduction, Request, Searched, Strategy, Verdict, search};
 use crate::sim::{Attempt, Detail, Played, Refusal, Sim, Status};
 use crate::world::{Fault, Position, Trouble, World};
+use climb::Climb;
 
 pub fn solve(world: &World, drawn: &Position, options: &Options) -> Report<Outcome> {
     solve_with(world, drawn, options, |sim| sim.starts(drawn))
@@ -73,11 +75,13 @@ struct Errand {
 
 /// How one try at an errand is made.
 #[derive(Clone, Copy, Default)]
-struct Leg {
+struct Leg<'a> {
     most_states: Option<u64>,
-    is_informed: bool,
-    /// What the graph's costs leave out.
-    floor: u64,
+    strategy: Strategy,
+    bound: Option<&'a Estimate<'a, 'a>>,
+    reduction: Option<Reduction<'a>>,
+    /// The memory that tables take meanwhile.
+    bytes_held: u64,
 }
 
 impl<'a> Job<'a> {
@@ -104,49 +108,52 @@ impl<'a> Job<'a> {
 
     fn compile(&mut self, purpose: Purpose) -> Result<StateGraph<'a>, Limit> {
         let began = Instant::now();
-        let machine = Machine::compile(self.world, self.drawn, purpose, self.budget)?;
+        let Self { world, drawn, options, budget, .. } = *self;
+        // Skipping takes longer to compile, and a small board is soon searched without it.
+        let is_large = world.board.places() as u64 >= options.first_effort;
+        let machine = match purpose {
+            Purpose::Solve if options.bounds && is_large => Machine::compile_with_runs(world, drawn, budget)?,
+            _ => Machine::compile(world, drawn, purpose, budget)?,
+        };
         self.stats.layout = machine.describe_layout();
         self.stats.passes = machine.passes.iter().map(|pass| pass.name()).collect();
         self.stats.compile_time = began.elapsed();
         Ok(StateGraph::new(machine))
     }
 
-    fn search(&mut self, graph: impl Batched, machine: &Machine, errand: &Errand, leg: Leg) -> Searched {
-        self.run(|request| search(graph, request), machine, errand, leg)
-    }
-
-    fn run(
-        &mut self,
-        method: impl FnOnce(&Request) -> Searched,
-        machine: &Machine,
-        errand: &Errand,
-        leg: Leg,
-    ) -> Searched {
-        let (began, shift, earlier) = (Instant::now(), first_measure_shift(machine), self.stats.states);
+    fn search(&mut self, graph: &StateGraph, errand: &Errand, leg: Leg) -> Searched {
+        let (machine, began, earlier) = (&graph.machine, Instant::now(), self.stats.states);
         let progress = |states, bound: u64| {
-            let progress =
-                Progress { states: earlier + states, lower_bound: ((leg.floor + bound) >> shift) as i64 };
-            self.options.progress.iter().for_each(|report| report(progress));
+            let lower_bound = (bound >> machine.first_measure_shift()) as i64;
+            self.options
+                .progress
+                .iter()
+                .for_each(|report| report(Progress { states: earlier + states, lower_bound }));
         };
         let left = self.budget.max_states.map(|most| most.saturating_sub(earlier));
-        let budget =
-            Budget { max_states: left.into_iter().chain(leg.most_states).min(), ..self.budget.fork() };
+        let max_states = left.into_iter().chain(leg.most_states).min();
+        let max_memory = self.budget.memory_left(leg.bytes_held).unwrap_or(Some(0));
+        let budget = Budget { max_states, max_memory, ..self.budget.fork() };
         let request = Request {
-            starts: errand.starts.clone(),
-            goal: errand.goal,
-            most_cost: errand.most_cost - leg.floor,
+            most_cost: errand.most_cost,
             threads: self.options.threads,
-            deep_first: leg.is_informed,
-            budget: &budget,
+            strategy: leg.strategy,
+            bound: leg.bound.map(|bound| bound as _),
+            reduction: leg.reduction,
             progress: &progress,
+            ..Request::new(errand.starts.clone(), errand.goal, &budget)
         };
-        let searched = method(&request);
+        let searched = search(graph, &request);
         searched.faults.iter().for_each(|&site| self.note_fault(&machine.sites[site]));
         self.stats.states += searched.states;
         self.stats.search_time += began.elapsed();
-        let informed = if leg.is_informed { "A*, as " } else { "" };
         self.stats.algorithm =
-            format!("{informed}{}, with {} instructions a state", searched.algorithm, machine.instructions());
+            format!("{}, with {} instructions a state", searched.algorithm, machine.instructions());
+        self.stats.bound = leg.bound.map(|bound| bound.description.clone());
+        self.stats.reduction = leg.reduction.map(|reduction| match reduction {
+            Reduction::Walks(_) => "a walk and the move that ends it count as one",
+            Reduction::Ordered(_) => "moves commute, so they are made in one order, and at most once",
+        });
         searched
     }
 
@@ -158,7 +165,7 @@ impl<'a> Job<'a> {
             alike.map(|(_, played)| pack_start(&graph.machine, played)).collect::<Vec<_>>()
         };
         let errand = Errand { starts: keys(false).concat(), goal: Goal::Everything, most_cost: u64::MAX };
-        let searched = self.search(&graph, &graph.machine, &errand, Leg::default());
+        let searched = self.search(&graph, &errand, Leg::default());
         let mut won = keys(true);
         won.extend(searched.won.chunks(graph.machine.width()).map(<[u64]>::to_vec));
         won.sort_unstable();
@@ -181,13 +188,13 @@ impl<'a> Job<'a> {
             return self.conclude(sim, &played.position, &totals, vec![start.clone()]);
         }
         let graph = self.compile(Purpose::Solve)?;
-        let (first, shift) = (rules.minimize[0], first_measure_shift(&graph.machine));
+        let (first, shift) = (rules.minimize[0], graph.machine.first_measure_shift());
         let past_limit =
             limits[first].and_then(|limit| ((limit - totals[first]) as u64 + 1).checked_mul(1 << shift));
         let goal = if self.options.moves || answer_needs_path(rules) { Goal::Path } else { Goal::Cost };
         let keys = starts.iter().flat_map(|(_, played)| pack_start(&graph.machine, played)).collect();
         let errand = Errand { starts: keys, goal, most_cost: past_limit.map_or(u64::MAX, |past| past - 1) };
-        match self.climb(&graph, &errand) {
+        match Climb::run(self, &graph, &errand) {
             Verdict::Exhausted => Ok(Outcome::Unsolvable),
             Verdict::Stopped { limit, lower_bound } => {
                 let unseen = i64::try_from(lower_bound >> shift).unwrap_or(i64::MAX);
@@ -236,11 +243,6 @@ pub fn answer_fault(fault: &Fault) -> Diagnostic {
     Diagnostic::error("answer-fault", "The level is solved, but its answer can't be worked out.")
         .with_label(&fault.span, what)
         .with_help(format!("To mend it, {help}."))
-}
-
-/// How far up in a weight the first minimized measure lies.
-fn first_measure_shift(machine: &Machine) -> u32 {
-    if machine.breaks_ties() { TIE_BITS } else { 0 }
 }
 
 fn pack_start(machine: &Machine, start: &Played) -> Vec<u64> {

@@ -19,6 +19,12 @@ pub struct Options {
     pub threads: usize,
     /// Whether to derive lower bounds and reductions from the rules.
     pub bounds: bool,
+    /// The states searched before any bound is derived.
+    pub first_effort: u64,
+    /// How many levels of these rules are being solved. Tables that they may share are built sooner.
+    pub levels: usize,
+    /// Whether a search that runs out of memory will be made again with more. It then tries no other way.
+    pub has_more_memory: bool,
     /// Whether any solution will do, where the best is hard to prove.
     pub fast: bool,
     /// Whether the moves are wanted as well as the answer. Keeping them takes memory.
@@ -37,6 +43,9 @@ impl Default for Options {
             max_memory: None,
             threads: 1,
             bounds: true,
+            first_effort: 1 << 14,
+            levels: 1,
+            has_more_memory: false,
             fast: false,
             moves: true,
             interrupt: None,
@@ -109,6 +118,8 @@ pub struct Stats {
     pub passes: Vec<&'static str>,
     /// What was derived from the rules, in words.
     pub bound: Option<String>,
+    /// How the graph was cut down, in words.
+    pub reduction: Option<&'static str>,
     /// The algorithm and the store, in words.
     pub algorithm: String,
     pub compile_time: Duration,

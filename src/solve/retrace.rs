@@ -1,7 +1,7 @@
 //! Playing a path of packed states through on the simulator, which names the moves and checks them.
 
 use crate::budget::Limit;
-use crate::compile::Machine;
+use crate::compile::{LONGEST_RUN, Machine, Pass};
 use crate::diagnostic::Diagnostic;
 use crate::sim::{Attempt, Played, Sim, Status};
 use crate::world::Position;
@@ -24,28 +24,37 @@ pub fn retrace(
     let Some(&(start, played)) = starts.iter().find(|(_, played)| is_first(played)) else { return Ok(None) };
     let mut game =
         Game { steps: vec![start.clone()], end: played.position.clone(), totals: played.measures.clone() };
-    for (at, (key, cost)) in path.iter().enumerate().skip(1) {
-        let totals_after = |played: &Played| {
-            game.totals.iter().zip(&played.measures).map(|(a, b)| a.saturating_add(*b)).collect::<Vec<_>>()
-        };
-        let fits = |played: &&Played| {
-            let status_fits = if at + 1 == path.len() {
-                matches!(played.status, Status::Won(_))
-            } else {
-                played.status == Status::Playing
+    let longest_run = if machine.passes.contains(&Pass::ForcedRuns) { LONGEST_RUN } else { 0 };
+    for (at, [(_, before), (key, cost)]) in path.array_windows().enumerate() {
+        for skipped in 0.. {
+            let (mut attempts, totals) = (sim.attempts(&game.end)?, &game.totals);
+            let totals_after = |played: &Played| -> Vec<_> {
+                totals.iter().zip(&played.measures).map(|(a, b)| a.saturating_add(*b)).collect()
             };
-            status_fits
-                && machine.weight_of(&played.measures) == cost - path[at - 1].1
-                && machine.pack(&played.position, &totals_after(played)).as_ref() == Some(key)
-        };
-        let mut attempts = sim.attempts(&game.end)?;
-        let found = attempts
-            .iter()
-            .enumerate()
-            .find_map(|(index, attempt)| Some((index, attempt.result.as_ref().ok().filter(fits)?)));
-        let Some((index, played)) = found else { return Ok(None) };
-        (game.totals, game.end) = (totals_after(played), played.position.clone());
-        game.steps.push(attempts.swap_remove(index));
+            let find = |wins: bool, weight: u64, wanted: Option<&Vec<u64>>| {
+                attempts.iter().enumerate().find_map(|(index, attempt)| {
+                    let played = attempt.result.as_ref().ok()?;
+                    let status_fits = if wins {
+                        matches!(played.status, Status::Won(_))
+                    } else {
+                        played.status == Status::Playing
+                    };
+                    let reached = (status_fits && machine.weight_of(&played.measures) == weight)
+                        .then(|| machine.pack(&played.position, &totals_after(played)))??;
+                    wanted.is_none_or(|key| reached == *key).then_some((index, played))
+                })
+            };
+            let own = find(at + 2 == path.len(), cost - before, Some(key));
+            let forced = || find(false, 0, None).filter(|_| skipped < longest_run);
+            let (Some((index, played)), has_arrived) = (own.or_else(forced), own.is_some()) else {
+                return Ok(None);
+            };
+            (game.totals, game.end) = (totals_after(played), played.position.clone());
+            game.steps.push(attempts.swap_remove(index));
+            if has_arrived {
+                break;
+            }
+        }
     }
     Ok(Some(game))
 }

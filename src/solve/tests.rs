@@ -6,13 +6,15 @@ use petgraph::visit::{EdgeRef, Visitable};
 use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 
-use super::{Options, Outcome, count, first_measure_shift, solve};
+use super::{Options, Outcome, Stats, count, solve};
 use crate::budget::{Budget, Limit};
 use crate::compile::{Machine, Purpose};
 use crate::graph::StateGraph;
 use crate::level::Level;
-use crate::search::{Batched, Goal, Request, Verdict, search};
-use crate::testing::{levels_of, random_puzzle, seeds, shipped_levels, small_budget, start_keys};
+use crate::search::{Batched, Goal, Request, Strategy, Verdict, search};
+use crate::testing::{
+    levels_of, random_puzzle, seeds, shipped_levels, small_budget, start_keys, themed_puzzle,
+};
 
 fn cheapest_win<G: Batched<NodeId: Eq + std::hash::Hash> + Visitable>(
     graph: G,
@@ -35,32 +37,31 @@ fn it_finds_the_cheapest_path_in_random_graphs() {
             (0..random.random_range(1..3))
                 .for_each(|_| _ = graph.add_edge(from, to, random.random_range(weights.clone())));
         }
-        let (budget, deep_first) = (Budget::default(), seed % 6 >= 2 && seed % 5 == 0);
-        let request = Request {
-            starts: vec![0],
-            goal: Goal::Path,
-            most_cost: u64::MAX,
-            threads: 1,
-            deep_first,
-            budget: &budget,
-            progress: &|_, _| {},
-        };
-        match (search(&graph, &request).verdict, cheapest_win(&graph, NodeIndex::new(0))) {
-            (Verdict::Found { cost, path }, Some(wanted)) => {
-                assert_eq!(
-                    (cost, &path[0], path[path.len() - 1].1),
-                    (wanted, &(vec![0], 0), wanted),
-                    "seed {seed}"
-                );
-                for [(from, before), (to, after)] in path.array_windows() {
-                    let mut edges = graph.edges_connecting(graph.node(from), graph.node(to));
-                    assert!(edges.any(|edge| *edge.weight() == after - before), "seed {seed}");
+        let wanted = cheapest_win(&graph, NodeIndex::new(0));
+        // Deepening takes a pass for each cost, and a table that forgets can't show that there is no path.
+        let deepens = wanted.is_some_and(|cost| cost < 100).then_some(Strategy::Deepening { from: 0 });
+        for strategy in [Strategy::CheapestFirst].into_iter().chain(deepens) {
+            let budget = Budget { max_memory: Some(1 << 18), ..Budget::default() };
+            match (
+                search(&graph, &Request { strategy, ..Request::new(vec![0], Goal::Path, &budget) }).verdict,
+                wanted,
+            ) {
+                (Verdict::Found { cost, path }, Some(wanted)) => {
+                    assert_eq!(
+                        (cost, &path[0], path[path.len() - 1].1),
+                        (wanted, &(vec![0], 0), wanted),
+                        "seed {seed}"
+                    );
+                    for [(from, before), (to, after)] in path.array_windows() {
+                        let mut edges = graph.edges_connecting(graph.node(from), graph.node(to));
+                        assert!(edges.any(|edge| *edge.weight() == after - before), "seed {seed}");
+                    }
                 }
-                solvable += 1;
+                (Verdict::Exhausted, None) => {}
+                (found, wanted) => panic!("seed {seed}: {found:?}, but petgraph finds {wanted:?}"),
             }
-            (Verdict::Exhausted, None) => {}
-            (found, wanted) => panic!("seed {seed}: {found:?}, but petgraph finds {wanted:?}"),
         }
+        solvable += usize::from(wanted.is_some());
     }
     assert!((200..550).contains(&solvable), "{solvable} were solvable");
 }
@@ -70,11 +71,11 @@ fn agrees_with_petgraph(level: &Level, most_states: u64, about: &str) -> Option<
     let (world, drawn) = (&level.world, &level.drawn);
     let graph = &StateGraph::new(Machine::compile(world, drawn, Purpose::Solve, &Budget::default()).ok()?);
     let starts = start_keys(level, &graph.machine, &small_budget())?;
-    let options = Options { max_memory: Some(1 << 23), ..Options::default() };
+    let options = Options { max_memory: Some(1 << 23), first_effort: 2, ..Options::default() };
     count(world, drawn, &Options { max_states: Some(most_states), ..options.clone() }).outcome.ok()?;
     let cheapest = starts.iter().filter_map(|start| cheapest_win(graph, graph.node(start))).min();
     assert_eq!(graph.limit(), None);
-    let wanted = cheapest.map(|cost| (cost >> first_measure_shift(&graph.machine)) as i64);
+    let wanted = cheapest.map(|cost| (cost >> graph.machine.first_measure_shift()) as i64);
     let wanted =
         wanted.filter(|&cost| world.limits[world.rules.minimize[0]].is_none_or(|limit| cost <= limit));
     for (bounds, moves) in [(false, false), (false, true), (true, true)] {
@@ -120,10 +121,63 @@ fn it_agrees_with_petgraph_on_random_rule_files() {
 fn a_solution_found_in_a_hurry_says_that_it_may_not_be_optimal() {
     let level = &levels_of("import \"eight\"\nlevel \"\" \"\"\"\n8 6 7\n2 5 4\n3 0 1\n\"\"\"").unwrap()[0];
     let Outcome::Solved(any) =
-        solve(&level.world, &level.drawn, &Options { fast: true, ..Options::default() }).outcome
+        solve(&level.world, &level.drawn, &Options { fast: true, first_effort: 16, ..Options::default() })
+            .outcome
     else {
         panic!("this board takes 31 moves");
     };
     assert!(any.lower_bound.is_some_and(|bound| (21..=31).contains(&bound)) && any.cost >= 31, "{any:?}");
     assert_eq!(any.steps.len() as i64, any.cost + 1);
+}
+
+#[test]
+fn it_agrees_with_petgraph_on_themed_random_rule_files() {
+    let (mut solved, mut with_runs, mut reductions) = (0, 0, std::collections::BTreeMap::new());
+    for seed in seeds(60) {
+        let text = themed_puzzle(seed);
+        for level in levels_of(&text).unwrap() {
+            solved += usize::from(agrees_with_petgraph(&level, 20_000, &text) == Some(true));
+            let report =
+                solve(&level.world, &level.drawn, &Options { first_effort: 2, ..Options::default() });
+            with_runs += usize::from(report.stats.passes.contains(&"forced runs"));
+            *reductions.entry(report.stats.reduction).or_insert(0) += 1;
+        }
+    }
+    assert!(solved >= seeds(60).count() * 3 / 4, "only {solved} solutions were compared");
+    assert!(with_runs * 4 >= seeds(60).count(), "only {with_runs} had forced runs");
+    assert!(
+        reductions.len() == 3 && reductions.values().all(|count| count * 9 >= seeds(60).count() * 3 / 4),
+        "{reductions:?}"
+    );
+}
+
+fn solved(text: &str, options: &Options) -> (i64, Stats) {
+    let level = &levels_of(text).unwrap()[0];
+    let report = solve(&level.world, &level.drawn, options);
+    let Outcome::Solved(solution) = report.outcome else { panic!("{report:?}") };
+    assert_eq!(solution.steps.len() as i64, solution.cost + 1);
+    (solution.cost, report.stats)
+}
+
+#[test]
+fn a_search_that_outgrows_memory_goes_on_by_deepening() {
+    let text = "import \"fifteen\"\nlevel \"\" \"\"\"\n0 1 9 7 11 13 5 3 14 12 4 2 8 6 10 15\n\"\"\"";
+    let (cost, stats) = solved(text, &Options { max_memory: Some(1 << 20), ..Options::default() });
+    assert!(cost == 42 && stats.algorithm.contains("deepening"), "{cost} by {stats:?}");
+}
+
+#[test]
+fn commuting_moves_are_made_in_one_order() {
+    let text = format!("import \"lights-out\"\nlevel \"\" \"\"\"\n{}\"\"\"", "########\n".repeat(8));
+    let (cost, stats) = solved(&text, &Options::default());
+    assert!(cost == 40 && stats.states < 100_000, "{cost} by {stats:?}");
+}
+
+#[test]
+fn a_move_that_would_take_for_ever_is_a_limit() {
+    let text = "tile floor '.'\nmover hero '@'\nvar n: 0..2 = 0\nwin when n == 2
+        move go { repeat 1000000000000 { n = 1 - n } }\nlevel \"\" \"@.\"";
+    let level = &levels_of(text).unwrap()[0];
+    let outcome = solve(&level.world, &level.drawn, &Options::default()).outcome;
+    assert!(matches!(outcome, Outcome::Stopped { limit: Limit::Size, .. }), "{outcome:?}");
 }

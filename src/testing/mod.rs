@@ -1,10 +1,12 @@
 //! What the tests of several modules share.
 
 mod random_rules;
+mod themes;
 
 use std::sync::Arc;
 
 pub use random_rules::random_puzzle;
+pub use themes::themed_puzzle;
 
 use crate::budget::Budget;
 use crate::compile::Machine;

@@ -70,7 +70,11 @@ impl Lower<'_, '_> {
     fn cell_or_edge(&mut self, place: V, is_valid: V) -> V {
         let face = self.drawn_face(place);
         let face = self.b.select(is_valid, face, FALSE);
-        let is_off = self.b.is(face, OFF_BOARD.into());
+        // As a table, it joins whatever else is asked about the face.
+        let is_off = match self.b.is_small(face) {
+            true => self.b.map(face, &|face| (face == i64::from(OFF_BOARD)).into()),
+            false => self.b.is(face, OFF_BOARD.into()),
+        };
         let cell = self.b.select(is_off, FALSE, place);
         if !self.b.is_foldable(cell) && cell != place {
             self.faces.insert(cell, face);

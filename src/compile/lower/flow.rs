@@ -10,6 +10,9 @@ use crate::diagnostic::Span;
 use crate::ir::{Effect, FALSE, Range, TRUE, V};
 use crate::world::{Cause, Fault};
 
+/// The most statements and branches that are lowered. It is several seconds' worth.
+const MOST_OTHER_WORK: usize = 1 << 27;
+
 /// Indexes the store. The first are the layout's parts.
 pub type Var = usize;
 
@@ -79,12 +82,24 @@ impl Lower<'_, '_> {
     }
 
     pub fn is_dead(&mut self) -> bool {
-        if self.b.is_too_large() {
+        self.has_given_up() || self.live == FALSE
+    }
+
+    /// Looks at the limits, if much has been done since the last look. Any loop that may be long asks this.
+    pub fn has_given_up(&mut self) -> bool {
+        const WORK_BETWEEN_LOOKS: usize = 1 << 9;
+        // Each branch copies the variables.
+        self.other_work += 1 + self.store.len() / 16;
+        let (budget, work) = (self.cx.budget, self.b.work() + self.other_work);
+        if self.b.is_too_large() || self.other_work > MOST_OTHER_WORK {
             self.give_up(Setback::Limit(Limit::Size));
-        } else if let Err(limit) = self.cx.budget.tick() {
-            self.give_up(Setback::Limit(limit));
+        } else if work >= self.next_look {
+            self.next_look = work + WORK_BETWEEN_LOOKS;
+            if let Err(limit) = budget.check().and_then(|()| budget.allow_memory(self.b.bytes())) {
+                self.give_up(Setback::Limit(limit));
+            }
         }
-        self.live == FALSE || self.setback.is_some()
+        self.setback.is_some()
     }
 
     pub fn give_up(&mut self, setback: Setback) {

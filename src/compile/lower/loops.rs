@@ -41,7 +41,9 @@ impl Lower<'_, '_> {
         let round = loop {
             self.store.clone_from(&before);
             let round = self.try_round(&changing, body);
-            if !self.widen(&mut changing, &before) || self.setback.is_some() {
+            if self.setback.is_some() {
+                return;
+            } else if !self.widen(&mut changing, &before) {
                 break round;
             }
         };

@@ -6,6 +6,7 @@
 mod cells;
 mod expr;
 mod flow;
+mod gap;
 mod group;
 mod loops;
 mod motion;
@@ -13,12 +14,14 @@ mod movers;
 mod moves;
 mod order;
 mod replays;
+mod runs;
 mod sets;
 mod sketching;
 mod slides;
 mod state;
 mod step;
 mod stmt;
+mod toggles;
 
 use std::rc::Rc;
 
@@ -30,6 +33,7 @@ use super::{Pass, Plan, Purpose, Setback};
 use crate::budget::Budget;
 use crate::ir::{Builder, Effect, FALSE, Program, Range, TRUE, V};
 use crate::rules::Expr;
+use crate::search::Toggles;
 use crate::world::{Fault, Position, Value, World};
 use flow::{Var, VarInfo};
 pub use sketching::sketch;
@@ -49,6 +53,7 @@ pub struct Lowered<'w> {
     pub programs: Vec<Program<'w>>,
     pub sites: Vec<Fault>,
     pub passes: Vec<Pass>,
+    pub toggles: Option<Toggles>,
 }
 
 /// A single value. A mover is a slot's number, or a cell of a layer.
@@ -115,8 +120,12 @@ struct Lower<'a, 'w> {
     depth: u32,
     locals: Vec<Bound>,
     setback: Option<Setback>,
+    /// The work that the builder doesn't count, and the total at which the limits are next looked at.
+    other_work: usize,
+    next_look: usize,
 
-    /// Each part's code in the state being expanded.
+    /// The state being expanded: its words, and each part's code.
+    words: Vec<V>,
     codes: Vec<V>,
     paid: Var,
     waited: Var,
@@ -129,6 +138,8 @@ struct Lower<'a, 'w> {
     /// Whether a lone mover is being tried on an empty board.
     probing: bool,
     sketching: Option<sketching::Sketching>,
+    /// Where successors are noted, while they are not to be given.
+    outcomes: Option<Vec<runs::Outcome>>,
 
     sites: Vec<Fault>,
     passes: Vec<Pass>,
@@ -157,6 +168,9 @@ impl<'a, 'w> Lower<'a, 'w> {
             depth: 0,
             locals: vec![Bound::One(Held::Direct(FALSE.into())); cx.world.rules.locals],
             setback: None,
+            other_work: 0,
+            next_look: 0,
+            words: Vec::new(),
             codes: Vec::new(),
             paid: 0,
             waited: 0,
@@ -167,6 +181,7 @@ impl<'a, 'w> Lower<'a, 'w> {
             choices: moves::Choices::default(),
             probing: false,
             sketching: None,
+            outcomes: None,
             sites: Vec::new(),
             passes: Vec::new(),
             constants: FxHashMap::default(),
@@ -204,6 +219,12 @@ impl<'a, 'w> Lower<'a, 'w> {
 pub fn lower<'w>(cx: Context<'_, 'w>) -> Result<Lowered<'w>, Setback> {
     let mut lower = Lower::new(cx);
     lower.assume_in_play();
+    if cx.plan.skips_runs
+        && cx.layout.crowd.is_none()
+        && cx.layout.classes.iter().all(|class| class.records.len() == 1)
+    {
+        lower.skip_forced_moves();
+    }
     let (forking, regular): (Vec<_>, Vec<_>) =
         lower.moves().into_iter().partition(|effects| effects.iter().any(Effect::forks));
     if let Some(setback) = lower.setback {
@@ -213,19 +234,23 @@ pub fn lower<'w>(cx: Context<'_, 'w>) -> Result<Lowered<'w>, Setback> {
     let listed = |slot: &super::layout::Slot| {
         matches!(layout.parts[slot.cells[0]].codec, super::layout::Codec::List(_))
     };
+    let has_regular = !regular.is_empty();
+    let regular = lower.tabulate_steps(regular.into_iter().flatten().collect());
+    let toggles =
+        lower.toggles(&regular).filter(|_| forking.is_empty() && !lower.passes.contains(&Pass::ForcedRuns));
     let programs: Vec<_> =
-        [regular.concat()].iter().chain(&forking).map(|effects| lower.b.program(effects)).collect();
+        [regular].into_iter().chain(forking).map(|effects| lower.b.program(effects)).collect();
     let found = [
         (Pass::Reach, layout.slots.iter().any(listed) || !layout.layers.is_empty()),
         (Pass::SortedMovers, layout.classes.iter().any(|class| class.records.len() > 1)),
         (Pass::Bitboard, !layout.layers.is_empty()),
         (Pass::Clock, layout.clock.is_some()),
         (Pass::Tables, lower.b.has_fused),
-        (Pass::Columns, !regular.is_empty()),
-        (Pass::NarrowLanes, !regular.is_empty() && programs[0].is_narrow),
+        (Pass::Columns, has_regular),
+        (Pass::NarrowLanes, has_regular && programs[0].is_narrow),
         (Pass::BundledTables, programs.iter().any(|program| program.has_bundles)),
     ];
     found.into_iter().filter(|&(_, applies)| applies).for_each(|(pass, _)| lower.note(pass));
     lower.passes.sort_unstable();
-    Ok(Lowered { programs, sites: lower.sites, passes: lower.passes })
+    Ok(Lowered { programs, sites: lower.sites, passes: lower.passes, toggles })
 }

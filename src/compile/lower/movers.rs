@@ -317,6 +317,12 @@ impl Lower<'_, '_> {
 
     /// Whether any of some slots' movers is on a cell, which is not the edge.
     pub fn any_covers(&mut self, slots: &[usize], skip: Option<usize>, cell: V) -> V {
+        if let Some(is_covered) = self.crowd_covers(slots, skip, cell) {
+            return is_covered;
+        }
+        if slots.len() > 64 && self.has_given_up() {
+            return FALSE;
+        }
         let (board, layout) = (&self.cx.world.board, self.cx.layout);
         let size = |&slot: &usize| {
             layout.slots[slot].shape.as_ref().map_or(layout.slots[slot].cells.len(), Vec::len)
@@ -400,6 +406,7 @@ impl Lower<'_, '_> {
         self.need_unclocked(kinds);
         let mut found = Vec::new();
         for slot in self.slots_of(kinds) {
+            let cells = if cells.len() > 8 && self.has_given_up() { &[] } else { cells };
             let mut touches = |cell: &Item| {
                 let conditions = [cell.when, self.b.is_not(cell.one.v, EDGE), self.covers(slot, cell.one.v)];
                 self.b.all(conditions)

@@ -1,5 +1,6 @@
 //! Whole moves: their arguments, their choices, and how they end.
 
+use super::runs::Outcome;
 use super::{Bound, Item, Lower, One};
 use crate::compile::{Purpose, TIE_BITS, TIE_CAP};
 use crate::ir::{Effect, FALSE, Op, Range, TRUE, V};
@@ -233,10 +234,13 @@ impl Lower<'_, '_> {
         if self.sketching.is_some() {
             return self.note_transition(won, measures[rules.minimize[0]]);
         }
-        let (words, weight, plays_on) = (self.pack(), self.weight(&measures), self.b.not(won));
-        for (condition, won) in [(won, true), (plays_on, false)] {
-            let when = self.here_if(condition);
-            self.effects.push(Effect::Emit { when, words: words.clone(), weight, won });
+        let (weight, when) = (self.weight(&measures), self.here_if(TRUE));
+        if self.outcomes.is_some() {
+            let outcome = Outcome { when, won, weight, parts: self.parts() };
+            self.outcomes.get_or_insert_default().push(outcome);
+        } else {
+            let words = self.pack();
+            self.effects.push(Effect::Emit { when, words, weight, won });
         }
         self.end_if(TRUE);
     }

@@ -27,6 +27,9 @@ impl Lower<'_, '_> {
         let (mut kept, unknown): (Vec<_>, Vec<_>) =
             merged.into_iter().partition(|item| self.b.as_constant(item.one.v).is_some());
         for mut item in unknown {
+            if self.has_given_up() {
+                break;
+            }
             for earlier in &kept {
                 let same = self.is_same(&earlier.one, &item.one);
                 let repeats = self.b.and(earlier.when, same);
@@ -85,8 +88,9 @@ impl Lower<'_, '_> {
             return codes.into_iter().map(|code| self.b.map(code, &rank)).collect();
         }
         let mut rank = |this: &Item| {
+            let others = if self.has_given_up() { &[] } else { items };
             let earlier: Vec<_> =
-                items.iter().map(|other| self.is_anticlockwise_of(other.one.v, this.one.v)).collect();
+                others.iter().map(|other| self.is_anticlockwise_of(other.one.v, this.one.v)).collect();
             self.b.count(earlier)
         };
         items.iter().map(&mut rank).collect()
@@ -121,14 +125,13 @@ impl Lower<'_, '_> {
             return ranks;
         }
         for later in 1..items.len() {
-            for earlier in (0..later).filter(|_| self.setback.is_none()).collect::<Vec<_>>() {
+            for earlier in 0..if self.has_given_up() { 0 } else { later } {
                 let swapped = self.b.precedes(&keys[later], &keys[earlier]);
                 let (before_later, before_earlier) =
                     (self.b.and_not(items[earlier].when, swapped), self.b.and(items[later].when, swapped));
                 (ranks[later], ranks[earlier]) =
                     (self.b.add(ranks[later], before_later), self.b.add(ranks[earlier], before_earlier));
             }
-            self.is_dead();
         }
         ranks
     }
@@ -275,6 +278,9 @@ impl Lower<'_, '_> {
             cells.iter().map(|cell| self.b.select(cell.when, cell.one.v, beyond)).collect();
         let mut body = super::movers::Cells::new();
         for _ in 0..most.min(cells.len()).max(1) {
+            if self.has_given_up() {
+                keys.clear();
+            }
             let least = keys.iter().fold(beyond, |least, &key| self.b.binary(Op::Min, least, key));
             for key in &mut keys {
                 let is_taken = self.b.eq(*key, least);

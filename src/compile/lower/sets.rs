@@ -16,6 +16,18 @@ impl Lower<'_, '_> {
         if self.is_dead() {
             return Vec::new();
         }
+        let (world, is_new) = (self.cx.world, !self.constants.contains_key(&std::ptr::from_ref(expr)));
+        // On a huge board, finding out that a set is too large must not list it.
+        if is_new
+            && matches!(expr.kind, ExprKind::Tiles(_) | ExprKind::Faces(_))
+            && world.board.places() > MOST_ITEMS
+        {
+            let mut members = world.board.cells().filter(|&cell| world.shows(expr, world.board.face(cell)));
+            if members.nth(MOST_ITEMS).is_some() {
+                self.give_up(Setback::Limit(Limit::Size));
+                return Vec::new();
+            }
+        }
         let mut items = match self.constant(expr) {
             Some(value) => self.constants(value.members().iter().copied()),
             None => self.list(expr),
@@ -273,6 +285,9 @@ impl Lower<'_, '_> {
     }
 
     pub fn is_among(&mut self, items: &[Item], candidate: &One) -> V {
+        if items.len() > 8 && self.has_given_up() {
+            return FALSE;
+        }
         items.iter().fold(FALSE, |any, item| {
             let same = self.is_same(&item.one, candidate);
             let found = self.b.and(item.when, same);

@@ -12,7 +12,8 @@ pub struct Sketching {
     transitions: Vec<Transition>,
 }
 
-/// The values, the code of each part in the state being expanded, and the ways on from it.
+/// The values, the code of each part in the state being expanded, and the ways on from it. On a crowded
+/// board the gap is a last part.
 pub fn sketch<'w>(cx: Context<'_, 'w>) -> Result<(Builder<'w>, Vec<V>, Vec<Transition>), Setback> {
     let mut lower = Lower::new(cx);
     let mut counters =
@@ -20,6 +21,8 @@ pub fn sketch<'w>(cx: Context<'_, 'w>) -> Result<(Builder<'w>, Vec<V>, Vec<Trans
     let (relocations, removals) = (counters(), counters());
     lower.sketching = Some(Sketching { relocations, removals, transitions: Vec::new() });
     lower.moves();
+    let gap = lower.gap_code();
+    lower.codes.extend(gap);
     let transitions = lower.sketching.map_or(Vec::new(), |sketching| sketching.transitions);
     lower.setback.map_or(Ok((lower.b, lower.codes, transitions)), Err)
 }
@@ -51,6 +54,7 @@ impl Lower<'_, '_> {
                 codes[id] = self.code_of(&parts[id].codec, value);
             }
         }
+        codes.extend(self.gap_code_now(&codes));
         if let Some(mut sketching) = self.sketching.take() {
             let most =
                 |counters: &[Var]| counters.iter().map(|&var| self.b.range(self.get(var)).hi).collect();

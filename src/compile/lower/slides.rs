@@ -8,7 +8,7 @@ use super::{Item, Lower};
 use crate::compile::Pass;
 use crate::compile::layout::Codec;
 use crate::ir::{Effect, Expansion, FALSE, Op, Range, Scratch, TRUE, V};
-use crate::rules::{Collide, Course, Event, Offset, Target};
+use crate::rules::{Collide, Course, Event, Expr, ExprKind, KindSet, Offset, Rule, Stmt, StmtKind, Target};
 use crate::world::{Board, Cell, EDGE};
 
 const MOST_PLACES: usize = 1 << 22;
@@ -196,7 +196,7 @@ impl Lower<'_, '_> {
     }
 
     fn slides(&mut self, slot: usize, code: i64) -> Option<Rc<Slides>> {
-        let cx = self.cx;
+        let (cx, slot) = (self.cx, self.first_alike(slot));
         let probe = || {
             Some(Rc::new(line_up(
                 &cx.world.board,
@@ -205,6 +205,21 @@ impl Lower<'_, '_> {
             )))
         };
         self.slides.entry((slot, code)).or_insert_with(probe).clone()
+    }
+
+    /// The first slot whose mover takes a lone step just as this one does.
+    fn first_alike(&self, slot: usize) -> usize {
+        let slots = &self.cx.layout.slots;
+        let rules_of = |slot: usize| {
+            let rules = self.rules_for(KindSet::only(slots[slot].model.kind));
+            rules.filter(|rule| rule.event != Event::RestsOn)
+        };
+        let is_alike = |&other: &usize| {
+            slots[other].shape == slots[slot].shape
+                && self.most_cells(KindSet::only(slots[other].model.kind)) == 1
+                && rules_of(other).map(std::ptr::from_ref).eq(rules_of(slot).map(std::ptr::from_ref))
+        };
+        (0..slot).find(is_alike).filter(|_| rules_of(slot).all(treats_all_alike)).unwrap_or(slot)
     }
 
     /// The outcome of a lone mover's step from each place, if it depends on nothing else and changes nothing else.
@@ -242,13 +257,35 @@ impl Lower<'_, '_> {
             self.b.select(passes, later, fate)
         });
         let program = self.b.program_of(
-            &[Effect::Emit { when: TRUE, words: vec![outcome], weight: FALSE, won: false }],
+            &[Effect::Emit { when: TRUE, words: vec![outcome], weight: FALSE, won: FALSE }],
             Some(cell),
         )?;
         let (places, mut out): (Vec<_>, _) = ((0..board.places() as u64).collect(), Expansion::default());
         program.run(&places, 1, &mut Scratch::default(), &mut out, self.cx.budget).ok()?;
         Some(out.onward.targets.into_iter().map(|outcome| outcome as i64).collect())
     }
+}
+
+/// Whether a rule asks nothing about any mover but its subject's kind. It may remove the subject.
+fn treats_all_alike(rule: &Rule) -> bool {
+    let is_subject = |expr: &Expr| matches!(expr.kind, ExprKind::Local(local) if local == rule.subject);
+    let is_blind = |expr: &Expr| {
+        let mut is_blind = true;
+        expr.walk(&mut |part| is_blind &= part.ty.kinds().is_empty());
+        is_blind
+    };
+    let is_plain = |stmt: &Stmt| match &stmt.kind {
+        StmtKind::Stop | StmtKind::Pass | StmtKind::Fail | StmtKind::Lose => true,
+        StmtKind::Remove(movers) => {
+            matches!(&movers.kind, ExprKind::List(members) if members.iter().all(is_subject))
+        }
+        _ => false,
+    };
+    let target =
+        if let Target::Cells(_, set) | Target::Movers(_, set) = &rule.target { Some(set) } else { None };
+    matches!(rule.subjects.kind, ExprKind::Kinds(_))
+        && rule.guard.iter().chain(target).all(is_blind)
+        && rule.body.iter().all(is_plain)
 }
 
 /// Joins single steps into whole slides.
@@ -258,13 +295,17 @@ fn line_up(board: &Board, by: Offset, outcomes: &[i64]) -> Slides {
         along: vec![-1; board.places()],
         runs: vec![(0, RESTS); board.places()],
     };
-    for first in board.cells().filter(|&cell| board.shift(cell, Offset::new(-by.rows, -by.cols)) == EDGE) {
-        slides.lined_up.extend(std::iter::successors(Some(first), |&cell| {
-            Some(board.shift(cell, by)).filter(|&next| next != EDGE)
-        }));
+    let (mut nexts, mut is_first) = (vec![EDGE; board.places()], vec![true; board.places()]);
+    for cell in board.cells() {
+        nexts[cell as usize] = board.shift(cell, by);
+        is_first[nexts[cell as usize] as usize] = false;
+    }
+    for first in board.cells().filter(|&cell| is_first[cell as usize]) {
+        let line = std::iter::successors(Some(first), |&cell| Some(nexts[cell as usize]));
+        slides.lined_up.extend(line.take_while(|&cell| cell != EDGE));
     }
     for (along, &cell) in slides.lined_up.iter().enumerate().rev() {
-        let (outcome, next) = (outcomes[cell as usize], board.shift(cell, by));
+        let (outcome, next) = (outcomes[cell as usize], nexts[cell as usize]);
         slides.along[cell as usize] = along as i32;
         slides.runs[cell as usize] = match (outcome >= ENTERS && next != EDGE, outcome % ENTERS) {
             (true, GOES_ON) => (slides.runs[next as usize].0 + 1, slides.runs[next as usize].1),

@@ -7,8 +7,13 @@ use crate::ir::{FALSE, Node, Op, Range, TRUE, V};
 
 impl Lower<'_, '_> {
     pub fn unpack(&mut self) {
-        for part in &self.cx.layout.parts {
-            let word = self.input(part.word);
+        let layout = self.cx.layout;
+        for word in 0..layout.width {
+            let (input, last) = (self.b.input(word), Range::new(0, ((1_u64 << layout.last_bits) - 1) as i64));
+            self.words.push(if word + 1 < layout.width { input } else { self.b.narrow(input, last) });
+        }
+        for part in &layout.parts {
+            let word = self.words[part.word];
             let field = self.b.field(word, part.shift, part.codec.bits());
             let code = self.b.narrow(field, Range::new(0, part.codec.last_code() as i64));
             let value = self.value_of(&part.codec, code);
@@ -17,12 +22,14 @@ impl Lower<'_, '_> {
         }
     }
 
-    fn input(&mut self, word: usize) -> V {
-        let (layout, input) = (self.cx.layout, self.b.input(word));
-        if word + 1 < layout.width {
-            input
-        } else {
-            self.b.narrow(input, Range::new(0, ((1_u64 << layout.last_bits) - 1) as i64))
+    /// Takes the present parts for the state being expanded. No class may have several records.
+    pub fn rebase(&mut self) {
+        self.words = self.pack();
+        for (id, value) in self.parts().into_iter().enumerate() {
+            if value != self.vars[id].default {
+                self.codes[id] = self.code_of(&self.cx.layout.parts[id].codec, value);
+                self.vars[id].default = value;
+            }
         }
     }
 
@@ -55,8 +62,7 @@ impl Lower<'_, '_> {
 
     fn chunk_code(&mut self, chunk: &Chunk, values: &[V]) -> V {
         if chunk.parts.len() > 1 && chunk.parts.clone().all(|part| values[part] == self.vars[part].default) {
-            let word = self.input(chunk.word);
-            return self.b.field(word, chunk.shift, chunk.bits);
+            return self.b.field(self.words[chunk.word], chunk.shift, chunk.bits);
         }
         chunk.parts.clone().fold(FALSE, |joined, id| {
             let part = &self.cx.layout.parts[id];
@@ -138,8 +144,7 @@ impl Lower<'_, '_> {
             }
         }
         let mut join = |word: usize| {
-            let input = self.input(word);
-            let rest = self.b.blend(input, kept[word] as i64, 0);
+            let rest = self.b.blend(self.words[word], kept[word] as i64, 0);
             pieces[word].iter().fold(rest, |joined, &piece| self.b.binary(Op::Or, joined, piece))
         };
         (0..layout.width).map(&mut join).collect()

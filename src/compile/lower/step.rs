@@ -269,6 +269,9 @@ impl Lower<'_, '_> {
                 true => passage.to.iter().map(|cell| cell.one.v).collect(),
                 false => self.as_body(&passage.to, self.most_cells(self.kinds_of(&who))),
             };
+            if matches!(stride, Stride::By { .. }) && self.group().members.len() == 1 {
+                to = self.only_landing(&who).map_or(to, |gap| smallvec::smallvec![gap]);
+            }
             if self.may_leave_board(&who) {
                 to.resize(to.len().max(from.len()), FALSE);
                 to.iter_mut().enumerate().for_each(|(at, to)| {

@@ -1,0 +1,63 @@
+//! A bound in plain words.
+
+use itertools::Itertools;
+
+use super::estimate::Term;
+use super::table::UNREACHABLE;
+use super::{Ladder, Rung};
+use crate::rules::KindId;
+
+impl Ladder<'_, '_> {
+    pub(super) fn describe(&self, rung: &Rung, shares: &[Vec<Term>]) -> String {
+        let counted =
+            self.censuses.iter().map(|census| format!("how many {} must still go", self.name(census.kind)));
+        (!shares.is_empty())
+            .then(|| self.describe_tables(rung, shares))
+            .into_iter()
+            .chain(counted)
+            .join("; and ")
+    }
+
+    fn name(&self, kind: KindId) -> String {
+        format!("`{}`", self.machine.world.rules.kinds[kind].name)
+    }
+
+    fn describe_tables(&self, rung: &Rung, shares: &[Vec<Term>]) -> String {
+        let name = |&unit: &usize| match self.sketch.gap {
+            Some(gap) if gap == unit => "the gap".into(),
+            _ => self.name(self.sketch.units[unit].kind),
+        };
+        let kinds = self.classes.iter().map(|class| name(&class.units[0])).unique().join(" and ");
+        let who = match rung.largest_group() {
+            1 => format!("each {kinds} alone"),
+            most => format!("groups of up to {most} {kinds}"),
+        };
+        let company: String = self.context.iter().map(|unit| format!(" with {}", name(unit))).collect();
+        let (mut tables, mut entries, mut matched) = (Vec::new(), 0, "");
+        for term in shares.iter().flatten() {
+            match term {
+                Term::Total { look_ups, .. } => tables.extend(look_ups.iter().map(|(table, _)| table)),
+                Term::Matched(matching, _) => {
+                    (entries, matched) = (entries + matching.entries(), ", or matched to goals")
+                }
+            }
+        }
+        entries += tables.iter().unique_by(|table| table.as_ptr()).map(|table| table.len()).sum::<usize>();
+        let how = match rung.partitions.len() {
+            _ if !self.adds_up => "the greatest of them".into(),
+            0 | 1 => "added up".into(),
+            ways => format!("added up, in the best of {ways} groupings"),
+        };
+        let may_be_dead = self.classes.iter().any(|class| {
+            let of_context = self.projection(&[]).size(self.sketch) as usize;
+            class
+                .table
+                .chunks(of_context)
+                .any(|distances| distances.iter().all(|&distance| distance == UNREACHABLE))
+        });
+        let dead = if may_be_dead { "; where there is none, the state is dead" } else { "" };
+        format!(
+            "the distances to a win of {who}{company}, {how}{matched}, from {entries} table entries{dead}"
+        )
+    }
+}

@@ -1,0 +1,156 @@
+//! Random rule files near the preconditions of the gap, forced runs, the reductions and the matching, on both sides of them.
+
+use rand::seq::{IndexedRandom, SliceRandom};
+use rand::{RngExt, SeedableRng};
+use rand_chacha::ChaCha8Rng;
+
+struct Theme {
+    /// Each line of the rule file is one of its alternatives.
+    lines: &'static [&'static [&'static str]],
+    /// For each size of board: its columns, and the glyphs that are shuffled onto it.
+    boards: &'static [(usize, &'static str)],
+}
+
+const CROWDED: Theme = Theme {
+    lines: &[
+        &["", "", "", "board 8 ways", "board 4 ways wrapped"],
+        &["tile floor '.'\ntile wall '#'\nstop at wall\nvar n: 0..1 = 0"],
+        &["movers piece '1'..'7' as number"],
+        &[
+            "move shift(p: piece, d: direction) { step p toward d }",
+            "move shift(p: piece, d: direction) { step p toward d }",
+            "move shift(p: piece, d: direction) cost p.number mod 3 { step p toward d }",
+            "move shift(p: piece, d: direction) { step p toward d; n = 1 - n }",
+            "move shift(p: piece, d: direction) { slide p toward d }",
+            "move shift(p: piece, d: direction) { step p toward d else fail; step piece[p.cell - 2 * d] toward d }",
+            "move shift(p: piece, d: direction) where p.cell + d not at piece { step p toward d }",
+            "move shift(d: direction) { step piece toward d }",
+        ],
+        &["", "", "move hop(p: piece, d: direction) cost 2 { jump p by 2 * d }"],
+        &[
+            "",
+            "",
+            "",
+            "piece pushes piece",
+            "when p: piece meets c: floor where heading == up and c.col == 0 { stop }",
+            "when p: piece meets q: piece where q.number == 1 { n = 1 - n }",
+            "when p: piece enters c: floor where c.row == 0 { pay 1 }",
+        ],
+        &[
+            "win when all piece.index == piece.number",
+            "win when all p in piece: p.row == p.number mod 2",
+            "win when (all p in piece where p.number < 4: p.col == 0 or p.row == 0) and last(cell) not at piece",
+        ],
+        &["minimize moves", "minimize cost", "minimize cost then moves"],
+    ],
+    boards: &[(3, "12345."), (3, "11233."), (3, "1122333.#"), (3, "1234..")],
+};
+
+const LIGHTS: Theme = Theme {
+    lines: &[
+        &["", "", "board 8 ways", "board 4 ways wrapped"],
+        &["tile light '.' '#' as lit: bool\ntile hole 'x'"],
+        &[
+            "move press(c: light) { for e in (c | near(c)) & light { e.lit = not e.lit } }",
+            "move press(c: light) cost c.col { for e in near(c) & light { e.lit = not e.lit } }",
+            "move press(c: light) cost 1 + c.row { for e in light where e.row == c.row or e.col == c.col { e.lit = not e.lit } }",
+            "move press(c: light) where c.lit { for e in (c | near(c)) & light { e.lit = not e.lit } }",
+            "move press(c: light) cost count(e in c where e.lit) { for e in (c | near(c)) & light { e.lit = not e.lit } }",
+        ],
+        &[
+            "",
+            "",
+            "move all_over cost 2 { for e in light { e.lit = not e.lit } }",
+            "lose when first(light).lit and last(light).lit",
+        ],
+        &[
+            "win when no light.lit",
+            "win when all light.lit",
+            "win when no e in light: e.lit and e.row > 0",
+            "win when count(e in light where e.lit) == 1",
+            "win when not first(light).lit and count(e in light where e.lit) == 2",
+            "win when no light.lit\nwin when all light.lit",
+        ],
+        &["minimize moves", "minimize cost", "minimize cost then moves", "minimize moves up to 4"],
+    ],
+    boards: &[(3, "....#####"), (3, "...###.#x"), (4, "....####..")],
+};
+
+const PUSHING: Theme = Theme {
+    lines: &[
+        &["", "", "board 4 ways wrapped"],
+        &["tile floor '.'\ntile wall '#'\ntile goal 'g'\ntile ice '~'\nmover hero '@'\nmovers crate '$'"],
+        &["stop at wall\nhero pushes crate\ntally shoves when some crate has moved"],
+        &[
+            "move go(d: direction) { step hero toward d }",
+            "move go(d: direction) cost d.row + 1 { step hero toward d }",
+        ],
+        &[
+            "",
+            "move pull(d: direction) { let c = crate[hero.cell - d]; step hero toward d else fail; step c toward d }",
+        ],
+        &[
+            "",
+            "",
+            "crate pushes crate",
+            "sink crate at ice",
+            "when hero meets ice where heading == up { stop }",
+            "when hero enters ice { pay 2 }",
+        ],
+        &[
+            "win when all crate at goal",
+            "win when all crate at goal and hero at border",
+            "win when all crate at goal | ice",
+        ],
+        &[
+            "minimize moves",
+            "minimize shoves",
+            "minimize cost",
+            "minimize shoves then moves",
+            "minimize moves then shoves",
+        ],
+    ],
+    boards: &[(4, "@$$gg~#........."), (4, "@$$$gggg~..."), (4, "@$$$ggg.....")],
+};
+
+const BEAMS: Theme = Theme {
+    lines: &[
+        &["", "", "board 4 ways wrapped"],
+        &[
+            "tile floor '.'\ntile wall '#'\ntile mount '!'\ntile goal 'g'\nmover beam '@' facing any\nvar n: 0..2 = 0",
+        ],
+        &["move shine cost 0 { step beam forward }\nstop at wall"],
+        &[
+            "may reflect at mount cost 1",
+            "may reflect at mount cost 2\nmove back where beam at mount { turn beam toward -beam.facing }",
+        ],
+        &[
+            "",
+            "",
+            "when b: beam meets wall { turn b toward -heading; stop }",
+            "when beam enters c: floor where c.row == 1 { n = (n + 1) mod 3 }",
+            "when beam enters c: floor where c.col == 2 { pay 1 }",
+            "lose when beam at last(floor)",
+            "limit moves to 9",
+        ],
+        &["win when beam at goal", "win when beam at goal and n == 0"],
+        &["minimize cost"],
+    ],
+    boards: &[(6, "@g!!!!!!##.............."), (9, "@g!!!!!!#..................")],
+};
+
+/// A rule file with three levels.
+pub fn themed_puzzle(seed: u64) -> String {
+    let (theme, mut random) =
+        (&[CROWDED, LIGHTS, PUSHING, BEAMS][seed as usize % 4], ChaCha8Rng::seed_from_u64(seed));
+    let mut text: String =
+        theme.lines.iter().map(|line| format!("{}\n", line.choose(&mut random).unwrap())).collect();
+    for _ in 0..3 {
+        let (cols, glyphs) = theme.boards[random.random_range(0..theme.boards.len())];
+        let mut cells: Vec<_> = glyphs.chars().collect();
+        cells.shuffle(&mut random);
+        let rows: Vec<String> = cells.chunks(cols).map(String::from_iter).collect();
+        text += &format!("level \"\" \"\"\"\n{}\n\"\"\"\n", rows.join("\n"));
+    }
+    text
+}
