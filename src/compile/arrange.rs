@@ -12,9 +12,10 @@ use crate::ir::{MOST_FUSED, Range};
 use crate::rules::{KindId, Offset, Owner, VariableId};
 use crate::world::{Cell, EDGE, Mover, Position, Values, World};
 
-/// The most movers, and the most changing cells, that a state may hold.
+/// The most movers, changing cells and words that a state may hold.
 const MOST_SLOTS: usize = 1 << 12;
 const MOST_PLANE_CELLS: usize = 1 << 18;
+const MOST_WORDS: usize = 1 << 14;
 
 pub struct Arranger<'a> {
     pub world: &'a World,
@@ -75,7 +76,7 @@ impl Arranger<'_> {
         let times = |clock: &Clock| Codec::Range(Range::new(0, clock.frames.len() as i64 - 1));
         layout.clock = self.clock.map(|clock| (Arc::clone(clock), layout.add_part("clock", times(clock))));
         layout.crowd = self.crowd(&layout);
-        Ok(layout)
+        if layout.width > MOST_WORDS { Err(Limit::Size) } else { Ok(layout) }
     }
 
     fn crowd(&self, layout: &Layout) -> Option<Crowd> {

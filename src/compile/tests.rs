@@ -196,3 +196,30 @@ fn they_agree_on_the_language_tests_and_the_invented_puzzles() {
     }
     assert!(states > 1000, "only {states} states were compared");
 }
+
+#[test]
+fn a_state_that_is_too_wide_is_refused() {
+    let compiles = |side: usize| {
+        let text = format!(
+            "tile floor '.'\nmover hero '@'\nvar cell.wear: 0..1000000000 = 0\nwin when hero.cell.wear == 1
+            move tread {{ hero.cell.wear += 1 }}\nlevel \"\" \"\"\"\n@{}\"\"\"",
+            format!("{}\n", ".".repeat(side)).repeat(side)
+        );
+        let level = &levels_of(&text).unwrap()[0];
+        Machine::compile(&level.world, &level.drawn, Purpose::Solve, &Budget::default())
+            .map(|machine| machine.width())
+    };
+    assert_eq!([compiles(20), compiles(200)], [Ok(201), Err(Limit::Size)]);
+}
+
+#[test]
+fn a_slide_whose_rules_ask_who_has_moved_is_not_tabled() {
+    for who in ["hero", "ball"] {
+        let text = format!(
+            "tile floor '.'\ntile mud '~'\nmover hero '@'\nmover ball 'o'\nwin when hero at last(cell)
+            move go(d: direction) {{ step ball toward d; slide hero toward d }}
+            when hero meets mud where {who} has moved {{ stop }}\nlevel \"\" \"\"\"\n@.~.\no~..\n....\n\"\"\""
+        );
+        assert_eq!(compare(&levels_of(&text).unwrap()[0], Purpose::Solve, 40, &text), Ok(40));
+    }
+}

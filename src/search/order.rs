@@ -1,20 +1,27 @@
 //! Putting a round in rough order, so that the successors of each batch lie close together in a bitmap.
 
 use super::worker::each_at_once;
+use crate::budget::Limit;
 
 /// Few enough piles that the end of each stays in the cache.
 const PILE_BITS: u32 = 11;
 
-/// Deals one-word keys of so many bits into `sorted` by their highest bits.
-pub fn deal(states: &[u64], bits: u32, threads: usize, sorted: &mut Vec<u64>) {
+/// Deals one-word keys of so many bits into `sorted` by their highest bits. Each list has a thread.
+pub fn deal(lists: &[&[u64]], bits: u32, sorted: &mut Vec<u64>) -> Result<(), Limit> {
     let (shift, piles) = (bits.saturating_sub(PILE_BITS), 1 << PILE_BITS);
-    let shares = || states.chunks(states.len().div_ceil(threads));
+    let (shares, total) = (|| lists.iter().copied(), lists.iter().map(|list| list.len()).sum());
     let counts = each_at_once(shares().collect(), |share| {
         let mut counts = vec![0_usize; piles];
         share.iter().for_each(|state| counts[(state >> shift) as usize] += 1);
         counts
     });
-    sorted.resize(states.len(), 0);
+    if total > sorted.capacity() {
+        // New pages come zeroed, and the threads then share the work of first touching them.
+        *sorted = Vec::new();
+        *sorted = bytemuck::try_zeroed_vec(total + total / 4).map_err(|()| Limit::Memory)?;
+        crate::pages::ask_for_huge(sorted);
+    }
+    sorted.resize(total, 0);
     let (mut rest, mut places) =
         (&mut sorted[..], Vec::from_iter(counts.iter().map(|_| Vec::with_capacity(piles))));
     for pile in 0..piles {
@@ -27,4 +34,5 @@ pub fn deal(states: &[u64], bits: u32, threads: usize, sorted: &mut Vec<u64>) {
             *places[(state >> shift) as usize].next().expect("a place for each state counted") = state;
         }
     });
+    Ok(())
 }

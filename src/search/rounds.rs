@@ -142,16 +142,13 @@ impl<'a> Rounds<'a> {
                     return Ok(());
                 }
                 self.workers.iter_mut().for_each(|worker| worker.queue.take(cost, &mut round));
-                self.put_in_order(&mut round);
+                self.put_in_order(&mut round)?;
                 self.admit(&mut round)?;
                 continue;
             } else if self.is_decided() {
                 return Ok(());
             } else if self.cost & self.shape.overflow != 0 {
                 return Err(Limit::Cost);
-            }
-            if self.is_uniform() {
-                self.put_in_order(&mut round);
             }
             let full = self.expand_round(&round, round.capacity())?;
             if self.request.goal == Goal::Path {
@@ -161,10 +158,7 @@ impl<'a> Rounds<'a> {
                 return Ok(());
             }
             full.map_or(Ok(()), Err)?;
-            round.clear();
-            for worker in &mut self.workers {
-                pour(&mut worker.next, &mut round);
-            }
+            self.take_next(&mut round)?;
             self.cost += if self.is_uniform() { self.shape.least_weight } else { 0 };
         }
     }
@@ -220,18 +214,35 @@ impl<'a> Rounds<'a> {
         self.request.budget.allow_states(self.store.states)
     }
 
-    fn put_in_order(&mut self, round: &mut Vec<u64>) {
+    /// Whether so many states are worth putting in order, if the round then takes so many words.
+    fn is_worth_ordering(&self, states: usize, words: usize) -> bool {
         let pays = self.store.is_bitmap() && self.store.bytes() >= LEAST_ORDERED_BYTES && !self.goes_deep();
-        if pays && round.len() >= LEAST_ORDERED {
-            let (threads, missing) =
-                (self.threads_for(round.len()), round.len().saturating_sub(self.workers[0].next.capacity()));
-            if self.request.budget.allow_memory(self.bytes(round.capacity() + missing)).is_ok() {
-                let spare = &mut self.workers[0].next;
-                order::deal(round, self.shape.last_bits, threads, spare);
-                std::mem::swap(round, spare);
-                spare.clear();
-            }
+        pays && states >= LEAST_ORDERED && self.request.budget.allow_memory(self.bytes(words)).is_ok()
+    }
+
+    fn put_in_order(&mut self, round: &mut Vec<u64>) -> Result<(), Limit> {
+        if self.is_worth_ordering(round.len(), round.capacity() + round.len() / 4 * 5) {
+            let shares: Vec<_> = round.chunks(round.len().div_ceil(self.threads_for(round.len()))).collect();
+            let spare = &mut self.workers[0].next;
+            order::deal(&shares, self.shape.last_bits, spare)?;
+            std::mem::swap(round, spare);
+            spare.clear();
         }
+        Ok(())
+    }
+
+    /// Replaces a round with the new states that the threads found in it.
+    fn take_next(&mut self, round: &mut Vec<u64>) -> Result<(), Limit> {
+        let states = self.workers.iter().map(|worker| worker.next.len()).sum();
+        if self.is_uniform() && self.is_worth_ordering(states, round.capacity().max(states / 4 * 5)) {
+            let lists: Vec<_> = self.workers.iter().map(|worker| &worker.next[..]).collect();
+            order::deal(&lists, self.shape.last_bits, round)?;
+            self.workers.iter_mut().for_each(|worker| worker.next.clear());
+        } else {
+            round.clear();
+            self.workers.iter_mut().for_each(|worker| pour(&mut worker.next, round));
+        }
+        Ok(())
     }
 
     /// How many states each thread may keep in the next shift. That is at least as many as it has in hand.

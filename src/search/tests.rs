@@ -55,7 +55,7 @@ fn dealing_orders_by_the_highest_bits_and_loses_nothing() {
     let mut states: Vec<u64> = (0..10_000).map(|_| random.random_range(0..1 << 30)).collect();
     for threads in [1, 3] {
         let mut dealt = vec![7; 5];
-        order::deal(&states, 30, threads, &mut dealt);
+        order::deal(&Vec::from_iter(states.chunks(states.len().div_ceil(threads))), 30, &mut dealt).unwrap();
         assert!(dealt.is_sorted_by_key(|state| state >> 20));
         dealt.sort_unstable();
         states.sort_unstable();

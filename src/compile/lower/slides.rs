@@ -229,6 +229,10 @@ impl Lower<'_, '_> {
         let cell = self.b.opaque(Range::new(board.place(0, 0), board.places() as i64 - 1), 0);
         (self.probing, self.store[part]) = (true, cell);
         self.vars[part].codec = None;
+        // A step may come at any point of a move, so who has moved by then is not known.
+        for var in self.slot_moved.clone() {
+            self.store[var] = self.b.opaque(Range::BOOL, 0);
+        }
         let (before, who, direction) = (self.store.clone(), self.slot(slot), self.b.constant(code));
         let (listed, stride) =
             (vec![Item { when: TRUE, one: who.clone() }], Stride::By { direction, leaping: FALSE });
