@@ -61,7 +61,8 @@ impl Arranger<'_> {
         }
         for (model, cells) in layered {
             let plane = layout.add_plane(&rules.kinds[model.kind].name, cells, Codec::Range(Range::BOOL));
-            layout.layers.push(Layer { model, plane });
+            let movers = self.drawn.present().filter(|(_, mover)| mover.kind == model.kind).count() as u32;
+            layout.layers.push(Layer { model, movers, plane });
         }
         self.add_planes(&mut layout)?;
         for (id, limit) in

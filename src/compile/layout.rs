@@ -5,6 +5,7 @@ use std::ops::Range as Indexes;
 use super::clock::Clock;
 use crate::ir::Range;
 use crate::rules::{FaceId, KindId, MeasureId, Offset};
+use crate::search::Sparse;
 use crate::world::{Cell, Mover};
 
 /// A word's top bit stays clear, so words are never negative and a store can mark its empty slots.
@@ -130,6 +131,8 @@ impl Plane {
 #[derive(Clone, Debug)]
 pub struct Layer {
     pub model: Mover,
+    /// How many are drawn. Play adds none.
+    pub movers: u32,
     pub plane: Plane,
 }
 
@@ -224,6 +227,14 @@ impl Layout {
 
     pub fn layer_of(&self, kind: KindId) -> Option<usize> {
         self.layers.iter().position(|layer| layer.model.kind == kind)
+    }
+
+    pub fn sparse(&self) -> Option<Sparse> {
+        let first = self.layers.first().filter(|_| self.width == 1)?;
+        let shift = self.parts[first.plane.parts.start].shift;
+        let empty_cells: u32 =
+            self.layers.iter().map(|layer| layer.plane.cells.len() as u32 - layer.movers).sum();
+        Some(Sparse { shift, most_ones: self.last_bits - shift - empty_cells })
     }
 
     /// The names of the parts, with the bits that each takes.

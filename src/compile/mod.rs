@@ -18,7 +18,7 @@ use std::sync::Arc;
 use crate::budget::{Budget, Limit};
 use crate::ir::{Expansion, Program, Range, Scratch};
 use crate::rules::{KindId, KindSet};
-use crate::search::Toggles;
+use crate::search::{Sparse, Toggles};
 use crate::world::{Fault, Position, World};
 use arrange::Arranger;
 use clock::Clock;
@@ -46,6 +46,8 @@ pub enum Pass {
     Occupancy,
     /// Needs a move whose choices can be listed beforehand. It runs on many states at once.
     Columns,
+    /// Needs a move that chooses as it runs. Its runs are regrouped at each choice, and so go in columns too.
+    Waves,
     /// Needs columns, and a state and values of at most 31 bits. An instruction takes twice as many states.
     NarrowLanes,
     /// Needs several tables of small numbers with one index. One look-up serves them all.
@@ -69,6 +71,7 @@ impl Pass {
             Self::TabledSlides => "tabled slides",
             Self::Occupancy => "occupancy mask",
             Self::Columns => "columns",
+            Self::Waves => "waves",
             Self::NarrowLanes => "narrow lanes",
             Self::BundledTables => "bundled tables",
             Self::SharedRepeats => "shared repeats",
@@ -160,6 +163,11 @@ impl<'w> Machine<'w> {
     /// The bits in use in a state's last word.
     pub fn last_bits(&self) -> u32 {
         self.layout.last_bits
+    }
+
+    /// Where a state of one word has bitboards, which have few bits set.
+    pub fn sparse(&self) -> Option<Sparse> {
+        self.layout.sparse()
     }
 
     /// The least and the greatest weight that an edge can have.

@@ -68,6 +68,17 @@ const CASES: &[Case] = &[
         level: "AA...\n.BBB.\nC..#.\nC.DD.",
     },
     Case {
+        passes: &[Pass::Waves],
+        rules: "tile floor '.'
+            tile wall '#'
+            movers hero 'A'..'C' size 1..2
+            move go(h: hero) { repeat any { choose d in direction; step h toward d else fail } }
+            stop at wall
+            win when all hero at border",
+        long_forms: &[STOP],
+        level: "AA...\n..B..\nC..#.\nC....",
+    },
+    Case {
         passes: &[Pass::Gap],
         rules: "tile floor '.'
             tile wall '#'

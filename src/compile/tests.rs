@@ -223,3 +223,15 @@ fn a_slide_whose_rules_ask_who_has_moved_is_not_tabled() {
         assert_eq!(compare(&levels_of(&text).unwrap()[0], Purpose::Solve, 40, &text), Ok(40));
     }
 }
+
+#[test]
+fn states_with_many_runs_are_expanded_one_by_one() {
+    let text = "tile floor '.'\nmover hero '@'\nvar n: 0..1000 = 0\nwin when n == 1000
+        move go { choose a in 0..199; choose b in 0..199; if a != b { fail }; n = n + a + 1 }\nlevel \"\" \"@\"";
+    let level = &levels_of(text).unwrap()[0];
+    let machine = Machine::compile(&level.world, &level.drawn, Purpose::Solve, &Budget::default()).unwrap();
+    let (all, _) = expand(&machine, &Vec::from_iter((0..50).map(|n| vec![n]))).unwrap();
+    for (n, successors) in (0..).zip(all) {
+        assert_eq!(successors, (n + 1..=n + 200).map(|target| ((vec![target], false), 1)).collect());
+    }
+}

@@ -82,6 +82,7 @@ impl Batched for &StateGraph<'_> {
         Shape {
             width: self.machine.width(),
             last_bits: self.machine.last_bits(),
+            sparse: self.machine.sparse(),
             least_weight,
             greatest_weight,
             overflow,

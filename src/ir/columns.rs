@@ -22,22 +22,19 @@ pub fn run<L: Lane>(
     out: &mut Expansion,
     budget: &Budget,
 ) -> Result<(), Limit> {
+    let most_lanes = longest_column::<L>(program);
+    for (index, states) in states.chunks(most_lanes * width).enumerate() {
+        Column::new(program, &program.code, states, width, index * most_lanes).run(memory, out, budget)?;
+    }
+    Ok(())
+}
+
+/// The most states in a column.
+pub fn longest_column<L>(program: &Program) -> usize {
     let registers = program.registers.max(1);
     // Short columns spend their time on dispatch, so only a very long program gets them.
     let least_blocks = ((1 << 16) / registers).clamp(1, 8);
-    let most_blocks =
-        1 << (CACHE_BYTES / size_of::<Block<L>>() / registers).clamp(least_blocks, BLOCKS).ilog2();
-    for (index, states) in states.chunks(most_blocks * BLOCK * width).enumerate() {
-        let lanes = states.len() / width;
-        let blocks = lanes.div_ceil(BLOCK);
-        // A spare register follows the program's.
-        if memory.len() < (program.registers + 1) * blocks {
-            memory.resize((program.registers + 1) * blocks, Block::default());
-        }
-        let column = Column { program, states, width, lanes, blocks, first: index * most_blocks * BLOCK };
-        Run { column, memory, out, budget }.run()?;
-    }
-    Ok(())
+    BLOCK << (CACHE_BYTES / size_of::<Block<L>>() / registers).clamp(least_blocks, BLOCKS).ilog2()
 }
 
 struct Run<'a, L> {
@@ -48,16 +45,18 @@ struct Run<'a, L> {
 }
 
 impl<L: Lane> Kernel for Run<'_, L> {
-    type Output = Result<(), Limit>;
+    type Output = Result<usize, Limit>;
 
     #[inline(always)]
     fn run_with(self, vectors: impl Vectors) -> Self::Output {
-        self.column.run(vectors, self.memory, self.out, self.budget)
+        self.column.run_with(vectors, self.memory, self.out, self.budget)
     }
 }
 
-struct Column<'a> {
+pub struct Column<'a> {
     program: &'a Program<'a>,
+    /// The part of the program to run.
+    code: &'a [Instruction],
     states: &'a [u64],
     width: usize,
     lanes: usize,
@@ -187,19 +186,42 @@ impl Chosen {
     }
 }
 
-impl Column<'_> {
+impl<'a> Column<'a> {
+    pub fn new(
+        program: &'a Program<'a>,
+        code: &'a [Instruction],
+        states: &'a [u64],
+        width: usize,
+        first: usize,
+    ) -> Self {
+        let lanes = states.len() / width;
+        Self { program, code, states, width, lanes, blocks: lanes.div_ceil(BLOCK), first }
+    }
+
+    /// Says how many instructions its loops went through.
+    pub fn run<L: Lane>(
+        self,
+        memory: &mut Vec<Block<L>>,
+        out: &mut Expansion,
+        budget: &Budget,
+    ) -> Result<usize, Limit> {
+        // A spare register follows the program's.
+        memory.resize(memory.len().max((self.program.registers + 1) * self.blocks), Block::default());
+        Run { column: self, memory, out, budget }.run()
+    }
+
     #[inline(always)]
-    fn run<L: Lane>(
+    fn run_with<L: Lane>(
         &self,
         vectors: impl Vectors,
         memory: &mut [Block<L>],
         out: &mut Expansion,
         budget: &Budget,
-    ) -> Result<(), Limit> {
+    ) -> Result<usize, Limit> {
         let (memory, spare) = memory.split_at_mut(self.program.registers * self.blocks);
         let spare: &mut [L] = bytemuck::cast_slice_mut(spare);
         let (mut at, mut work) = (0, 0);
-        while let Some(instruction) = self.program.code.get(at) {
+        while let Some(instruction) = self.code.get(at) {
             at += 1;
             match *instruction {
                 Instruction::Set(to, ref calc) => {
@@ -244,7 +266,7 @@ impl Column<'_> {
                 _ => {}
             }
         }
-        Ok(())
+        Ok(work)
     }
 
     #[inline(always)]

@@ -1,4 +1,4 @@
-//! The intermediate representation: integers, masks, tables and loops, and the two ways of running it.
+//! The intermediate representation: integers, masks, tables and loops, and the ways of running it.
 //!
 //! Values form a graph with no control flow. A condition is a number, a branch is a `Select`, and every
 //! operation is total, so a whole column of states can go through the same instructions.
@@ -15,8 +15,10 @@ mod registers;
 mod relax;
 mod scalar;
 mod schedule;
+mod stops;
 mod tables;
 mod vectors;
+mod waves;
 
 pub use build::{Builder, Listing};
 pub use lanes::{BLOCK, Block};

@@ -244,7 +244,7 @@ pub struct Phi {
 }
 
 impl Effect {
-    /// Whether it forks, which a column of states can't do.
+    /// Whether it forks, so that one state has several runs.
     pub fn forks(&self) -> bool {
         match self {
             Self::Choose { .. } | Self::Visit { .. } => true,

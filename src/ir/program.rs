@@ -3,8 +3,9 @@
 use std::sync::Arc;
 
 use super::lanes::Block;
+use super::stops::Stops;
 use super::vectors::ShortTable;
-use super::{Op, Range, columns, scalar};
+use super::{Op, Range, columns, scalar, waves};
 use crate::budget::{Budget, Limit};
 
 pub(super) type Register = usize;
@@ -119,8 +120,8 @@ pub struct Program<'w> {
     pub(super) code: Vec<Instruction>,
     pub(super) registers: usize,
     pub(super) bytes: Vec<Bytes<'w>>,
-    /// Whether it chooses as it runs, and so takes one state at a time.
-    pub forks: bool,
+    /// Only if it chooses as it runs.
+    pub(super) stops: Option<Stops>,
     /// Whether 32 bits hold all its values, so that a vector instruction takes twice as many states.
     pub is_narrow: bool,
     /// Whether it looks several tables up at once.
@@ -147,6 +148,16 @@ impl Edges {
         self.sources.clear();
     }
 
+    pub(super) fn lengths(&self) -> [usize; 3] {
+        [self.targets.len(), self.weights.len(), self.sources.len()]
+    }
+
+    pub(super) fn truncate(&mut self, [targets, weights, sources]: [usize; 3]) {
+        self.targets.truncate(targets);
+        self.weights.truncate(weights);
+        self.sources.truncate(sources);
+    }
+
     /// Each edge's target and weight, and its source. All three lists must be filled.
     #[inline(always)]
     pub fn each(&self, width: usize) -> impl Iterator<Item = ((&[u64], u64), u32)> {
@@ -171,9 +182,7 @@ impl Edges {
             }
             kept += usize::from(test(at));
         }
-        self.targets.truncate(kept * width);
-        self.weights.truncate(kept);
-        self.sources.truncate(kept);
+        self.truncate([kept * width, kept, kept]);
     }
 }
 
@@ -196,6 +205,11 @@ impl Expansion {
         self.winning.clear();
     }
 
+    /// Of all the targets.
+    pub(super) fn words(&self) -> usize {
+        self.onward.targets.len() + self.winning.targets.len()
+    }
+
     pub fn push(&mut self, won: bool, target: impl IntoIterator<Item = u64>, weight: u64, source: usize) {
         let edges = if won { &mut self.winning } else { &mut self.onward };
         edges.targets.extend(target);
@@ -215,7 +229,8 @@ impl Expansion {
 pub struct Scratch {
     narrow: Vec<Block<i32>>,
     wide: Vec<Block<i64>>,
-    scalar: scalar::Runs,
+    scalar: Vec<i64>,
+    waves: waves::Waves,
 }
 
 impl Program<'_> {
@@ -228,11 +243,11 @@ impl Program<'_> {
         out: &mut Expansion,
         budget: &Budget,
     ) -> Result<(), Limit> {
-        if self.forks || states.len() <= 2 * width {
+        if let Some(stops) = &self.stops {
+            waves::run(self, stops, states, width, &mut scratch.waves, out, budget)
+        } else if states.len() <= 2 * width {
             let mut each = states.chunks(width).enumerate();
-            each.try_for_each(|(source, state)| {
-                scalar::run(self, state, source, &mut scratch.scalar, out, budget)
-            })
+            each.try_for_each(|state| scalar::run(self, state, &mut scratch.scalar, out, budget))
         } else if self.is_narrow {
             columns::run(self, states, width, &mut scratch.narrow, out, budget)
         } else {

@@ -2,8 +2,14 @@
 
 use super::program::{Calc, Instruction, Operand, Register};
 
-/// Renames registers so that few are in use, which keeps a column's in the cache. Says how many.
-pub fn allocate(code: &mut [Instruction], count: usize) -> usize {
+/// When a register holds a value that is still wanted: before each of these instructions.
+pub struct Tenancy {
+    pub register: Register,
+    pub during: std::ops::RangeInclusive<usize>,
+}
+
+/// Renames registers so that few are in use, which keeps a column's in the cache. Says how many, and when.
+pub fn allocate(code: &mut [Instruction], count: usize) -> (usize, impl Iterator<Item = Tenancy> + use<>) {
     let (mut born, mut last_use) = (vec![usize::MAX; count], vec![0; count]);
     let mut loops = Vec::<(usize, usize)>::new();
     for (at, instruction) in code.iter_mut().enumerate() {
@@ -35,7 +41,9 @@ pub fn allocate(code: &mut [Instruction], count: usize) -> usize {
             std::iter::successors(first_dead[at], |&dead| next_dead[dead]).filter_map(|dead| names[dead]),
         );
     }
-    used
+    let tenancy =
+        move |old: usize| Some(Tenancy { register: names[old]?, during: born[old] + 1..=last_use[old] });
+    (used, (0..count).filter_map(tenancy))
 }
 
 impl Instruction {

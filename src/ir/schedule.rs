@@ -8,6 +8,7 @@ use rustc_hash::FxHashMap;
 use super::bundles::{Bundles, Coding, Strand};
 use super::program::{Calc, Instruction, Operand, Register};
 use super::registers::allocate;
+use super::stops::Stops;
 use super::vectors::ShortTable;
 use super::{Builder, Effect, FALSE, Loop, Node, Op, Phi, Program, Range, TRUE, V};
 
@@ -65,9 +66,10 @@ impl<'w> Builder<'w> {
         }
         scheduler.effects(effects);
         let mut code = scheduler.blocks.concat();
-        let registers = allocate(&mut code, scheduler.registers);
+        let (registers, tenancies) = allocate(&mut code, scheduler.registers);
         let (has_bundles, weights) = (!scheduler.looked_up.is_empty(), scheduler.weights);
-        Some(Program { code, registers, bytes: self.bytes.clone(), forks, is_narrow, has_bundles, weights })
+        let stops = forks.then(|| Stops::new(&code, registers, tenancies));
+        Some(Program { code, registers, bytes: self.bytes.clone(), stops, is_narrow, has_bundles, weights })
     }
 
     /// Whether an effect takes a whole word of the state as it is.

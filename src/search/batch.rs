@@ -3,6 +3,7 @@
 use petgraph::graph::{DiGraph, NodeIndex};
 use petgraph::visit::{EdgeRef, IntoEdges};
 
+use super::Sparse;
 use crate::budget::{Budget, Limit};
 use crate::ir::{Expansion, Scratch};
 
@@ -13,6 +14,7 @@ pub struct Shape {
     pub width: usize,
     /// The bits in use in a key's last word.
     pub last_bits: u32,
+    pub sparse: Option<Sparse>,
     pub least_weight: u64,
     pub greatest_weight: u64,
     /// A total with any of these bits has overflowed. The top bit is always one.
@@ -50,6 +52,7 @@ impl Batched for &DiGraph<bool, u64> {
         Shape {
             width: 1,
             last_bits: usize::BITS - self.node_count().leading_zeros(),
+            sparse: None,
             least_weight: weights().min().unwrap_or(1),
             greatest_weight: weights().max().unwrap_or(1),
             overflow: 1 << 63,

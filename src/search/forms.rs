@@ -1,10 +1,11 @@
-//! The three forms of a store. Each keeps a bit for a state, beside those of the states that differ from
-//! it only in their lowest bits. A table holds just the groups in use; the bitmap holds them all.
+//! The forms of a store. Each keeps a bit for a state, beside those of the states that differ from
+//! it only in their lowest bits. A table holds just the groups in use; a bitmap holds them all.
 
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 
 use super::memory::prefetch;
+use super::ranks::Ranks;
 use crate::ir::BLOCK;
 
 const GOLDEN: u64 = 0x9E37_79B9_7F4A_7C15;
@@ -79,6 +80,46 @@ impl Form for Bitmap<'_> {
     #[inline(always)]
     fn insert<const SHARED: bool>(self, key: &[u64], _: &mut usize) -> bool {
         set_bit::<SHARED>(&self.0[(key[0] >> 6) as usize], 1 << (key[0] & 63))
+    }
+}
+
+/// A bitmap of the keys' ranks.
+#[derive(Clone, Copy)]
+pub struct Ranked<'a>(pub Bitmap<'a>, pub &'a Ranks);
+
+impl Ranked<'_> {
+    pub fn add_group(self, first: u64, mut bits: u64) {
+        while bits != 0 {
+            self.insert::<false>(&[first + u64::from(bits.trailing_zeros())], &mut 0);
+            bits &= bits - 1;
+        }
+    }
+}
+
+impl Form for Ranked<'_> {
+    #[inline(always)]
+    fn width(self) -> usize {
+        1
+    }
+
+    #[inline(always)]
+    fn prefetch(self, key: &[u64]) {
+        self.0.prefetch(&[self.1.of(key[0])]);
+    }
+
+    #[inline(always)]
+    fn surely_has(self, key: &[u64]) -> bool {
+        self.0.surely_has(&[self.1.of(key[0])])
+    }
+
+    #[inline(always)]
+    fn may_lack(self, keys: &[u64; BLOCK]) -> [u64; BLOCK] {
+        self.0.may_lack(&self.1.of_block(keys))
+    }
+
+    #[inline(always)]
+    fn insert<const SHARED: bool>(self, key: &[u64], slots: &mut usize) -> bool {
+        self.0.insert::<SHARED>(&[self.1.of(key[0])], slots)
     }
 }
 
@@ -260,6 +301,12 @@ impl<'a> Wide<'a> {
                 _ => at = (at + 1) & (self.slots - 1),
             }
         }
+    }
+
+    /// In a table of one-word keys, each group's first key and its bits.
+    pub fn groups(words: &[AtomicU64]) -> impl Iterator<Item = (u64, u64)> {
+        let slots = words.chunks(2).map(|slot| (slot[0].load(Relaxed), slot[1].load(Relaxed)));
+        slots.filter(|&(tag, _)| tag != 0).map(|(tag, bits)| ((tag - 1) << 6, bits))
     }
 
     pub fn copy_from(self, old: &[AtomicU64]) {

@@ -13,6 +13,7 @@ mod order;
 mod ordered;
 mod path;
 mod queue;
+mod ranks;
 mod reduced;
 mod rounds;
 mod sieve;
@@ -25,6 +26,7 @@ mod worker;
 
 pub use batch::{Batched, Shape};
 pub use ordered::Toggles;
+pub use ranks::Sparse;
 pub use reduced::{DEAD, LowerBound};
 pub use walks::Walker;
 

@@ -83,8 +83,7 @@ impl<'a> Rounds<'a> {
             (.., Queue::Ring(_)) => "Dijkstra's search with a ring of buckets",
             _ => "Dijkstra's search",
         };
-        let algorithm =
-            format!("{order}, in a {}", if self.store.is_bitmap() { "bitmap" } else { "hash table" });
+        let algorithm = format!("{order}, in a {}", self.store.form_name());
         Searched { verdict, states: self.states, won: self.won, faults, algorithm }
     }
 

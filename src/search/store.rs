@@ -3,8 +3,9 @@
 use std::sync::atomic::AtomicU64;
 
 use super::Shape;
-use super::forms::{Bitmap, Form, Narrow, Wide};
+use super::forms::{Bitmap, Form, Narrow, Ranked, Wide};
 use super::memory::zeroed;
+use super::ranks::Ranks;
 use super::sieve::{Marks, RUN};
 use crate::budget::Limit;
 use crate::ir::{Edges, Kernel, Vectors};
@@ -13,6 +14,7 @@ use crate::ir::{Edges, Kernel, Vectors};
 const CACHED_WORDS: usize = 1 << 17;
 /// A bitmap is taken once it is at most so many times the table. Only the pages that are touched take memory.
 const BITMAP_FACTOR: usize = 16;
+const MOST_BITMAP_BITS: u32 = 40;
 /// A larger bitmap may be mostly untouched, which huge pages would spoil.
 const MOST_HUGE_WORDS: usize = 1 << 24;
 /// With longer keys, a slot of one word would have room for too few states.
@@ -20,6 +22,8 @@ const MOST_NARROW_BITS: u32 = 44;
 
 pub struct Store {
     shape: Shape,
+    /// Only for a bitmap that they index.
+    ranks: Option<Ranks>,
     words: Vec<AtomicU64>,
     /// A power of two, or 0 for a bitmap.
     slots: usize,
@@ -42,7 +46,7 @@ impl std::ops::AddAssign for Added {
 
 impl Store {
     pub fn new(shape: Shape) -> Self {
-        Self { shape, words: Vec::new(), slots: 1, slots_used: 0, states: 0 }
+        Self { shape, ranks: None, words: Vec::new(), slots: 1, slots_used: 0, states: 0 }
     }
 
     pub fn bytes(&self) -> u64 {
@@ -51,6 +55,14 @@ impl Store {
 
     pub fn is_bitmap(&self) -> bool {
         self.slots == 0
+    }
+
+    pub fn form_name(&self) -> &'static str {
+        match (self.is_bitmap(), &self.ranks) {
+            (false, _) => "hash table",
+            (true, None) => "bitmap",
+            (true, Some(_)) => "ranked bitmap",
+        }
     }
 
     fn is_narrow(&self) -> bool {
@@ -73,16 +85,11 @@ impl Store {
         let growth = if self.slots < CACHED_WORDS { 4 } else { 2 };
         let slots =
             (self.slots * growth).max((self.slots_used + more) / 2 * 3 + 8).next_power_of_two().max(64);
-        let Shape { width, last_bits, .. } = self.shape;
-        let table = if self.is_narrow() { slots } else { slots * (width + 1) };
-        let bitmap = (width == 1 && last_bits <= 40).then(|| (1_u64 << last_bits).div_ceil(64) as usize);
-        let bitmap =
-            bitmap.filter(|&words| words <= BITMAP_FACTOR * table && allow(8 * words as u64).is_ok());
-        let words = bitmap.unwrap_or(table);
-        match allow(8 * words as u64)
-            .and_then(|()| zeroed(words, bitmap.is_none() || words <= MOST_HUGE_WORDS))
-        {
-            Ok(words) => self.move_to(words, if bitmap.is_some() { 0 } else { slots }),
+        let table = if self.is_narrow() { slots } else { slots * (self.shape.width + 1) };
+        let bitmap = self.bitmap_for(table).filter(|&(words, _)| allow(8 * words as u64).is_ok());
+        let (words, slots, ranks) = bitmap.map_or((table, slots, None), |(words, ranks)| (words, 0, ranks));
+        match allow(8 * words as u64).and_then(|()| zeroed(words, slots > 0 || words <= MOST_HUGE_WORDS)) {
+            Ok(words) => self.move_to(words, slots, ranks),
             // A crowded table is slower, but it still serves.
             Err(_) if more <= self.room() && !self.words.is_empty() => {}
             Err(limit) => return Err(limit),
@@ -90,12 +97,32 @@ impl Store {
         Ok(())
     }
 
-    fn move_to(&mut self, words: Vec<AtomicU64>, slots: usize) {
+    /// The words of a bitmap that is better than a table of so many, and its ranks if it has any.
+    fn bitmap_for(&self, table: usize) -> Option<(usize, Option<Ranks>)> {
+        let Shape { width: 1, last_bits, sparse, .. } = self.shape else { return None };
+        let within = |most: usize, bits: u32| {
+            (bits <= MOST_BITMAP_BITS)
+                .then(|| (1_u64 << bits).div_ceil(64) as usize)
+                .filter(|&words| words <= most)
+        };
+        within(BITMAP_FACTOR * table, last_bits).map(|words| (words, None)).or_else(|| {
+            // A table in the cache is quicker than ranking.
+            let ranks = Ranks::new(sparse.filter(|_| table > CACHED_WORDS)?, last_bits);
+            Some((within(2 * table, ranks.bits)?, Some(ranks)))
+        })
+    }
+
+    fn move_to(&mut self, words: Vec<AtomicU64>, slots: usize, ranks: Option<Ranks>) {
         let (old, Shape { width, last_bits, .. }) = (std::mem::replace(&mut self.words, words), self.shape);
-        self.slots = slots;
+        (self.slots, self.ranks) = (slots, ranks);
         let (groups, words) = (Narrow::new(&old, last_bits).groups(), &self.words[..]);
+        let add_to_bitmap = |(first, bits)| match &self.ranks {
+            Some(ranks) => Ranked(Bitmap(words), ranks).add_group(first, bits),
+            None => Bitmap(words).add_group(first, bits),
+        };
         match (slots, self.is_narrow()) {
-            (0, _) => groups.for_each(|(first, bits)| Bitmap(words).add_group(first, bits)),
+            (0, true) => groups.for_each(add_to_bitmap),
+            (0, false) => Wide::groups(&old).for_each(add_to_bitmap),
             (_, true) => {
                 let table = Narrow::new(words, last_bits);
                 groups.for_each(|(first, bits)| table.add_group(first, bits));
@@ -156,6 +183,7 @@ impl<T: Task> Kernel for OnForm<'_, T> {
         let Self(store, task) = self;
         let Store { shape: Shape { width, last_bits, .. }, ref words, slots, .. } = *store;
         match (slots, width) {
+            (0, _) if let Some(ranks) = &store.ranks => task.with(vectors, Ranked(Bitmap(words), ranks)),
             (0, _) => task.with(vectors, Bitmap(words)),
             _ if store.is_narrow() => task.with(vectors, Narrow::new(words, last_bits)),
             (_, 1) => task.with(vectors, Wide { words, slots, width: 1 }),

@@ -8,15 +8,21 @@ use rand_chacha::ChaCha8Rng;
 
 use super::store::Store;
 use super::worker::each_at_once;
-use super::{Goal, Request, Searched, Shape, Verdict, order, search};
+use super::{Goal, Request, Searched, Shape, Sparse, Verdict, order, search};
 use crate::budget::{Budget, Limit};
 
 #[test]
 fn every_form_of_store_keeps_each_state_once() {
     let shapes = [(1, 3), (1, 22), (1, 37), (1, 38), (1, 44), (1, 45), (1, 63), (2, 9), (5, 63)];
     for ((width, last_bits), threads) in shapes.into_iter().flat_map(|shape| [(shape, 1), (shape, 3)]) {
-        let mut store =
-            Store::new(Shape { width, last_bits, least_weight: 1, greatest_weight: 1, overflow: 1 << 63 });
+        let mut store = Store::new(Shape {
+            width,
+            last_bits,
+            sparse: None,
+            least_weight: 1,
+            greatest_weight: 1,
+            overflow: 1 << 63,
+        });
         let (mut random, mut known) = (ChaCha8Rng::seed_from_u64(last_bits.into()), BTreeSet::new());
         let masks: Vec<_> =
             (1..=width).map(|word| u64::MAX >> if word == width { 64 - last_bits } else { 1 }).collect();
@@ -46,6 +52,37 @@ fn every_form_of_store_keeps_each_state_once() {
             assert_eq!(kept, wanted, "{width} words, {last_bits} bits");
         }
         assert_eq!((store.states, store.is_bitmap()), (known.len() as u64, width == 1 && last_bits <= 22));
+    }
+}
+
+#[test]
+fn a_table_of_sparse_keys_grows_into_a_ranked_bitmap() {
+    for (shift, last_bits) in [(0, 40), (3, 44), (6, 48), (7, 63)] {
+        let sparse = Some(Sparse { shift, most_ones: 3 });
+        let mut store = Store::new(Shape {
+            width: 1,
+            last_bits,
+            sparse,
+            least_weight: 1,
+            greatest_weight: 1,
+            overflow: 1 << 63,
+        });
+        let (mut random, mut known, mut forms) =
+            (ChaCha8Rng::seed_from_u64(1), BTreeSet::new(), BTreeSet::new());
+        for length in 0..400 {
+            let mut key = || {
+                let low = random.random_range(0..1 << shift);
+                (0..3).fold(low, |key: u64, _| key | 1 << random.random_range(shift..last_bits))
+            };
+            let mut list: Vec<_> = (0..length / 4).map(|_| key()).collect();
+            let wanted: Vec<_> = list.iter().copied().filter(|&key| known.insert(key)).collect();
+            store.reserve(if length < 200 { list.len() } else { 1 << 17 }, |_| Ok(())).unwrap();
+            let (words, added) = store.keep_new(&mut list, false);
+            store.note(added);
+            assert_eq!(BTreeSet::from_iter(&list[..words]), BTreeSet::from_iter(&wanted));
+            forms.insert(store.form_name());
+        }
+        assert_eq!((store.states, forms), (known.len() as u64, ["hash table", "ranked bitmap"].into()));
     }
 }
 

@@ -174,6 +174,17 @@ fn commuting_moves_are_made_in_one_order() {
 }
 
 #[test]
+fn a_win_inside_a_repeat_outlasts_the_search_for_forced_runs() {
+    let text = format!(
+        "tile floor '.'\ntile goal 'G'\nmover hero '@'\nmove dash {{ repeat 2 {{ step hero toward right }} }}
+        when hero enters goal {{ win }}\nlevel \"\" \"\"\"\n@..G{}\n{}\"\"\"",
+        ".".repeat(126),
+        format!("{}\n", ".".repeat(130)).repeat(129)
+    );
+    assert_eq!(solved(&text, &Options::default()).0, 2);
+}
+
+#[test]
 fn a_move_that_would_take_for_ever_is_a_limit() {
     let text = "tile floor '.'\nmover hero '@'\nvar n: 0..2 = 0\nwin when n == 2
         move go { repeat 1000000000000 { n = 1 - n } }\nlevel \"\" \"@.\"";

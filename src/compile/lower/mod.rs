@@ -150,6 +150,8 @@ struct Lower<'a, 'w> {
     slot_ones: Vec<One>,
     /// The last occupancy mask made, and the cells kept for the slots in it.
     occupancy: (Vec<(usize, V)>, V),
+    /// How many times a move has been brought to its end.
+    finishes: usize,
     replays: std::collections::VecDeque<replays::Replay>,
     /// The face, as drawn, of a cell that a shift gave.
     faces: FxHashMap<V, V>,
@@ -182,6 +184,7 @@ impl<'a, 'w> Lower<'a, 'w> {
             probing: false,
             sketching: None,
             outcomes: None,
+            finishes: 0,
             sites: Vec::new(),
             passes: Vec::new(),
             constants: FxHashMap::default(),
@@ -247,6 +250,7 @@ pub fn lower<'w>(cx: Context<'_, 'w>) -> Result<Lowered<'w>, Setback> {
         (Pass::Clock, layout.clock.is_some()),
         (Pass::Tables, lower.b.has_fused),
         (Pass::Columns, has_regular),
+        (Pass::Waves, programs.len() > 1),
         (Pass::NarrowLanes, has_regular && programs[0].is_narrow),
         (Pass::BundledTables, programs.iter().any(|program| program.has_bundles)),
     ];

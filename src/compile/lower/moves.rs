@@ -207,6 +207,7 @@ impl Lower<'_, '_> {
         if self.is_dead() {
             return;
         }
+        self.finishes += 1;
         let rules = &self.cx.world.rules;
         let mut measures: Vec<_> = rules
             .measures

@@ -42,9 +42,10 @@ impl Lower<'_, '_> {
             replay.facts.iter().for_each(|&(truth, value)| self.b.assume(truth, value));
             return self.note(Pass::SharedRepeats);
         }
-        let (effects, facts) = (self.effects.len(), self.b.facts());
+        // A successor is not always an effect: a sketch and a forced run keep their own lists.
+        let (given, facts) = ((self.effects.len(), self.finishes), self.b.facts());
         self.block(block);
-        if self.effects.len() == effects && self.choices.are_none() {
+        if (self.effects.len(), self.finishes) == given && self.choices.are_none() {
             self.replays.truncate(MOST_KEPT - 1);
             let facts = self.b.facts_since(facts);
             self.replays.push_front(Replay { from, store: self.store.clone(), live: self.live, facts });
