@@ -6,7 +6,7 @@ use itertools::Itertools;
 
 use super::layout::{Codec, Layout, Slot};
 use super::usage::Usage;
-use super::{Machine, Plan, Purpose, lay_out_and, lower};
+use super::{Machine, Plan, Purpose, TIE_CAP, lay_out_and, lower};
 use crate::budget::{Budget, Limit};
 use crate::ir::{Builder, V};
 use crate::rules::{KindId, KindSet};
@@ -186,8 +186,11 @@ impl<'w> Machine<'w> {
         let (layout, pushers) = (&self.layout, Usage::of(&self.world.rules, &[]).pushers);
         let slot = layout.slots.iter().filter(|slot| pushers.has(slot.model.kind)).exactly_one().ok()?;
         let part = &layout.parts[slot.cells[0]];
-        (matches!(part.codec, Codec::List(_)) && self.weights().0 >> self.first_measure_shift() == 0)
-            .then(|| Walker { word: part.word, shift: part.shift, bits: part.codec.bits() })
+        let (stride, bits) = (self.weights().0, part.codec.bits());
+        let is_free = stride >> self.first_measure_shift() == 0;
+        // A whole walk's second measure must not carry into the first.
+        (matches!(part.codec, Codec::List(_)) && is_free && stride < TIE_CAP as u64 >> bits)
+            .then_some(Walker { word: part.word, shift: part.shift, bits })
     }
 
     fn unit(&self, layout: &Layout, slot: &Slot, usage: &Usage) -> Option<Unit> {

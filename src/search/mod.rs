@@ -174,6 +174,10 @@ fn run(graph: &dyn View, request: &Request, floor: u64) -> Searched {
 /// Puts the verdict on a view in terms of the graph itself.
 fn restored(searched: Searched, graph: &dyn View, request: &Request, floor: u64) -> Searched {
     let verdict = match searched.verdict {
+        // The view's own cost can be small enough when the whole is not.
+        Verdict::Found { cost, .. } if (cost + floor) & graph.shape().overflow != 0 => {
+            Verdict::Stopped { limit: Limit::Cost, lower_bound: cost + floor }
+        }
         Verdict::Found { cost, path } => match graph.restore(path, request.budget) {
             Ok(path) => Verdict::Found { cost: cost + floor, path },
             Err(limit) => Verdict::Stopped { limit, lower_bound: floor },

@@ -174,6 +174,42 @@ fn commuting_moves_are_made_in_one_order() {
 }
 
 #[test]
+fn moves_do_not_commute_where_a_win_asks_who_has_moved() {
+    let text = "board 4 ways wrapped\ntile light '.' '#' as lit: bool\ntile floor '_'\nmover hero '@' on floor
+        move press(c: light) { c.lit = not c.lit }
+        move pace { step hero toward down; first(light).lit = not first(light).lit }
+        win when no light.lit and hero has moved\nlevel \"\" \"@####\"";
+    assert_eq!(solved(text, &Options { first_effort: 2, ..Options::default() }).0, 4);
+}
+
+fn assert_too_dear(text: &str) {
+    let level = &levels_of(text).unwrap()[0];
+    let options = Options { first_effort: 2, moves: false, ..Options::default() };
+    let outcome = solve(&level.world, &level.drawn, &options).outcome;
+    assert!(matches!(outcome, Outcome::Stopped { limit: Limit::Cost, .. }), "{outcome:?}");
+}
+
+#[test]
+fn a_bound_does_not_hide_a_total_that_is_too_large() {
+    assert_too_dear(
+        "tile floor '.'\ntile goal 'G'\nmover hero '@'\nmover other 'a'\nwin when hero at goal
+        move go(d: direction) cost 1 { step hero toward d }\nwhen hero enters goal { pay 2000000000 }
+        move idle(d: direction) cost 1 { step other toward d }
+        minimize cost then moves\nlevel \"\" \"..a@.......G\"",
+    );
+}
+
+#[test]
+fn a_long_walk_does_not_carry_into_the_first_measure() {
+    // Sixteen moves pay 2^32.
+    assert_too_dear(&format!(
+        "import \"sokoban-pushes\"\nafter move {{ pay 268435456 }}
+        override minimize pushes then cost\nlevel \"\" \"#@{}$.#\"",
+        " ".repeat(15)
+    ));
+}
+
+#[test]
 fn a_win_inside_a_repeat_outlasts_the_search_for_forced_runs() {
     let text = format!(
         "tile floor '.'\ntile goal 'G'\nmover hero '@'\nmove dash {{ repeat 2 {{ step hero toward right }} }}

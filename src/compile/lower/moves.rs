@@ -262,7 +262,8 @@ impl Lower<'_, '_> {
                 let [first, second] =
                     [first, second].map(|id| self.b.with(Op::Min, self.b.resolve(measures[id]), TIE_CAP));
                 let high = self.b.with(Op::Shl, first, TIE_BITS.into());
-                self.b.binary(Op::Or, high, second)
+                // A sum, whose range says what the least weight is.
+                self.b.binary(Op::Add, high, second)
             }
             ref only => self.b.resolve(measures[only[0]]),
         }

@@ -7,6 +7,10 @@ use crate::search::Toggles;
 impl Lower<'_, '_> {
     /// `None` unless each move can always be made, at a fixed weight, and every win shares some bits.
     pub fn toggles(&self, effects: &[Effect]) -> Option<Toggles> {
+        // A win that asks who has moved depends on which move comes last.
+        if !self.cx.usage.watched.is_empty() {
+            return None;
+        }
         let inputs = &self.words;
         let (mut flips, mut goal) = (Vec::new(), None::<Vec<(u64, u64)>>);
         for effect in effects {
