@@ -13,6 +13,7 @@ mod projection;
 mod rungs;
 mod shelf;
 mod space;
+mod symmetry;
 mod table;
 #[cfg(test)]
 mod tests;

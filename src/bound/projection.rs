@@ -43,23 +43,42 @@ impl Projection {
     /// A program from the parts' codes, side by side in a word, to the indexes of successors. It is
     /// [`Limit::Size`] if too much is unknown to list them.
     pub fn program<'w>(&self, sketch: &Sketch<'w>, budget: &Budget) -> Result<Program<'w>, Limit> {
-        let (mut to, parts, mut shift) = (Builder::new(), self.parts(sketch), 0);
+        let (mut to, mut shift) = (Builder::new(), 0);
         let (word, width) = (to.input(0), self.radices(sketch).into_iter().map(bits).sum::<u32>());
         let word = to.narrow(word, Range::new(0, (1 << width) - 1));
-        let mut input = |&part: &usize| {
-            let (radix, code) = (sketch.radices[part], to.field(word, shift, bits(sketch.radices[part])));
+        let input = |radix: u64| {
+            let code = to.field(word, shift, bits(radix));
             shift += bits(radix);
-            (sketch.codes[part], to.narrow(code, Range::new(0, radix as i64 - 1)))
+            to.narrow(code, Range::new(0, radix as i64 - 1))
         };
-        let known: Vec<_> = parts.iter().map(&mut input).collect();
-        let mut effects = Vec::new();
+        let (inputs, mut effects) = (Vec::from_iter(self.radices(sketch).into_iter().map(input)), Vec::new());
+        for cast in self.casts(sketch)? {
+            effects.extend(cast.edges(sketch, &inputs, &mut to, budget)?);
+        }
+        if let (Some(_), [gap, others @ ..]) = (sketch.gap, &inputs[..]) {
+            effects = to.tabulate_conditions(effects, others, *gap);
+        }
+        if to.is_too_large() { Err(Limit::Size) } else { Ok(to.program(effects)) }
+    }
+
+    /// `inputs` has the code of each part.
+    fn edges<'w>(
+        &self,
+        sketch: &Sketch<'w>,
+        inputs: &[V],
+        to: &mut Builder<'w>,
+        budget: &Budget,
+    ) -> Result<Vec<Effect>, Limit> {
+        let (parts, mut effects) = (self.parts(sketch), Vec::new());
+        let known: Vec<_> =
+            parts.iter().map(|&part| sketch.codes[part]).zip(inputs.iter().copied()).collect();
         for transition in &sketch.transitions {
             let (mut cases, mut tried) = (vec![Vec::new()], 0);
-            let may_win = self.may_win_by_others(sketch, transition, &known, &mut to);
+            let may_win = self.may_win_by_others(sketch, transition, &known, to);
             while let Some(case) = cases.pop() {
                 tried += 1;
                 budget.check()?;
-                let mut relaxer = Relaxer::new(&sketch.values, &mut to, &known, &case);
+                let mut relaxer = Relaxer::new(&sketch.values, to, &known, &case);
                 let allowed = relaxer.bounds(transition.when).hi;
                 let when = relaxer.to.and(relaxer.possible, allowed);
                 let mut codes = parts.iter().map(|&part| transition.codes[part]);
@@ -79,12 +98,7 @@ impl Projection {
                 }
             }
         }
-        if let (Some(_), [gap, others @ ..]) =
-            (sketch.gap, &Vec::from_iter(known.iter().map(|&(_, code)| code))[..])
-        {
-            effects = to.tabulate_conditions(effects, others, *gap);
-        }
-        if to.is_too_large() { Err(Limit::Size) } else { Ok(to.program(effects)) }
+        Ok(effects)
     }
 
     /// On a crowded board, whether a move of a mover that is not kept may win. Leaving the gap out of that

@@ -60,8 +60,9 @@ impl Shelf {
         } else {
             None
         };
-        let distances =
+        let mut distances =
             outward.map_or_else(|| Backward::of(&space, budget)?.distances(|_| true, budget), Ok)?;
+        projection.even_out(sketch, &mut distances, budget)?;
         Ok(Arc::clone(lock(&self.tables).entry(projection.clone()).or_insert(distances.into())))
     }
 

@@ -108,7 +108,7 @@ fn bounds_hold_on_random_rule_files() {
 #[test]
 fn bounds_hold_on_every_state_of_themed_random_rule_files() {
     let (mut informed, mut deadly) = (0, 0);
-    for seed in seeds(120) {
+    for seed in seeds(150) {
         let text = themed_puzzle(seed);
         for level in levels_of(&text).unwrap().iter().take(2) {
             let (positive, dead) = check(level, usize::MAX / 64, 5000, &text).unwrap_or_default();
@@ -116,9 +116,43 @@ fn bounds_hold_on_every_state_of_themed_random_rule_files() {
         }
     }
     assert!(
-        informed * 2 >= seeds(120).count() * 3 / 4 && deadly * 12 >= seeds(120).count() * 3 / 4,
+        informed * 2 >= seeds(150).count() * 3 / 5 && deadly * 12 >= seeds(150).count() * 3 / 5,
         "{informed} and {deadly}"
     );
+}
+
+fn assert_holds(rules: &str, rows: &str) {
+    let text = format!(
+        "tile floor '.'\ntile wall '#'\ntile goal 'g'\ntile ice '~'\nmover hero '@', '=' on ice\nstop at wall
+        var n: 0..2 = 0\n{rules}\nminimize cost\nlevel \"\" \"\"\"\n{rows}\n\"\"\""
+    );
+    let (positive, _) = check(&levels_of(&text).unwrap()[0], usize::MAX / 64, 1 << 16, &text).unwrap();
+    assert!(positive > 0);
+}
+
+#[test]
+fn a_bound_holds_when_movers_change_order() {
+    let rules = "movers box '$'\nsink box at ice\nwin when all box at goal\nmove go(d: direction) { step hero toward d }
+        move pull(d: direction) cost 1 + d.row { let b = box[hero - d]; step hero toward d else fail; step b toward d }";
+    assert_holds(rules, "$.$=.\ng.g~.");
+}
+
+#[test]
+fn a_bound_holds_when_movers_share_a_cell() {
+    let rules = "movers box '$'\nhero pushes box\nghost movers token 't', 'T' on goal
+        move go(d: direction) { let here = token[hero]; step hero toward d else fail; if some here { step first(here) toward d } }
+        win when all token at goal and hero at cell(0, 3)";
+    assert_holds(rules, "T..g\nt###\n@...");
+}
+
+#[test]
+fn a_bound_holds_when_a_path_not_taken_would_fault() {
+    let rules =
+        "movers box '$'\nwin when all box at goal\nmove go(d: direction) cost 50 { step hero toward d }
+        move shove(b: box, d: direction) {
+            step b toward d else fail; if hero at ice { n = sum(z in box: z.col) } else { n = 2 }; pay n
+        }";
+    assert_holds(rules, "@~.$$\n...gg");
 }
 
 #[test]

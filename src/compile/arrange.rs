@@ -103,7 +103,10 @@ impl Arranger<'_> {
         let mut cells: Vec<_> = solid().flat_map(|mover| mover.cells.iter().copied()).collect();
         cells.sort_unstable();
         // A mover that is leaving the board keeps its cell while its pusher moves in.
-        let lingering = self.usage.leave_board & self.usage.pushed;
+        // Where shapes interlock, one mover of a motion may push another with no rule to say so.
+        let interlock = kinds.iter().any(|kind| *kind.size.end() > 1);
+        let pushed = if interlock { self.usage.pushed | self.usage.driven } else { self.usage.pushed };
+        let lingering = self.usage.leave_board & pushed;
         let careless = self.usage.put | self.usage.spawned | self.usage.passed | lingering;
         let alone = solid().count() == 1 && self.usage.spawned.is_empty();
         let pushes_off = !(self.usage.leave_board & self.usage.pushers).is_empty();
@@ -203,7 +206,7 @@ impl Arranger<'_> {
         let has_state =
             (0..world.variables.len()).any(|id| world.has_field(kind, id) && world.variables[id].is_state);
         let plain = *declared.size.end() == 1 && !declared.ghost && !has_state;
-        let stays_apart = exclusive || !(usage.passed | (usage.leave_board & usage.pushers)).has(kind);
+        let stays_apart = exclusive || !(usage.passed | usage.leave_board).has(kind);
         if !plain
             || !stays_apart
             || usage.repeats_any

@@ -58,6 +58,8 @@ pub struct Unit {
     pub parts: Range<usize>,
     /// For each code of its place, the row and column of its first cell, and the cells that no other may share.
     pub places: Vec<((i64, i64), Vec<Cell>)>,
+    /// Whether it never shares a cell with another that is.
+    pub is_solid: bool,
     /// Whether it is the only one of a kind that pushes.
     pub is_lone_pusher: bool,
 }
@@ -217,7 +219,14 @@ impl<'w> Machine<'w> {
         };
         let is_lone = layout.slots.iter().filter(|other| other.model.kind == kind).count() == 1;
         let places = places.iter().map(|&anchor| (board.row_col(anchor), body(anchor))).collect();
-        Some(Unit { kind, class, parts, places, is_lone_pusher: is_lone && usage.pushers.has(kind) })
+        Some(Unit {
+            kind,
+            class,
+            parts,
+            places,
+            is_solid,
+            is_lone_pusher: is_lone && usage.pushers.has(kind),
+        })
     }
 
     fn bitboards(&self, layout: &Layout, units: &[Unit]) -> Option<Vec<Bitboard>> {

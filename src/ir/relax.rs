@@ -106,7 +106,11 @@ impl<'a, 'w> Relaxer<'a, 'w> {
             (Node::Binary(Op::And, a, b), &[x, y]) if from.is_truth(a) && from.is_truth(b) => to.and(x, y),
             (Node::Binary(op, ..), &[x, y]) => to.binary(op, x, y),
             (Node::Select(..), &[condition, x, y]) => to.select(condition, x, y),
-            (Node::Narrow(_, range), &[x]) => to.narrow(x, range),
+            // Bounds mix the paths taken with those not taken, so the range must hold on all of them.
+            (Node::Narrow(_, range), &[x]) => {
+                let at_least = to.with(Op::Max, x, range.lo);
+                to.with(Op::Min, at_least, range.hi)
+            }
             (Node::Table(id, index), &[x]) => {
                 let (entries, domain) = (&from.tables[id], from.range(index));
                 let x = to.narrow(x, domain);

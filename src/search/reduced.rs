@@ -74,7 +74,9 @@ impl View for Reduced<'_> {
         let winning = out.winning.weights.iter_mut().zip(&out.winning.sources).zip(std::iter::repeat(0));
         onward.chain(winning).for_each(|((weight, &source), estimate)| {
             let rise = self.height(if estimate == DEAD { 0 } else { estimate });
-            *weight = (*weight + rise).saturating_sub(self.height(of_sources[source as usize]));
+            let fall = self.height(of_sources[source as usize]);
+            debug_assert!(estimate == DEAD || *weight + rise >= fall, "the bound is not consistent");
+            *weight = (*weight + rise).saturating_sub(fall);
         });
         if of_targets.contains(&DEAD) {
             out.onward.retain(width, |at| of_targets[at] != DEAD);

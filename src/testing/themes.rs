@@ -1,4 +1,4 @@
-//! Random rule files near the preconditions of the gap, forced runs, the reductions and the matching, on both sides of them.
+//! Random rule files near the preconditions of the gap, forced runs, the reductions and the bounds, on both sides of them.
 
 use rand::seq::{IndexedRandom, SliceRandom};
 use rand::{RngExt, SeedableRng};
@@ -139,10 +139,57 @@ const BEAMS: Theme = Theme {
     boards: &[(6, "@g!!!!!!##.............."), (9, "@g!!!!!!#..................")],
 };
 
+/// Interchangeable movers that change order, share cells, leave the board or come back.
+const ALIKE: Theme = Theme {
+    lines: &[
+        &["", "", "", "board 4 ways wrapped"],
+        &[
+            "tile floor '.'\ntile wall '#'\ntile goal 'g'\ntile ice '~'\nmover hero '@'\nstop at wall\nvar n: 0..2 = 0",
+        ],
+        &["movers box '$' count 0..3", "movers box '$' count 0..3", "ghost movers box '$' count 0..3"],
+        &[
+            "move go(d: direction) { step hero toward d }",
+            "move go(d: direction) cost 5 { step hero toward d }",
+        ],
+        &[
+            "move act(d: direction) cost 1 + d.row { let b = box[hero - d]; step hero toward d else fail; step b toward d",
+            "move act(d: direction) { let here = box[hero]; step hero toward d else fail; if some here { step first(here) toward d }",
+            "move act(d: direction) { let b = if n == 0 then first(box) else last(box); step b toward d",
+            "move act(d: direction) { step nth(box, hero.row) toward d",
+            "move act(d: direction) { step box toward d",
+            "move act(b: box, d: direction) { step b toward d else fail",
+            "move act(b: box, d: direction) { step b toward d else fail",
+            "move act(d: direction) { n = 1; repeat any { remove box[hero + d]; spawn box at hero + d }",
+        ],
+        &[
+            "}",
+            "n = (n + 1) mod 3 }",
+            "if hero at ice { n = sum(z in box: z.col) } else { n = 2 }; pay n }",
+            "if hero at ice { n = sum(z in box: z.col) - 3 } else { n = 0 }; require n <= hero.row }",
+        ],
+        &["", "", "hero pushes box", "when hero meets b: box { push b; push box[b.cell + heading] }"],
+        &[
+            "",
+            "",
+            "sink box at ice",
+            "when b: box enters ice { put b at first(floor) }",
+            "when box meets edge { pass }\nwhen b: box enters edge { n = count(box) mod 3 }",
+        ],
+        &["", "", "collide leader first"],
+        &[
+            "win when all box at goal",
+            "win when all box at goal and hero at last(cell)",
+            "win when all box.row == 0",
+        ],
+        &["minimize cost"],
+    ],
+    boards: &[(3, "@$$gg~..."), (4, "@$$$ggg~"), (5, "@$$gg~~#.."), (3, "@$$gg~")],
+};
+
 /// A rule file with three levels.
 pub fn themed_puzzle(seed: u64) -> String {
     let (theme, mut random) =
-        (&[CROWDED, LIGHTS, PUSHING, BEAMS][seed as usize % 4], ChaCha8Rng::seed_from_u64(seed));
+        (&[CROWDED, LIGHTS, PUSHING, BEAMS, ALIKE][seed as usize % 5], ChaCha8Rng::seed_from_u64(seed));
     let mut text: String =
         theme.lines.iter().map(|line| format!("{}\n", line.choose(&mut random).unwrap())).collect();
     for _ in 0..3 {

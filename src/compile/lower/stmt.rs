@@ -114,6 +114,13 @@ impl Lower<'_, '_> {
 
     /// The player decides at the top of each later round, so that a situation is visited before it is left.
     fn repeat_any(&mut self, body: &[Stmt]) {
+        // A mover whose slot is given to its like is still gone. Holding each makes that a new situation.
+        for slot in self.slots_of(self.cx.usage.spawned & self.cx.usage.removed) {
+            let (one, nobody) = (self.slot(slot), self.b.constant(NOBODY));
+            let is_there = self.is_present(&one);
+            let v = self.b.select(is_there, one.v, nobody);
+            self.hold(One { v, ..one });
+        }
         let is_later = self.counter(Range::BOOL, FALSE);
         self.repeat(TRUE, Ending::Doubtful, &mut |s| {
             let goes_on = s.temporary(Range::BOOL, TRUE);
