@@ -22,6 +22,7 @@ pub fn distances(space: &Space, budget: &Budget) -> Result<Option<Vec<u8>>, Limi
                 distances[source as usize] = beyond(0, weight).min(distances[source as usize]);
                 farthest = farthest.max(distances[source as usize]);
             }
+            Ok(())
         },
     )?;
     let (mut expander, mut waiting, mut distance) = (space.expander(), Vec::new(), 0);
@@ -65,6 +66,7 @@ pub fn distances(space: &Space, budget: &Budget) -> Result<Option<Vec<u8>>, Limi
                 .targets
                 .iter()
                 .all(|&target| !space.has(target) || distances[target as usize] == UNREACHABLE);
+            Ok(())
         },
     )?;
     Ok(stay_dead.then_some(distances))

@@ -73,7 +73,7 @@ impl<'w> Space<'w> {
         &self,
         test: impl Fn(usize) -> bool,
         budget: &Budget,
-        mut visit: impl FnMut(&Edges, bool),
+        mut visit: impl FnMut(&Edges, bool) -> Result<(), Limit>,
     ) -> Result<(), Limit> {
         let (mut expander, mut states) = (self.expander(), Vec::new());
         for (at, mut bits) in self.is_state.iter().copied().enumerate() {
@@ -86,7 +86,7 @@ impl<'w> Space<'w> {
                 expander
                     .edges(&states, budget)?
                     .into_iter()
-                    .for_each(|(edges, may_win)| visit(edges, may_win));
+                    .try_for_each(|(edges, may_win)| visit(edges, may_win))?;
                 states.clear();
             }
         }
@@ -103,7 +103,15 @@ impl Expander<'_> {
         if digits.iter().all(|digit| digit.radix.is_power_of_two()) {
             self.words.extend(states.iter().map(|&state| u64::from(state)));
         } else {
-            self.words.extend(states.iter().map(|&state| word_of(state, digits)));
+            // Neighbours often differ only in the first digit, which saves the divisions.
+            let (mut first, mut word) = (0, 0);
+            self.words.extend(states.iter().map(|&state| {
+                if state.wrapping_sub(first) >= digits[0].radix {
+                    first = state - state % digits[0].radix;
+                    word = word_of(first, digits);
+                }
+                word + u64::from(state - first)
+            }));
         }
         self.out.clear();
         self.space.program.run(&self.words, 1, &mut self.scratch, &mut self.out, budget)?;

@@ -1,9 +1,11 @@
 //! A projection's distances to a win, found by searching it backwards.
 
+use std::hint::select_unpredictable;
 use std::sync::Arc;
 
 use super::space::Space;
 use crate::budget::{Budget, Limit};
+use crate::ir::Edges;
 use crate::pages::filled;
 
 /// No win can be reached. Real distances are cut off just below it.
@@ -12,6 +14,8 @@ pub const UNREACHABLE: u8 = u8::MAX;
 /// An edge is kept as its source above so many bits of its weight, which is cut off to fit.
 const WEIGHT_BITS: u32 = 6;
 const HEAVIEST: u64 = (1 << WEIGHT_BITS) - 1;
+/// More edges than this are worked out twice, once to count them and once to place them.
+const MOST_KEPT: usize = 1 << 20;
 pub const LARGEST_TABLE: u64 = 1 << 24;
 
 pub type Table = Arc<Vec<u8>>;
@@ -37,43 +41,62 @@ impl Backward {
         budget.allow_memory(6 * size as u64)?;
 
         let edge = |source: u32, weight: u64| source << WEIGHT_BITS | weight.min(HEAVIEST) as u32;
-        let (mut starts, mut count, mut wins) = (filled(0_u32, size + 1)?, 0_u64, 0);
-        let leads_on = |source: u32, target: u64| space.has(target) & (target != u64::from(source));
+        // Edges that lead to no other state go to one more place, which saves a branch that can't be predicted.
+        let arrivals = |batch: &Edges, list: &mut Vec<(u32, u32)>| {
+            let edges = batch.targets.iter().zip(&batch.weights).zip(&batch.sources);
+            list.extend(edges.map(|((&target, &weight), &source)| {
+                let leads_on = space.has(target) & (target != u64::from(source));
+                (edge(source, weight), select_unpredictable(leads_on, target as u32, size as u32))
+            }));
+        };
+        let (mut starts, mut wins) = (filled(0_u32, size + 1)?, Vec::new());
+        let (mut kept, mut all) = (Vec::new(), 0);
         space.each_edge(
             |_| true,
             budget,
             |batch, may_win| {
-                for (&target, &source) in batch.targets.iter().zip(&batch.sources) {
-                    let (counts, start) = (leads_on(source, target), &mut starts[size.min(target as usize)]);
-                    (*start, count) = (start.wrapping_add(counts.into()), count + u64::from(counts));
+                kept.truncate(if all > MOST_KEPT { 0 } else { all });
+                arrivals(batch, &mut kept);
+                for &(_, target) in &kept[kept.len() - batch.targets.len()..] {
+                    starts[target as usize] = starts[target as usize].wrapping_add(1);
                 }
-                wins += if may_win { batch.targets.len() } else { 0 };
-            },
-        )?;
-        budget.allow_memory(6 * size as u64 + 4 * count + 8 * wins as u64)?;
-        // One more place takes the edges that lead to no other state, which saves a branch that can't be predicted.
-        let spare = u32::try_from(count).map_err(|_| Limit::Size)? as usize;
-        let (mut edges, mut wins) = (filled(0_u32, spare + 1)?, Vec::with_capacity(wins));
-        (1..=size).for_each(|state| starts[state] += starts[state - 1]);
-        space.each_edge(
-            |_| true,
-            budget,
-            |batch, may_win| {
-                for ((target, weight), source) in batch.each(1) {
-                    let (counts, start) =
-                        (leads_on(source, target[0]), &mut starts[size.min(target[0] as usize)]);
-                    *start -= u32::from(counts);
-                    edges[std::hint::select_unpredictable(counts, *start as usize, spare)] =
-                        edge(source, weight);
-                }
+                all += batch.targets.len();
                 if may_win {
                     let real = batch.each(1).filter(|((target, _), _)| space.has(target[0]));
                     wins.extend(
                         real.map(|((target, weight), source)| (edge(source, weight), target[0] as u32)),
                     );
                 }
+                budget.allow_memory(6 * size as u64 + 8 * (kept.capacity() + wins.capacity()) as u64)
             },
         )?;
+        u32::try_from(all).map_err(|_| Limit::Size)?;
+        starts[size] = 0;
+        (1..=size).for_each(|state| starts[state] += starts[state - 1]);
+        let spare = starts[size] as usize;
+        budget.allow_memory((6 * size + 4 * spare + 8 * (kept.capacity() + wins.capacity())) as u64)?;
+        let mut edges = filled(0_u32, spare + 1)?;
+        let mut place = |list: &[(u32, u32)]| {
+            for &(edge, target) in list {
+                let start = &mut starts[target as usize];
+                *start -= u32::from(target as usize != size);
+                edges[*start as usize] = edge;
+            }
+        };
+        if kept.len() == all {
+            place(&kept);
+        } else {
+            space.each_edge(
+                |_| true,
+                budget,
+                |batch, _| {
+                    kept.clear();
+                    arrivals(batch, &mut kept);
+                    place(&kept);
+                    Ok(())
+                },
+            )?;
+        }
         Ok(Self { starts, edges, wins })
     }
 

@@ -1,5 +1,6 @@
 //! The rules in a form that can be projected: every mover has a slot, and keeps it.
 
+use std::collections::BTreeMap;
 use std::ops::Range;
 
 use itertools::Itertools;
@@ -29,7 +30,8 @@ pub struct Sketch<'w> {
     crowd: (Vec<usize>, u32),
     /// Where the parts lie in one of the machine's states: `(part, word, shift, mask)`.
     fields: Vec<(usize, usize, u32, u64)>,
-    bitboards: Vec<Bitboard>,
+    /// For each class that the machine keeps in a layer, its first part, and its bits.
+    bitboards: Vec<(usize, Vec<Bitboard>)>,
     width: usize,
 }
 
@@ -64,13 +66,12 @@ pub struct Unit {
     pub is_lone_pusher: bool,
 }
 
-/// One word of a layer.
+/// The bits of one class in one word of a layer.
 struct Bitboard {
     word: usize,
-    shift: u32,
     mask: u64,
-    /// For each bit, the first part of the class that can be there, and the code of the place.
-    owners: Vec<(usize, u32)>,
+    /// For each bit, the code of its place.
+    codes: [u32; 64],
 }
 
 /// How to count the movers of a kind in a packed state. Each mask comes with its word.
@@ -229,28 +230,28 @@ impl<'w> Machine<'w> {
         })
     }
 
-    fn bitboards(&self, layout: &Layout, units: &[Unit]) -> Option<Vec<Bitboard>> {
-        let mut bitboards = Vec::new();
+    fn bitboards(&self, layout: &Layout, units: &[Unit]) -> Option<Vec<(usize, Vec<Bitboard>)>> {
+        let mut classes = BTreeMap::<_, Vec<Bitboard>>::new();
         for layer in &self.layout.layers {
-            let owner = |&cell: &Cell| {
-                let mut firsts =
-                    units.iter().filter(|unit| unit.kind == layer.model.kind).map(|unit| unit.parts.start);
-                firsts.find_map(|part| Some((part, layout.parts[part].codec.encode(cell)? as u32)))
-            };
-            for (part, cells) in
-                layer.plane.parts.clone().zip(layer.plane.cells.chunks(super::layout::WORD_BITS as usize))
-            {
-                let (part, owners) =
-                    (&self.layout.parts[part], cells.iter().map(owner).collect::<Option<_>>()?);
-                bitboards.push(Bitboard {
-                    word: part.word,
-                    shift: part.shift,
-                    mask: (1 << cells.len()) - 1,
-                    owners,
-                });
+            let words = layer.plane.cells.chunks(super::layout::WORD_BITS as usize);
+            for (part, cells) in self.layout.parts[layer.plane.parts.clone()].iter().zip(words) {
+                for (bit, &cell) in (part.shift..).zip(cells) {
+                    let mut firsts = units
+                        .iter()
+                        .filter(|unit| unit.kind == layer.model.kind)
+                        .map(|unit| unit.parts.start);
+                    let (first, code) =
+                        firsts.find_map(|first| Some((first, layout.parts[first].codec.encode(cell)?)))?;
+                    let boards = classes.entry(first).or_default();
+                    if boards.last().is_none_or(|board| board.word != part.word) {
+                        boards.push(Bitboard { word: part.word, mask: 0, codes: [0; 64] });
+                    }
+                    let board = boards.last_mut()?;
+                    (board.mask, board.codes[bit as usize]) = (board.mask | 1 << bit, code as u32);
+                }
             }
         }
-        Some(bitboards)
+        Some(classes.into_iter().collect())
     }
 }
 
@@ -262,6 +263,7 @@ impl Sketch<'_> {
         let count = states.len() / self.width;
         codes.clear();
         codes.resize(self.radices.len() * count, 0);
+        let codes = &mut codes[..];
         for &(part, word, shift, mask) in &self.fields {
             let column = codes[part * count..][..count].iter_mut();
             match self.width {
@@ -271,17 +273,15 @@ impl Sketch<'_> {
                     .for_each(|(code, state)| *code = (state[word] >> shift & mask) as u32),
             }
         }
-        let mut filled = vec![0; if self.bitboards.is_empty() { 0 } else { self.radices.len() }];
-        for (at, state) in states.chunks_exact(self.width).enumerate().filter(|_| !self.bitboards.is_empty())
-        {
-            filled.fill(0);
-            for board in &self.bitboards {
-                let mut bits = state[board.word] >> board.shift & board.mask;
-                while bits != 0 {
-                    let (first, code) = board.owners[bits.trailing_zeros() as usize];
-                    codes[(first + filled[first]) * count + at] = code;
-                    filled[first] += 1;
-                    bits &= bits - 1;
+        for (first, boards) in &self.bitboards {
+            for (at, state) in states.chunks_exact(self.width).enumerate() {
+                let mut next = first * count + at;
+                for board in boards {
+                    let mut bits = state[board.word] & board.mask;
+                    while bits != 0 {
+                        codes[next] = board.codes[bits.trailing_zeros() as usize % 64];
+                        (next, bits) = (next + count, bits & (bits - 1));
+                    }
                 }
             }
         }

@@ -23,6 +23,8 @@ pub(super) struct Info {
     pub depth: u32,
     /// What the path being built implies of it, if it is a truth.
     pub known: Option<bool>,
+    /// Its `not` once that has been made, and until then `FALSE`.
+    pub opposite: V,
 }
 
 pub struct Builder<'w> {
@@ -137,7 +139,7 @@ impl<'w> Builder<'w> {
         }
         let depth = node.operands().map(|operand| nodes[operand.0 as usize].depth).max().unwrap_or(0);
         let value = V(nodes.len() as u32);
-        nodes.push(Info { node, range, depth, known: None });
+        nodes.push(Info { node, range, depth, known: None, opposite: FALSE });
         self.index.insert_unique(hash, value, |value| FxBuildHasher.hash_one(nodes[value.0 as usize].node));
         value
     }
@@ -161,7 +163,13 @@ impl<'w> Builder<'w> {
 
     /// A value for an effect within so many loops to set.
     pub fn opaque(&mut self, range: Range, depth: u32) -> V {
-        self.nodes.push(Info { node: Node::Opaque(self.nodes.len()), range, depth, known: None });
+        self.nodes.push(Info {
+            node: Node::Opaque(self.nodes.len()),
+            range,
+            depth,
+            known: None,
+            opposite: FALSE,
+        });
         V(self.nodes.len() as u32 - 1)
     }
 

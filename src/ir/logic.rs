@@ -11,14 +11,24 @@ impl Builder<'_> {
         }
     }
 
+    #[inline]
     pub fn not(&mut self, truth: V) -> V {
-        match self.node(truth) {
+        match self.nodes[truth.0 as usize].opposite {
             _ if truth <= TRUE => V(truth.0 ^ 1),
+            FALSE => self.make_opposite(truth),
+            opposite => opposite,
+        }
+    }
+
+    fn make_opposite(&mut self, truth: V) -> V {
+        let opposite = match self.node(truth) {
             Node::Match { word, mask, pattern } if mask.count_ones() == 1 => {
                 self.matches(word, mask, pattern ^ mask)
             }
             _ => self.negated(truth).unwrap_or_else(|| self.binary(Op::Xor, truth, TRUE)),
-        }
+        };
+        self.nodes[truth.0 as usize].opposite = opposite;
+        opposite
     }
 
     pub fn and(&mut self, a: V, b: V) -> V {

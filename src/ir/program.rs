@@ -173,12 +173,15 @@ impl Edges {
 
     /// Keeps the edges whose positions pass a test. All three lists must be filled.
     pub fn retain(&mut self, width: usize, mut test: impl FnMut(usize) -> bool) {
-        let mut kept = 0;
-        for at in 0..self.sources.len() {
-            (self.weights[kept], self.sources[kept]) = (self.weights[at], self.sources[at]);
+        let (mut kept, count) = (0, self.sources.len());
+        // As slices, so that their places and lengths stay in registers.
+        let (targets, weights, sources) =
+            (&mut self.targets[..], &mut self.weights[..count], &mut self.sources[..]);
+        for at in 0..count {
+            (weights[kept], sources[kept]) = (weights[at], sources[at]);
             match width {
-                1 => self.targets[kept] = self.targets[at],
-                _ => self.targets.copy_within(at * width..(at + 1) * width, kept * width),
+                1 => targets[kept] = targets[at],
+                _ => targets.copy_within(at * width..(at + 1) * width, kept * width),
             }
             kept += usize::from(test(at));
         }

@@ -1,4 +1,6 @@
 //! Choosing vector instructions at run time, and the three steps for which the compiler finds none by itself.
+//!
+//! AVX-512 is left out: on a Skylake Xeon it makes most workloads slower.
 
 use super::lanes::{BLOCK, Block, Lane};
 

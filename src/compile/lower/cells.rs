@@ -84,9 +84,12 @@ impl Lower<'_, '_> {
 
     pub fn shift(&mut self, cell: V, direction: V) -> V {
         let board = &self.cx.world.board;
-        if let Some(shifted) =
+        if let Some(&shifted) = self.shifts.get(&(cell, direction)) {
+            return shifted;
+        } else if let Some(shifted) =
             self.tabulate(cell, direction, &|cell, code| board.shift(cell, Offset::from_code(code)))
         {
+            self.shifts.insert((cell, direction), shifted);
             return shifted;
         }
         let is_cell = self.b.is_not(cell, EDGE);

@@ -155,6 +155,8 @@ struct Lower<'a, 'w> {
     replays: std::collections::VecDeque<replays::Replay>,
     /// The face, as drawn, of a cell that a shift gave.
     faces: FxHashMap<V, V>,
+    /// The shifts that are tables, by cell and direction. A step asks for each several times.
+    shifts: FxHashMap<(V, V), V>,
     slides: FxHashMap<(usize, i64), Option<Rc<slides::Slides>>>,
 }
 
@@ -194,6 +196,7 @@ impl<'a, 'w> Lower<'a, 'w> {
             occupancy: (Vec::new(), FALSE),
             replays: Default::default(),
             faces: FxHashMap::default(),
+            shifts: FxHashMap::default(),
             slides: FxHashMap::default(),
         };
         let one = |slot: usize| One { v: lower.b.constant(slot as i64), pool: Pool::Slots([slot].into()) };

@@ -223,21 +223,22 @@ impl Lower<'_, '_> {
     fn stays_on(&mut self, who: &One, cell: V, has_company: bool) -> V {
         let (solid, layout) = (self.solid_kinds(), self.cx.layout);
         let own = if let &[(TRUE, slot)] = &self.cases(who)[..] { Some(slot) } else { None };
-        let (mut sure, mut ways) = (Vec::new(), Vec::new());
-        for slot in self.slots_of(solid) {
-            let one = self.slot(slot);
-            let excuses = if Some(slot) == own || (!has_company && self.group().passed.is_empty()) {
-                [FALSE; 2]
-            } else {
-                [if has_company { self.goes_along(&one) } else { FALSE }, self.was_passed(&one)]
-            };
-            match self.b.any(excuses) {
-                FALSE => sure.push(slot),
-                excused => {
+        let (mut sure, mut ways) = (self.slots_of(solid), Vec::new());
+        if has_company || !self.group().passed.is_empty() {
+            sure.retain(|&slot| {
+                if Some(slot) == own {
+                    return true;
+                }
+                let one = self.slot(slot);
+                let excuses =
+                    [if has_company { self.goes_along(&one) } else { FALSE }, self.was_passed(&one)];
+                let excused = self.b.any(excuses);
+                if excused != FALSE {
                     let covers = self.covers(slot, cell);
                     ways.push(self.b.and_not(covers, excused));
                 }
-            }
+                excused == FALSE
+            });
         }
         ways.push(self.any_covers(&sure, own, cell));
         let (by_slot, is_cell) = (self.b.any(ways), self.b.is_not(cell, EDGE));
