@@ -238,6 +238,16 @@ fn a_mover_that_is_replaced_by_its_like_makes_a_new_situation() {
 }
 
 #[test]
+fn turning_a_mover_that_has_stopped_makes_no_new_situation() {
+    assert_agree(
+        "tile floor '.'\nmover hero '@' facing right\nmover ball 'o'\nvar flag: bool = false\nwin when flag
+        move go(d: direction) { step hero, ball toward d }\ncollide in order
+        when ball leaves floor { repeat any { turn hero toward right; flag = not flag }; flag = not flag }
+        level \"\" \"\"\"\n..\n@o\n\"\"\"",
+    );
+}
+
+#[test]
 fn a_mover_that_is_leaving_the_board_shares_its_cell_with_the_next() {
     assert_agree(
         "tile floor '.'\nmover hero '@'\nmovers box '$'\nvar seen: 0..3 = 0\nwin when seen == 3

@@ -156,6 +156,18 @@ impl<'w> Lower<'_, 'w> {
         }
     }
 
+    /// A mover that has stopped keeps its heading. Only a `repeat any` can tell, by comparing situations.
+    pub fn steer_drive(&mut self, who: &One, direction: V) {
+        if !self.cx.usage.repeats_any {
+            return self.set_drive(who, |drive| drive.heading, direction);
+        }
+        for (when, drive) in self.drives_of(who) {
+            let goes_on = self.b.or(self.get(drive.running), self.get(drive.due));
+            let when = self.b.and(when, goes_on);
+            self.set_when(drive.heading, when, direction);
+        }
+    }
+
     pub fn stop_drive(&mut self, who: &One) {
         for (when, drive) in self.drives_of(who) {
             self.set_when(drive.running, when, self.get(drive.enlisted));

@@ -312,7 +312,7 @@ impl Lower<'_, '_> {
             self.fault_if(wrong, span, Cause::OutOfRange);
             self.set_field(who, facing, direction);
         }
-        self.set_drive(who, |drive| drive.heading, direction);
+        self.steer_drive(who, direction);
         self.steer_member(who, direction);
     }
 }
