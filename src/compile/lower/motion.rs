@@ -156,11 +156,8 @@ impl<'w> Lower<'_, 'w> {
         }
     }
 
-    /// A mover that has stopped keeps its heading. Only a `repeat any` can tell, by comparing situations.
+    /// A mover that has stopped keeps its heading.
     pub fn steer_drive(&mut self, who: &One, direction: V) {
-        if !self.cx.usage.repeats_any {
-            return self.set_drive(who, |drive| drive.heading, direction);
-        }
         for (when, drive) in self.drives_of(who) {
             let goes_on = self.b.or(self.get(drive.running), self.get(drive.due));
             let when = self.b.and(when, goes_on);
