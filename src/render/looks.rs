@@ -23,10 +23,16 @@ const TILES: [Rgb; 6] =
 #[derive(Clone, Copy)]
 pub struct Appearance {
     pub colour: Rgb,
+    /// Whether a `look` gives the colour.
+    pub is_coloured: bool,
     pub shape: Shape,
 }
 
 impl Appearance {
+    fn usual(colour: Rgb, shape: Shape) -> Self {
+        Self { colour, is_coloured: false, shape }
+    }
+
     fn restyled(mut self, rules: &Rules, whole: Subject, glyph: Option<Glyph>) -> Self {
         for look in rules
             .notes
@@ -34,8 +40,11 @@ impl Appearance {
             .iter()
             .filter(|look| look.subject == whole || Some(look.subject) == glyph.map(Subject::Glyph))
         {
-            self =
-                Self { colour: look.color.unwrap_or(self.colour), shape: look.shape.unwrap_or(self.shape) };
+            self = Self {
+                colour: look.color.unwrap_or(self.colour),
+                is_coloured: self.is_coloured || look.color.is_some(),
+                shape: look.shape.unwrap_or(self.shape),
+            };
         }
         self
     }
@@ -43,11 +52,13 @@ impl Appearance {
     pub fn of_face(rules: &Rules, face: FaceId) -> Self {
         let (tile, glyph) = (rules.faces[face as usize].tile, rules.faces[face as usize].glyph);
         let default = match tile {
-            0 => Self { colour: GRAY, shape: Shape::Letter },
-            _ if stops_all(rules, face) => Self { colour: GRAY, shape: Shape::Square },
-            _ => Self { colour: TILES[(tile - 1) % TILES.len()], shape: Shape::Letter },
+            0 => Self::usual(GRAY, Shape::Letter),
+            _ if stops_all(rules, face) => Self::usual(GRAY, Shape::Square),
+            _ => Self::usual(TILES[(tile - 1) % TILES.len()], Shape::Letter),
         };
-        default.restyled(rules, Subject::Tile(tile), Some(glyph))
+        let look = default.restyled(rules, Subject::Tile(tile), Some(glyph));
+        // A terminal shows the glyph all the same, so it should not stand out.
+        if look.shape == Shape::Plain && !look.is_coloured { Self::usual(GRAY, Shape::Plain) } else { look }
     }
 
     pub fn of_mover(rules: &Rules, id: KindId, glyph: Option<Glyph>) -> Self {
@@ -62,7 +73,7 @@ impl Appearance {
             1 + (id - 1 + variant.unwrap_or(0)) % (MOVERS.len() - 1)
         };
         let shape = if *kind.size.end() > 1 { Shape::Square } else { Shape::Disc };
-        Self { colour: MOVERS[index % MOVERS.len()], shape }.restyled(rules, Subject::Kind(id), glyph)
+        Self::usual(MOVERS[index % MOVERS.len()], shape).restyled(rules, Subject::Kind(id), glyph)
     }
 
     /// What shows a mover that has no glyph.

@@ -131,7 +131,8 @@ impl<'a> Artist<'a> {
 
     fn draw_face(&self, id: FaceId) -> String {
         let (rules, ways) = (&*self.world.rules, self.world.rules.ways);
-        let (face, Appearance { colour, shape }) = (rules.faces[id as usize], Appearance::of_face(rules, id));
+        let (face, Appearance { colour, is_coloured, shape }) =
+            (rules.faces[id as usize], Appearance::of_face(rules, id));
         let has_values =
             rules.tiles[face.tile].faces.clone().any(|other| rules.faces[other as usize].value != 0);
         // Paper comes first, since a painted cell is drawn over the face that it had.
@@ -146,9 +147,10 @@ impl<'a> Artist<'a> {
         let is_telling =
             has_values && face.glyph.to_string().chars().all(|letter| letter != '.' && letter != ' ');
         match shape {
+            Shape::Plain if is_coloured => paper + &ground(ways, face.tile != 0, &fill(colour)),
             Shape::Plain if face.tile != 0 => paper,
             Shape::Plain => floor,
-            Shape::Square if colour == GRAY => ground(ways, true, r#"class="wall""#),
+            Shape::Square if colour == GRAY && !is_coloured => ground(ways, true, r#"class="wall""#),
             Shape::Square if face.tile == 0 || has_values => {
                 paper
                     + &ground(ways, false, &fill(colour))
@@ -156,7 +158,7 @@ impl<'a> Artist<'a> {
             }
             Shape::Square => ground(ways, true, &fill(colour)),
             Shape::Letter if face.tile == 0 => {
-                (if colour == GRAY { floor } else { tinted(0.25) }) + if is_telling { &letter } else { "" }
+                (if is_coloured { tinted(0.25) } else { floor }) + if is_telling { &letter } else { "" }
             }
             Shape::Letter => tinted(0.5) + &letter,
             _ => floor + &shapes::figure(shape, colour),
@@ -165,7 +167,7 @@ impl<'a> Artist<'a> {
 
     fn draw_pose(&self, pose: &Pose) -> String {
         let (rules, cells) = (&*self.world.rules, &pose.cells[..]);
-        let (kind, Appearance { colour, shape }) =
+        let (kind, Appearance { colour, is_coloured, shape }) =
             (&rules.kinds[pose.kind], Appearance::of_mover(rules, pose.kind, pose.glyph));
         let (sum, count) =
             (cells.iter().fold((0, 0), |sum, at| (sum.0 + at.0, sum.1 + at.1)), cells.len() as i64);
@@ -188,6 +190,13 @@ impl<'a> Artist<'a> {
             .filter(|_| is_named)
             .map(|glyph| draw_glyph(glyph, middle, &fill(shapes::contrast(colour))));
         let mut svg = match (shape, pose.glyph) {
+            (Shape::Plain, _) if is_coloured => {
+                let cell = ground(rules.ways, false, &fill(colour));
+                return cells
+                    .iter()
+                    .map(|(x, y)| format!(r#"<g transform="translate({x} {y})">{cell}</g>"#))
+                    .collect();
+            }
             (Shape::Plain, _) => return String::new(),
             _ if count > 1 => shapes::slab(rules.ways, cells, colour) + &name.unwrap_or_default(),
             (Shape::Letter, Some(glyph)) => draw_glyph(glyph, middle, &fill(colour)),
