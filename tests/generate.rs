@@ -203,3 +203,31 @@ fn a_sliding_puzzle_without_hints_or_levels_is_scrambled_from_its_goal() {
     let levels = generate(&folder, "rules.carom --min-answer 4 --max-states 500 --threads 1");
     assert!(numbers(answers(&folder, "rules.carom", &levels))[0] >= 4, "{levels}");
 }
+
+#[test]
+fn a_promise_of_a_solution_is_kept_and_takes_no_name() {
+    let folder =
+        with_rules(&format!("{MAZE}param solvable = 3\ngenerate {{ rows solvable; wall 50%; solvable }}"));
+    let all = answers(&folder, "rules.carom", &generate(&folder, "rules.carom --mixed --count 20"));
+    assert!(all.len() == 20 && !all.contains(&"-1".into()), "{all:?}");
+}
+
+#[test]
+fn the_amount_of_a_tile_or_a_kind_takes_in_its_glyphs() {
+    for things in ["tile coin '1'..'3' as worth", "movers coin '1'..'3' as worth"] {
+        let folder = with_rules(&format!("{MAZE}{things}\ngenerate {{ rows 5; cols 5; coin 3; '1' 2 }}"));
+        for board in generate(&folder, "rules.carom --count 3").split("\n\n") {
+            assert_eq!((board.matches('1').count(), board.matches(['2', '3']).count()), (2, 1), "{board}");
+        }
+    }
+}
+
+#[test]
+fn a_grid_may_be_followed_by_places() {
+    for lists in
+        ["places 1 of walker; places 1 of exit", "places 1 of 'S'", "places 1 of wall; places 1 of wall"]
+    {
+        let folder = with_rules(&format!("{MAZE}input {{ rows cols; grid rows by cols; {lists} }}"));
+        assert_eq!(answers(&folder, "rules.carom", &generate(&folder, "rules.carom --count 3")).len(), 3);
+    }
+}

@@ -1,5 +1,7 @@
 //! The declarations that never affect play: levels, tests, looks and hints.
 
+use std::sync::Arc;
+
 use super::names::Meaning;
 use super::{Checker, Checking, Moment, error, listed};
 use crate::diagnostic::Span;
@@ -49,20 +51,26 @@ impl<'a> Checker<'a> {
             Kind::Level { title, expected, text } => {
                 let expected = (expected.clone())
                     .map(|(answer, span)| (answer.map_or(Expected::Unsolvable, Expected::Answer), span));
-                self.rules.notes.levels.push(OwnLevel { title: title.clone(), expected, text: text.clone() });
+                Arc::make_mut(&mut self.rules.notes.levels).push(OwnLevel {
+                    title: title.clone(),
+                    expected,
+                    text: text.clone(),
+                });
             }
-            Kind::Test { title, level, moves, end } => self.rules.notes.tests.push(MoveTest {
-                title: title.clone(),
-                level: level.clone(),
-                moves: moves.clone(),
-                expected: match end {
-                    ast::TestEnd::Board(board) => TestEnd::Board(board.clone()),
-                    ast::TestEnd::Illegal => TestEnd::Illegal,
-                    ast::TestEnd::Win => TestEnd::Win,
-                    ast::TestEnd::Lose => TestEnd::Lose,
-                },
-                span: declaration.span.clone(),
-            }),
+            Kind::Test { title, level, moves, end } => {
+                Arc::make_mut(&mut self.rules.notes.tests).push(MoveTest {
+                    title: title.clone(),
+                    level: level.clone(),
+                    moves: moves.clone(),
+                    expected: match end {
+                        ast::TestEnd::Board(board) => TestEnd::Board(board.clone()),
+                        ast::TestEnd::Illegal => TestEnd::Illegal,
+                        ast::TestEnd::Win => TestEnd::Win,
+                        ast::TestEnd::Lose => TestEnd::Lose,
+                    },
+                    span: declaration.span.clone(),
+                })
+            }
             Kind::Look { piece, color, shape } => {
                 let subject = self.note_subject(piece);
                 let color = color.as_ref().map(|color| self.color(color)).transpose();
@@ -121,6 +129,7 @@ impl<'a> Checker<'a> {
             ast::Hint::Require(condition) => {
                 self.at_top_level(Moment::Load, |this| this.condition(condition)).map(Hint::Require)
             }
+            ast::Hint::Solvable => Ok(Hint::Solvable),
             ast::Hint::Border(piece) => {
                 self.face(piece).and_then(|_| self.note_subject(piece)).map(Hint::Border)
             }

@@ -37,6 +37,7 @@ impl Checker<'_> {
         }
         found.extend(self.idle_tiles(&effects));
         found.extend(self.unused_names());
+        found.extend(self.overlapping_hints());
         found.extend(self.idle_cost(&effects));
         found.extend(self.empty_moves().chain(self.crossed_arrows()).chain(self.self_differences()));
         found.extend(
@@ -102,10 +103,13 @@ impl Checker<'_> {
         let rules = &self.rules;
         let mut distinct = IdSet::only(0);
         let mut note = |expr: &Expr| match expr.kind {
-            ExprKind::Tiles(tiles) | ExprKind::FaceValue(tiles, _) => {
-                distinct |= if tiles.has(0) { IdSet(!tiles.0) } else { tiles }
-            }
-            ExprKind::Faces(ref faces) => distinct |= IdSet::only(rules.faces[*faces.start() as usize].tile),
+            ExprKind::Tiles(tiles) => distinct |= if tiles.has(0) { IdSet(!tiles.0) } else { tiles },
+            // What tells the first tile's glyphs apart tells some of them from every other tile.
+            ExprKind::FaceValue(tiles, _) => distinct |= if tiles.has(0) { IdSet::ALL } else { tiles },
+            ExprKind::Faces(ref faces) => match rules.faces[*faces.start() as usize].tile {
+                0 => distinct = IdSet::ALL,
+                tile => distinct |= IdSet::only(tile),
+            },
             ExprKind::Shows(..) => distinct = IdSet::ALL,
             _ => {}
         };
@@ -122,7 +126,7 @@ impl Checker<'_> {
                 let name = &tile.name;
                 let looks_solid = name.contains("wall")
                     || rules.faces[*tile.faces.start() as usize].glyph == Glyph::Char('#');
-                if looks_solid && !effects.stepping.is_empty() {
+                if looks_solid && !effects.stepping.is_empty() && !self.may_bar_the_ground() {
                     let message = format!("Nothing stops at `{name}`, so movers cross it like `{ground}`.");
                     return Some(warning(
                         "nothing-stops",
@@ -140,6 +144,46 @@ impl Checker<'_> {
                     .then(|| warning("unused", message, &tile.span, "has no effect", help))
             });
         idle.collect()
+    }
+
+    /// Whether the rules may keep movers off every tile that they don't name, as `where player + d at path` does.
+    fn may_bar_the_ground(&self) -> bool {
+        let rules = &self.rules;
+        let is_tile = |expr: &Expr| matches!(expr.kind, ExprKind::Tiles(_) | ExprKind::Faces(_));
+        let choices =
+            rules.moves.iter().flat_map(|each| each.parameters.iter().map(|parameter| &parameter.choices));
+        let mut tests: Vec<_> = rules.moves.iter().flat_map(|each| &each.guard).chain(choices).collect();
+        for rule in &rules.rules {
+            if let Target::Cells(_, cells) = &rule.target
+                && !is_tile(cells)
+            {
+                tests.extend(rule.guard.iter().chain([cells]));
+            }
+        }
+        rules.walk_stmts(&mut |stmt| {
+            if let StmtKind::If(condition, ..) = &stmt.kind {
+                tests.push(condition);
+            }
+        });
+        tests.iter().any(|test| test.mentions(&is_tile))
+    }
+
+    fn overlapping_hints(&self) -> Option<Diagnostic> {
+        let rules = &self.rules;
+        let tiles = rules.tiles.iter().enumerate().map(|(id, tile)| (Subject::Tile(id), &tile.name));
+        let kinds = rules.kinds.iter().enumerate().map(|(id, kind)| (Subject::Kind(id), &kind.name));
+        let (_, name) = tiles.chain(kinds).find(|&(whole, _)| rules.is_overdrawn(whole))?;
+        let hints =
+            self.file.declarations.iter().rfind(|each| matches!(each.kind, DeclarationKind::Generate(_)))?;
+        Some(warning(
+            "overlapping-hints",
+            format!("The hints ask for more of `{name}` by its glyphs than they allow in all."),
+            &hints.head,
+            "these can't all hold",
+            format!(
+                "The amount of `{name}` takes in all its glyphs. Raise it, or give a glyph that is not wanted the amount 0."
+            ),
+        ))
     }
 
     /// The first of some rules that always stops these kinds short of these tiles.

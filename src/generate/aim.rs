@@ -102,6 +102,7 @@ impl Workshop<'_> {
             _ => self.solve(&level.world, &level.drawn, matches!(aim, Aim::Firing))?,
         };
         Some(match (aim, &verdict.solution) {
+            (_, None) if self.recipe.is_solvable => stuck(&verdict),
             (Aim::Any, _) => MET,
             // A level with a dear solution is more easily blocked.
             (Aim::Unsolvable(_), Some(solution)) => [1, i64::MAX.abs_diff(solution.cost), 0],

@@ -60,16 +60,19 @@ impl Recipe {
             sketch.paint(spot, *random.pick(&self.ground)?);
         }
         random.shuffle(&mut free);
-        let (cells, mut canvas) = (free.len() as i64, Canvas { recipe: self, random, sketch, free });
-        // What must be there goes first, and of that, what is hard to fit.
+        let (inside, cells) = (free.clone(), free.len() as i64);
+        let mut canvas = Canvas { recipe: self, random, sketch, free };
+        // What must be there goes first, and of that, what is hard to fit. A whole makes up what its parts leave.
         let mut stocks: Vec<_> = self.stocks.iter().collect();
         stocks.sort_by_key(|stock| match stock.amount {
+            _ if !stock.parts.is_empty() => (3, false),
             Amount::Stated(_) => (0, !stock.is_of_movers()),
             Amount::Count(_) => (1, stock.is_of_movers()),
             _ => (2, !stock.is_of_movers()),
         });
         for stock in stocks {
-            let count = canvas.amount(stock, cells).min(cells);
+            let drawn = if stock.parts.is_empty() { 0 } else { stock.count(&canvas.sketch, &inside) };
+            let count = (canvas.amount(stock, cells) - drawn).clamp(0, cells);
             canvas.scatter(stock, count as usize);
         }
         if is_crowded {

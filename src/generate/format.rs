@@ -5,29 +5,35 @@ use std::sync::Arc;
 use super::sketch::Sketch;
 use super::stock::{Stock, walk_meaning};
 use crate::level::{Level, level_text};
-use crate::rules::{DrawingStyle, ExprKind, InputItem, NumberId, Piece, Rules, Subject};
+use crate::rules::{COLS, DrawingStyle, ExprKind, InputItem, NumberId, Piece, ROWS, Rules, Subject};
 
 pub struct Format {
     rules: Arc<Rules>,
     /// Whether a board of numbers goes on one line, as it does in all the samples.
     is_one_line: bool,
-    /// A number before the first level that no rule reads can only be how many levels follow.
+    /// The number that says how many levels follow.
     counter: Option<NumberId>,
+}
+
+/// The numbers before the first level that no rule reads. Such a one can only be how many levels follow.
+pub fn unread_numbers(rules: &Rules) -> Vec<NumberId> {
+    let mut unread = rules.input.once.clone();
+    unread.retain(|id| ![ROWS, COLS].contains(id));
+    walk_meaning(rules, &mut |expr| {
+        unread.retain(|&id| !matches!(expr.kind, ExprKind::Number(read) if read == id))
+    });
+    unread
 }
 
 impl Format {
     pub fn new(rules: &Arc<Rules>, samples: &[Level]) -> Self {
-        let mut unread = rules.input.once.clone();
-        walk_meaning(rules, &mut |expr| {
-            unread.retain(|&id| !matches!(expr.kind, ExprKind::Number(read) if read == id))
-        });
         let drawing = rules.input.board();
         let is_free_form = drawing.style == DrawingStyle::Numbers && drawing.size.is_some();
         let is_folded = |level: &Level| level.world.board.rows > 1 && level.span.text().lines().count() == 1;
         Self {
             rules: Arc::clone(rules),
             is_one_line: is_free_form && !samples.is_empty() && samples.iter().all(is_folded),
-            counter: unread.first().copied(),
+            counter: unread_numbers(rules).first().copied(),
         }
     }
 

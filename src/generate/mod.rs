@@ -20,6 +20,7 @@ mod workshop;
 
 pub use aim::Wish;
 pub use crew::{Crew, Ending};
+pub use format::unread_numbers;
 pub use recipe::Recipe;
 pub use series::{Case, Nearest, Order, Selection};
 pub use shrink::Disagreement;

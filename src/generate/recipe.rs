@@ -23,6 +23,8 @@ pub struct Recipe {
     pub(super) rules: Arc<Rules>,
     /// Those of the rules, then those of the hints.
     pub(super) requirements: Vec<Expr>,
+    /// Whether only levels with a solution will do.
+    pub(super) is_solvable: bool,
     pub(super) format: Format,
     /// Indexed by [`NumberId`].
     pub(super) numbers: Vec<RangeInclusive<i64>>,
@@ -83,6 +85,7 @@ impl Recipe {
         let mut recipe = Self {
             rules: Arc::new(Rules { requirements: Vec::new(), ..Rules::clone(rules) }),
             requirements: rules.requirements.iter().map(|each| each.condition.clone()).collect(),
+            is_solvable: false,
             format,
             numbers: (0..rules.input.numbers.len()).map(usual).collect(),
             sizing,
@@ -100,6 +103,7 @@ impl Recipe {
                 Hint::Fences(share) => recipe.fences = recipe.fences.and(Some(*share)),
                 Hint::Border(subject) => recipe.border = face_of(*subject),
                 Hint::Require(condition) => recipe.requirements.push(condition.clone()),
+                Hint::Solvable => recipe.is_solvable = true,
                 Hint::Count(..) | Hint::Share(..) => {}
             }
         }

@@ -65,10 +65,11 @@ pub struct Order<'a> {
 }
 
 impl Workshop<'_> {
+    /// Nothing if the answer can't be found, or there is none and the hints promise one.
     pub(super) fn case(&mut self, specimen: Specimen, purpose: &'static str) -> Option<Case> {
         let solution = self.solve(&specimen.level.world, &specimen.level.drawn, false)?.solution;
         let (answer, cost) = solution.map_or((None, 0), |solution| (Some(solution.answer), solution.cost));
-        Some(Case { specimen, answer, cost, purpose })
+        (answer.is_some() || !self.recipe.is_solvable).then_some(Case { specimen, answer, cost, purpose })
     }
 }
 
@@ -203,6 +204,9 @@ impl Workshop<'_> {
         probes.extend(
             clauses.into_iter().take(3).map(|clause| probe(Aim::Needs(clause), "hanging on one rule", 40)),
         );
+        if self.recipe.is_solvable {
+            probes.retain(|probe| !matches!(probe.aim, Aim::Unsolvable(_) | Aim::PastLimit(_, 1..)));
+        }
         probes
     }
 

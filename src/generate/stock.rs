@@ -16,6 +16,8 @@ pub struct Stock {
     /// Those of them that new ones are drawn with. Never empty.
     pub usual: Vec<Piece>,
     pub amount: Amount,
+    /// What other stocks draw of the same tile or kind, and counts toward the amount.
+    pub parts: Vec<Piece>,
 }
 
 #[derive(Clone, Debug)]
@@ -51,7 +53,8 @@ impl Stock {
         if self.is_of_movers() {
             sketch.tokens.iter().filter(|token| self.has_token(token)).count() as i64
         } else {
-            spots.iter().filter(|&&spot| self.has_face(sketch.face(spot))).count() as i64
+            let counts = |face| self.has_face(face) || self.parts.contains(&Piece::Face(face));
+            spots.iter().filter(|&&spot| counts(sketch.face(spot))).count() as i64
         }
     }
 }
@@ -119,60 +122,73 @@ pub fn piece_of_glyph(rules: &Rules, glyph: Glyph) -> Option<Piece> {
 
 /// Everything that the rules let a level draw, with the amounts that they state or hint at.
 pub fn stocks(rules: &Rules) -> Vec<Stock> {
-    let hinted = |subject: Subject| {
-        rules.notes.hints.iter().rev().find_map(|hint| match hint {
-            Hint::Count(about, range) if *about == subject => Some(Amount::Count(range.clone())),
-            Hint::Share(about, share) if *about == subject => Some(Amount::Share(*share)),
-            _ => None,
-        })
-    };
     let mut stocks: Vec<Stock> = Vec::new();
-    let mut add = |subject: Subject, mut pieces: Vec<Piece>, stated: Option<[&Expr; 2]>| {
-        pieces.retain(|piece| stocks.iter().all(|stock| !stock.pieces.contains(piece)));
-        let stated = stated.map(|ends| Amount::Stated(Box::new(ends.map(Expr::clone))));
-        if !pieces.is_empty() {
-            stocks.push(Stock {
-                subject,
-                usual: pieces.clone(),
-                pieces,
-                amount: hinted(subject).or(stated).unwrap_or(Amount::Open),
-            });
-        }
+    let stock = |subject, pieces: Vec<Piece>, stated: Option<[&Expr; 2]>| {
+        let amount = match rules.amount_hint(subject) {
+            Some(Hint::Count(_, range)) => Amount::Count(range.clone()),
+            Some(Hint::Share(_, share)) => Amount::Share(*share),
+            _ => stated.map_or(Amount::Open, |ends| Amount::Stated(Box::new(ends.map(Expr::clone)))),
+        };
+        Stock { subject, usual: pieces.clone(), pieces, amount, parts: Vec::new() }
     };
+    let is_stocked =
+        |stocks: &[Stock], piece: &Piece| stocks.iter().any(|stock| stock.pieces.contains(piece));
     for hint in &rules.notes.hints {
         if let Hint::Count(Subject::Glyph(glyph), _) | Hint::Share(Subject::Glyph(glyph), _) = hint {
-            add(Subject::Glyph(*glyph), piece_of_glyph(rules, *glyph).into_iter().collect(), None);
+            let piece = piece_of_glyph(rules, *glyph).filter(|piece| !is_stocked(&stocks, piece));
+            stocks.extend(piece.map(|piece| stock(Subject::Glyph(*glyph), vec![piece], None)));
         }
     }
-    let mut is_blank = false;
+    let mut listed = Vec::new();
     for (item, _) in &rules.input.items {
-        match item {
-            InputItem::Board(drawing) => is_blank = drawing.style == DrawingStyle::Blank,
-            InputItem::Places(list) => {
-                let subject = match list.what {
-                    Piece::Face(face) => Subject::Tile(rules.faces[face as usize].tile),
-                    Piece::Mover(kind, glyph) => glyph.map_or(Subject::Kind(kind), Subject::Glyph),
-                };
-                add(subject, vec![list.what], Some([&list.count; 2]));
-            }
-            _ => {}
+        let InputItem::Places(list) = item else { continue };
+        let subject = match list.what {
+            Piece::Face(face) => Subject::Tile(rules.faces[face as usize].tile),
+            Piece::Mover(kind, glyph) => glyph.map_or(Subject::Kind(kind), Subject::Glyph),
+        };
+        // A hint is about all the lists of one thing.
+        let is_hinted =
+            |stock: &Stock| stock.pieces.contains(&list.what) && !matches!(stock.amount, Amount::Stated(_));
+        if !stocks.iter().any(is_hinted) {
+            stocks.push(stock(subject, vec![list.what], Some([&list.count; 2])));
         }
+        listed.push(list.what);
     }
-    if is_blank {
+    if rules.input.board().style == DrawingStyle::Blank {
         return stocks;
     }
-    for (id, kind) in rules.kinds.iter().enumerate() {
+    let kinds = rules.kinds.iter().enumerate().map(|(id, kind)| {
         // The glyph for standing on another tile is picked when the level is written.
         let plain = kind.glyphs.iter().filter(|each| each.on == kind.glyphs[0].on);
-        let stated = kind.count.as_ref().map(|count| [&count.least, &count.most]);
-        add(Subject::Kind(id), plain.map(|each| Piece::Mover(id, Some(each.glyph))).collect(), stated);
-    }
-    for (id, tile) in rules.tiles.iter().enumerate() {
-        add(
-            Subject::Tile(id),
-            distinct_faces(rules, id),
-            tile.count.as_ref().map(|count| [&count.least, &count.most]),
-        );
+        (Subject::Kind(id), plain.map(|each| Piece::Mover(id, Some(each.glyph))).collect(), &kind.count)
+    });
+    let tiles = rules
+        .tiles
+        .iter()
+        .enumerate()
+        .map(|(id, tile)| (Subject::Tile(id), distinct_faces(rules, id), &tile.count));
+    for (subject, all, count) in kinds.chain(tiles) {
+        let mut whole = stock(subject, all, count.as_ref().map(|count| [&count.least, &count.most]));
+        let is_part = |piece: &Piece| match *piece {
+            Piece::Face(face) => subject == Subject::Tile(rules.faces[face as usize].tile),
+            Piece::Mover(kind, _) => subject == Subject::Kind(kind),
+        };
+        let parts: Vec<_> = stocks.iter().map(|stock| stock.pieces[0]).filter(is_part).collect();
+        let is_counted =
+            matches!(whole.amount, Amount::Count(_) | Amount::Stated(_)) && !rules.is_overdrawn(subject);
+        let is_listed = listed.iter().any(|piece| matches!(piece, Piece::Mover(_, None)) && is_part(piece));
+        // With no glyph left to itself, it is still there to be counted.
+        if !is_counted || !whole.pieces.iter().all(|piece| parts.contains(piece)) {
+            whole.pieces.retain(|piece| !parts.contains(piece));
+            whole.usual.clone_from(&whole.pieces);
+        }
+        if !matches!(whole.amount, Amount::Open) && !rules.is_overdrawn(subject) {
+            whole.parts = parts;
+        }
+        // Movers that a list gives are drawn too only to make up a `count`.
+        if !whole.pieces.is_empty() && (!is_listed || matches!(whole.amount, Amount::Stated(_))) {
+            stocks.push(whole);
+        }
     }
     stocks
 }

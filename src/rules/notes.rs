@@ -1,14 +1,16 @@
 //! The parts of a rule file that never affect play: its levels, tests, looks and hints.
 
 use std::ops::RangeInclusive;
+use std::sync::Arc;
 
-use super::{Expr, Glyph, KindId, NumberId, TileId};
+use super::{Expr, Glyph, KindId, NumberId, Rules, TileId};
 use crate::diagnostic::Span;
 
 #[derive(Clone, Debug, Default)]
 pub struct Notes {
-    pub levels: Vec<OwnLevel>,
-    pub tests: Vec<MoveTest>,
+    /// Shared, like the tests, since there may be thousands, and work on each may copy the rules.
+    pub levels: Arc<Vec<OwnLevel>>,
+    pub tests: Arc<Vec<MoveTest>>,
     /// A later look overrides an earlier one.
     pub looks: Vec<Look>,
     pub hints: Vec<Hint>,
@@ -96,4 +98,38 @@ pub enum Hint {
     Border(Subject),
     /// `require rows == cols`: it binds generated levels only.
     Require(Expr),
+    /// `solvable`: every generated level has a solution.
+    Solvable,
+}
+
+impl Rules {
+    /// The last hint that says how much of something is drawn.
+    pub fn amount_hint(&self, subject: Subject) -> Option<&Hint> {
+        let mut hints = self.notes.hints.iter().rev();
+        hints.find(|hint| matches!(hint, Hint::Count(about, _) | Hint::Share(about, _) if *about == subject))
+    }
+
+    /// Whether the hint about a tile or a kind allows fewer than the hints about its glyphs ask for.
+    pub fn is_overdrawn(&self, whole: Subject) -> bool {
+        let glyphs: Vec<_> = match whole {
+            Subject::Tile(id) => {
+                self.tiles[id].faces.clone().map(|face| self.faces[face as usize].glyph).collect()
+            }
+            Subject::Kind(id) => self.kinds[id].glyphs.iter().map(|each| each.glyph).collect(),
+            Subject::Glyph(_) => return false,
+        };
+        let most = match self.amount_hint(whole) {
+            Some(Hint::Count(_, range)) => *range.end(),
+            Some(Hint::Share(_, 0)) => 0,
+            _ => return false,
+        };
+        let parts = glyphs.into_iter().filter_map(|glyph| self.amount_hint(Subject::Glyph(glyph)));
+        let wanted = parts.map(|hint| match hint {
+            Hint::Count(_, range) if most == 0 => *range.end(),
+            Hint::Count(_, range) => *range.start(),
+            Hint::Share(_, share) if most == 0 => *share,
+            _ => 0,
+        });
+        wanted.fold(0, i64::saturating_add) > most
+    }
 }

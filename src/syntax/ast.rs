@@ -198,6 +198,7 @@ pub enum TestEnd {
 
 pub enum Hint {
     Require(Expr),
+    Solvable,
     Border(Piece),
     Count(Piece, Expr),
     Share(Piece, Expr),

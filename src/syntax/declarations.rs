@@ -123,6 +123,8 @@ impl Builder<'_> {
     fn hint(&mut self, node: &Node) -> Hint {
         if let Some(require) = node.find(Rule::require) {
             return Hint::Require(self.tail(&require));
+        } else if node.has(Rule::SOLVABLE) {
+            return Hint::Solvable;
         }
         let piece = self.piece(node);
         match node.find(Rule::term).map(|amount| self.expression(&amount)) {

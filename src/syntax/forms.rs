@@ -120,4 +120,7 @@ const INPUT_ITEMS: Table = &[
     ("once", "once cases", "Numbers before the first level."),
 ];
 
-const HINTS: Table = &[("border", "border wall", "What surrounds a generated level.")];
+const HINTS: Table = &[
+    ("border", "border wall", "What surrounds a generated level."),
+    ("solvable", "solvable", "Every generated level has a solution, as a judge may promise."),
+];
