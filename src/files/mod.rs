@@ -52,6 +52,12 @@ impl Files {
         !self.seen.lock().expect("no holder panics").is_empty()
     }
 
+    /// The files that were read, or looked for.
+    #[cfg(feature = "cli")]
+    pub fn paths(&self) -> Vec<PathBuf> {
+        self.seen.lock().expect("no holder panics").iter().map(|(path, _)| path.clone()).collect()
+    }
+
     /// Whether a file has changed since it was read.
     #[cfg(feature = "cli")]
     pub fn have_changed(&self) -> bool {

@@ -128,6 +128,13 @@ impl Draft {
         Self { parts: Err(Limit::Memory.into()), ..Self::only(rules, &Span::whole(&Source::new(name, ""))) }
     }
 
+    /// A number of the input and where it stands, if the level could be read to its end.
+    #[cfg(feature = "cli")]
+    pub fn written_number(&self, id: crate::rules::NumberId) -> Option<(i64, Span)> {
+        let parts = self.parts.as_ref().ok()?;
+        Some((parts.numbers[id], self.span.at(parts.written[id].clone()?)))
+    }
+
     pub fn is_unread(&self) -> bool {
         matches!(self.parts, Err(Unloaded::Limit(_)))
     }
