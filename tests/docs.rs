@@ -2,8 +2,8 @@
 //!
 //! A block marked `title="NAME"` is saved as that file, or with `append="NAME"` added to it. One
 //! that rustdoc also reads may instead start with `// NAME.carom: `. In a
-//! `console` block each `$ carom` line is run, and must print what follows it. With `BLESS=1` in
-//! the environment, the page is rewritten with what was printed.
+//! `console` block each `$ carom` line is run, and must print what follows it, with a last line
+//! `(exit status N)` unless that is 0. With `BLESS=1` in the environment, the page is rewritten with what was printed.
 
 use std::fs::{self, File};
 use std::io::{Read, Write};
@@ -28,8 +28,9 @@ fn transcript(folder: &Path, line: &str) -> String {
         .unwrap();
     let mut text = String::new();
     reader.read_to_string(&mut text).unwrap();
-    child.wait().unwrap();
-    text.trim_end().lines().map(|line| format!("{}\n", line.trim_end())).collect()
+    let code = child.wait().unwrap().code().expect("no signal ends it");
+    let status = (code != 0).then(|| format!("(exit status {code})\n"));
+    text.trim_end().lines().map(|line| format!("{}\n", line.trim_end())).chain(status).collect()
 }
 
 fn run_block(folder: &Path, info: &str, body: &str) -> String {

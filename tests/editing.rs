@@ -247,6 +247,33 @@ fn lsp_answers_at_every_position() {
 }
 
 #[test]
+fn lsp_refuses_bad_messages_and_goes_on() {
+    let bodies = [
+        r#"{"id":0,"method":"initialize"}"#,
+        r#"{"method":"#,
+        "[]",
+        r#"{"id":7,"method":5}"#,
+        r#"{"id":8,"method":"shutdown"}"#,
+    ];
+    let said = bodies.map(|body| format!("junk\r\nContent-Length: {}\r\n\r\n{body}", body.len())).concat();
+    let run = Folder::new().carom_with_input(&["lsp"], &said);
+    let replies = run.exits(0).split("Content-Length").skip(2).map(|framed| {
+        let reply: Value = serde_json::from_str(framed.split_once("\r\n\r\n").unwrap().1).unwrap();
+        json!([reply["id"], reply["error"]["code"]])
+    });
+    assert_eq!(replies.collect::<Value>(), json!([[null, -32700], [null, -32600], [7, -32600], [8, null]]));
+    Folder::new().carom_with_input(&["lsp"], "Content-Length: 99999999999999\r\n\r\n{}").exits(2);
+}
+
+#[test]
+fn lsp_shows_only_the_first_mistakes() {
+    let levels: String = (0..300).map(|number| format!("level \"{number}\" \"#@@#\"\n")).collect();
+    let (diagnostics, _) = session(&Folder::new(), &format!("import \"sokoban\"\n{levels}"), &[]);
+    // Reading levels has a time limit, so there may be fewer.
+    assert!((1..=201).contains(&diagnostics.len()));
+}
+
+#[test]
 fn the_textmate_grammar_knows_every_keyword() {
     let colours = fs::read_to_string(root().join("grammar/carom.tmLanguage.json")).unwrap();
     assert_eq!(serde_json::from_str::<Value>(&colours).unwrap()["scopeName"], "source.carom");

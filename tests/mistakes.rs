@@ -52,6 +52,10 @@ fn manual() -> String {
     fs::read_to_string(root().join("docs/diagnostics.md")).unwrap()
 }
 
+/// The rules for an example that is a file of levels.
+const COUNTED: &str = "tile floor '.'; tile goal 'G'; mover player '@'; input { once cases; grid }
+    move walk(d: direction) { step player toward d }; win when player at goal";
+
 #[test]
 fn each_wrong_example_gives_its_code_and_each_mended_one_none() {
     for entry in manual().split("\n### ").skip(1) {
@@ -68,6 +72,10 @@ fn each_wrong_example_gives_its_code_and_each_mended_one_none() {
             folder.write("level.txt", "#@ $.#\n");
             let run = match example.split_once('\n').unwrap() {
                 ("sh", command) => folder.carom(&command.split_whitespace().skip(1).collect::<Vec<_>>()),
+                ("text", levels) => {
+                    folder.write("rules.carom", COUNTED);
+                    folder.carom_with_input(&["solve", "rules.carom", "-"], levels)
+                }
                 (_, rules) => {
                     folder.write("rules.carom", rules);
                     folder.carom(&["test", "rules.carom"])
@@ -110,8 +118,8 @@ fn every_code_is_explained() {
     let listing = Folder::new().carom(&["explain"]).out;
     let mut explained: Vec<_> = listing.lines().filter_map(|line| line.split(' ').next()).collect();
     explained.sort_unstable();
-    made.retain(|code| !explained.contains(&code.as_str()));
-    assert!(explained.len() > 60 && made.is_empty(), "docs/diagnostics.md lacks {made:?}");
+    assert!(explained.len() > 60);
+    assert_eq!(made, explained, "the codes in src, and those in docs/diagnostics.md");
 }
 
 #[test]
@@ -125,6 +133,18 @@ fn explain_prints_both_examples() {
     let run = Folder::new().carom(&["explain", "unknwon-name"]);
     assert_eq!(run.code, 2);
     assert!(run.err.contains("Did you mean `unknown-name`?"), "{}", run.err);
+}
+
+#[test]
+fn nothing_stops_is_not_said_of_a_wall_that_blocks() {
+    for allowed in ["'.' | exit", "exit"] {
+        let rules = format!(
+            "tile floor '.' ','; tile wall '#'; tile exit 'E'; mover player '@'; win when player at exit
+            move walk(d: direction) where player + d at {allowed} {{ step player toward d }}"
+        );
+        let run = crate::run::with_rules(&rules, "solve p.carom - --format answer", "@#E");
+        assert!(run.exits(0) == "-1\n" && !run.err.contains("nothing-stops"), "{}", run.err);
+    }
 }
 
 #[test]

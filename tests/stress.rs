@@ -140,6 +140,18 @@ mod unix {
     }
 
     #[test]
+    fn a_signal_ends_the_run_unless_it_was_ignored() {
+        for (before, signal, code) in [(":", "TERM", 3), ("trap '' HUP", "HUP", 0)] {
+            let inner = format!("kill -{signal} $PPID; sleep 0.1; {}", program("mirrors"));
+            let script =
+                format!("{before}; exec \"$0\" stress mirrors --count 5 --threads 1 -- sh -c \"$1\"");
+            let mut shell = Command::new("sh");
+            crate::run::finish(shell.args(["-c", &script, env!("CARGO_BIN_EXE_carom"), &inner]), b"")
+                .exits(code);
+        }
+    }
+
+    #[test]
     fn endless_output_is_cut_off() {
         let run = stress(&Folder::new(), "mirrors --timeout 600", &["yes"]);
         assert!(run.code == 1 && run.err.contains("Program: printed without end"), "{}", run.err);
@@ -149,8 +161,8 @@ mod unix {
     #[cfg(target_os = "linux")]
     fn a_time_out_ends_the_program_and_what_it_started() {
         let folder = Folder::new();
-        let run =
-            stress(&folder, "mirrors --timeout 0.3", &["sh", "-c", "sleep 60 & echo $$ $! >> started; wait"]);
+        let script = "sleep 60 & near=$!; setsid sleep 60 & echo $$ $near $! >> started; wait";
+        let run = stress(&folder, "mirrors --timeout 0.3", &["sh", "-c", script]);
         assert!(run.code == 1 && run.err.contains("Program: timed out after 0.3 s"), "{}", run.err);
         for id in folder.read("started").split_whitespace() {
             let is_gone = || {

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use super::args::{Check, Findings};
+use super::level_count::LevelCount;
 use super::solve::remedy;
 use super::{Exit, Session, Stop, output};
 use crate::diagnostic::{Diagnostic, Severity, Source, printable};
@@ -52,11 +53,13 @@ impl Tally {
         checked.diagnostics.iter().try_for_each(|each| self.report(each, args))?;
         let Some(rules) = checked.rules.map(Arc::new) else { return Ok(()) };
         Draft::own_and_tested(&rules).try_for_each(|draft| self.load(&draft, session, args))?;
+        let mut promise = LevelCount::new(&rules);
         for (draft, count) in levels.into_iter().flat_map(|text| Drafts::new(&rules, text)).zip(1..) {
             self.levels = Some(count);
+            promise.note(&draft);
             self.load(&draft, session, args)?;
         }
-        Ok(())
+        promise.warning().map_or(Ok(()), |warning| self.report(&warning, args))
     }
 
     fn load(&mut self, draft: &Draft, session: &Session, args: &Check) -> Result<(), Stop> {

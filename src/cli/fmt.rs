@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use super::{Exit, Session, Stop, output};
+use super::{Exit, Session, Stop, destination, output};
 use crate::diagnostic::printable;
 use crate::syntax::format;
 
@@ -26,10 +26,11 @@ fn lay_out(session: &Session, path: &Path, only_check: bool) -> Result<Exit, Sto
     if only_check && text != source.text {
         output::print(&format!("{}\n", printable(&source.name)))?;
         return Ok(Exit::Refuted);
-    } else if !only_check && path == Path::new("-") {
+    } else if !only_check && (path == Path::new("-") || !path.is_file()) {
+        // A pipe has nothing to rewrite.
         output::print_file(&text)?;
     } else if text != source.text {
-        output::save(path, &text)?;
+        destination::rewrite(path, &text)?;
     }
     Ok(Exit::Answered)
 }

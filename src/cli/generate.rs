@@ -11,7 +11,7 @@ use serde_json::json;
 use super::args::{Findings, seconds};
 use super::making::Making;
 use super::progress::ProgressLine;
-use super::{Exit, Session, Stop, output};
+use super::{Exit, Session, Stop, destination, output};
 use crate::diagnostic::Diagnostic;
 use crate::generate::{Case, Ending, Nearest, Recipe, Selection, Wish};
 use crate::level::counted;
@@ -92,7 +92,7 @@ pub fn run(session: &Session, args: &Generate) -> Result<Exit, Stop> {
             last_find = Instant::now();
         }
         progress.show(began, || format!("{} of {} levels", shelf.count, args.count));
-        if shelf.count == args.count || stored.is_err() {
+        if shelf.count == args.count || stored.is_err() || output::is_closed() {
             Break(Ending::Finished)
         } else if last_find.elapsed() >= args.timeout {
             Break(Ending::OutOfTime)
@@ -140,8 +140,9 @@ impl Shelf<'_> {
     fn prepare(&self) -> Result<(), Diagnostic> {
         let Some(folder) = &self.args.output else { return Ok(()) };
         let entries = fs::create_dir_all(folder)
-            .and_then(|()| fs::read_dir(folder))
-            .map_err(|error| output::unwritable(folder, &error))?;
+            .and_then(|()| tempfile::tempfile_in(folder))
+            .and_then(|_trial| fs::read_dir(folder))
+            .map_err(|error| destination::unwritable(folder, &error))?;
         let is_in_the_way = |path: &PathBuf| {
             let number = path.file_stem().and_then(|stem| stem.to_str()?.parse().ok());
             number.is_some_and(|number| {
@@ -161,7 +162,7 @@ impl Shelf<'_> {
             for (path, text) in
                 self.paths(folder, self.count).iter().zip([alone, case.spelled_answer() + "\n"])
             {
-                output::save_new(path, &text)?;
+                destination::save_new(path, &text)?;
             }
         } else if self.args.format == Findings::Json {
             let answer = output::number_or_text(&case.spelled_answer());

@@ -23,7 +23,7 @@ pub fn run(session: &Session, args: &Graph) -> Result<Exit, Stop> {
         has_labels: !args.no_labels,
     };
     let options = progress.follow(heading(number, None), &session.options(&args.effort));
-    let path = args.output.as_deref().unwrap_or(Path::new("-"));
+    let destination = session.destination(args.output.as_deref().unwrap_or(Path::new("-")))?;
     session.catch_ctrl_c();
     let write = || -> Result<(), Unwritten> {
         let (world, drawn, options) = load(draft, &options).map_err(Halt::from)?;
@@ -31,11 +31,11 @@ pub fn run(session: &Session, args: &Graph) -> Result<Exit, Stop> {
         let stored = explore((&world, &drawn), extent(args.ignore_win), &options, &budget, &states)?;
         progress.aside(|| warn_once(stored.faults.clone(), &mut Vec::new()));
         let findings = Findings::of(&stored, &budget)?;
-        output::replace(path, |out| export.write(&stored, &findings, &budget, out))
+        destination.write(|out| export.write(&stored, &findings, &budget, out))
     };
     match write() {
         Ok(()) => Ok(Exit::Answered),
-        Err(Unwritten::Output(error)) => Err(output::unsaved(path, error)),
+        Err(Unwritten::Output(error)) => Ok(destination.excuse(&error).map(|()| Exit::Answered)?),
         Err(Unwritten::Halt(Halt::Failed(error))) => Err(error.into()),
         Err(Unwritten::Halt(Halt::Limit(limit))) => {
             progress.aside(|| output::remark(&format!("Level {number}: {}\n", refusal(limit, states.get()))));

@@ -9,6 +9,7 @@ use std::path::Path;
 use std::sync::{Arc, OnceLock};
 
 use super::args::{Effort, Levels, Limits, Settings};
+use super::level_count::LevelCount;
 use super::{Session, Stop, output};
 use crate::diagnostic::{Diagnostic, Source};
 use crate::files;
@@ -84,7 +85,7 @@ impl Session {
             );
             return Ok(Box::new(std::iter::once(Draft::unread(rules, &path.to_string_lossy()))));
         }
-        Ok(Box::new(Drafts::new(rules, &self.level_file(path)?)))
+        Ok(Box::new(LevelCount::new(rules).over(Drafts::new(rules, &self.level_file(path)?))))
     }
 
     /// The levels that the arguments select. Those after the last are not even looked for.

@@ -4,11 +4,13 @@ mod analyze;
 mod args;
 mod batch;
 mod check;
+mod destination;
 mod explain;
 mod fmt;
 mod generate;
 mod graph;
 mod input;
+mod level_count;
 mod making;
 mod output;
 mod play;
@@ -17,9 +19,11 @@ mod progress;
 mod replay;
 mod report;
 mod shipped;
+mod signals;
 mod solutions;
 mod solve;
 mod stats;
+mod strays;
 mod stress;
 mod test;
 mod watch;
@@ -72,18 +76,6 @@ struct Session {
     is_watched: bool,
 }
 
-impl Session {
-    /// From now on Ctrl-C ends the searches, so that what they have proven is printed. A second one ends the program.
-    fn catch_ctrl_c(&self) {
-        use signal_hook::{consts::SIGINT, flag};
-        if !self.is_watched {
-            // Where no handler can be set, Ctrl-C keeps its usual meaning.
-            _ = flag::register_conditional_shutdown(SIGINT, 130, Arc::clone(&self.interrupt))
-                .and_then(|_| flag::register(SIGINT, Arc::clone(&self.interrupt)));
-        }
-    }
-}
-
 /// Runs the command that the process's arguments name.
 pub fn main() -> ExitCode {
     let exit = match run(Cli::parse().command) {
@@ -129,7 +121,7 @@ fn run(command: Command) -> Result<Exit, Stop> {
         Command::Test(args) => watch::maybe(args.watch, &|session| test::run(session, &args)),
         Command::Fmt { files, check } => fmt::run(&Session::default(), &files, check),
         Command::Explain { code } => explain::run(code.as_deref()),
-        Command::Lsp { .. } => Ok(if crate::lsp::serve()? { Exit::Answered } else { Exit::Refuted }),
+        Command::Lsp { .. } => lsp(),
         Command::List => shipped::list(),
         Command::Show { name } => shipped::show(&name),
         Command::New { file, from } => shipped::new(&file, from.as_deref()),
@@ -140,6 +132,16 @@ fn run(command: Command) -> Result<Exit, Stop> {
             Ok(Exit::Answered)
         }
         Command::Man { command } => man(command.as_deref()),
+    }
+}
+
+fn lsp() -> Result<Exit, Stop> {
+    match crate::lsp::serve(&mut io::stdin().lock(), &mut io::stdout().lock()) {
+        Ok(true) => Ok(Exit::Answered),
+        Ok(false) => Ok(Exit::Refuted),
+        Err(error) => {
+            Err(Diagnostic::error("bad-call", format!("The talk with the editor broke off: {error}.")).into())
+        }
     }
 }
 

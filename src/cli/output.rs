@@ -1,19 +1,30 @@
 //! Results go to standard output, and all else to standard error.
 
-use std::fs::File;
-use std::io::{self, BufWriter, ErrorKind, IsTerminal, Write};
-use std::path::Path;
+use std::io::{self, ErrorKind, IsTerminal, Write};
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
+use anstream::{AutoStream, ColorChoice};
 use anstyle::Style;
 use serde_json::{Value, json};
 
-use super::Stop;
 use crate::diagnostic::{Diagnostic, printable, printable_json};
 use crate::render::Paper;
 
+static IS_CLOSED: AtomicBool = AtomicBool::new(false);
+
+/// A closed pipe is no error, so that a command's exit status still tells what it found.
 pub fn print(text: &str) -> io::Result<()> {
     let mut out = io::stdout().lock();
-    out.write_all(text.as_bytes()).and_then(|()| out.flush())
+    match out.write_all(text.as_bytes()).and_then(|()| out.flush()) {
+        Err(error) if error.kind() == ErrorKind::BrokenPipe => IS_CLOSED.store(true, Relaxed),
+        printed => printed?,
+    }
+    Ok(())
+}
+
+/// Whether [`print()`] has found that nobody reads any more. Work that only makes more to print then ends.
+pub fn is_closed() -> bool {
+    IS_CLOSED.load(Relaxed)
 }
 
 /// The text of a file. It goes to a pipe or a file as it is, but gives a terminal no orders.
@@ -31,20 +42,18 @@ pub fn remark(text: &str) {
 }
 
 pub fn report(diagnostic: &Diagnostic) {
-    remark(&(diagnostic.render(has_colour(&io::stderr())) + "\n"));
+    remark(&(diagnostic.render(remarks_have_colour()) + "\n"));
 }
 
-fn has_colour(stream: &impl IsTerminal) -> bool {
-    let is_set = |name| std::env::var_os(name).is_some_and(|value| !value.is_empty());
-    !is_set("NO_COLOR")
-        && (is_set("CLICOLOR_FORCE")
-            || (stream.is_terminal() && std::env::var_os("TERM").is_none_or(|term| term != "dumb")))
+pub fn remarks_have_colour() -> bool {
+    AutoStream::choice(&io::stderr()) != ColorChoice::Never
 }
 
 /// What standard output can show.
 pub fn paper() -> Paper {
     let width = terminal_size::terminal_size_of(io::stdout()).map(|(width, _)| usize::from(width.0));
-    Paper { width: width.map_or(100, |width| width.max(20)), colour: has_colour(&io::stdout()) }
+    let colour = AutoStream::choice(&io::stdout()) != ColorChoice::Never;
+    Paper { width: width.map_or(100, |width| width.max(20)), colour }
 }
 
 /// Text from a user's file, in a style if the paper takes one.
@@ -84,69 +93,6 @@ pub fn number_or_text(text: &str) -> Value {
         .ok()
         .filter(|number| number.to_string() == text)
         .map_or_else(|| text.into(), Value::from)
-}
-
-/// Writes a result to a file, or with `-` to standard output.
-///
-/// It writes beside the file and then renames, so that a full disk, a limit or a crash leaves what was there whole.
-pub fn replace<E: From<io::Error>>(
-    path: &Path,
-    write: impl FnOnce(&mut dyn Write) -> Result<(), E>,
-) -> Result<(), E> {
-    let buffered = |out: &mut dyn Write| {
-        let mut out = BufWriter::new(out);
-        write(&mut out)?;
-        Ok(out.flush()?)
-    };
-    let old = path.metadata().ok();
-    match &old {
-        _ if path == Path::new("-") => return buffered(&mut io::stdout().lock()),
-        // A device or a pipe has nothing to lose, and must stay what it is.
-        Some(old) if !old.is_file() => return buffered(&mut File::create(path)?),
-        Some(old) if old.permissions().readonly() => {
-            return Err(io::Error::from(ErrorKind::PermissionDenied).into());
-        }
-        _ => {}
-    }
-    let real = path.canonicalize().or_else(|_| std::path::absolute(path))?;
-    let mut file = tempfile::Builder::new()
-        .make_in(real.parent().unwrap_or(&real), |beside| File::create_new(beside))?;
-    old.map_or(Ok(()), |old| file.as_file().set_permissions(old.permissions()))?;
-    buffered(file.as_file_mut())?;
-    file.as_file().sync_all()?;
-    Ok(file.persist(&real).map(drop).map_err(|failure| failure.error)?)
-}
-
-/// As [`replace`], for a text.
-pub fn save(path: &Path, text: &str) -> Result<(), Stop> {
-    replace(path, |out| out.write_all(text.as_bytes())).map_err(|error| unsaved(path, error))
-}
-
-pub fn unsaved(path: &Path, error: io::Error) -> Stop {
-    if path == Path::new("-") { error.into() } else { unwritable(path, &error).into() }
-}
-
-/// Writes a file that must not exist yet, whole or not at all.
-pub fn save_new(path: &Path, text: &str) -> Result<(), Diagnostic> {
-    let mut file = File::create_new(path).map_err(|error| unwritable(path, &error))?;
-    file.write_all(text.as_bytes()).map_err(|error| {
-        _ = std::fs::remove_file(path);
-        unwritable(path, &error)
-    })
-}
-
-pub fn unwritable(path: &Path, error: &io::Error) -> Diagnostic {
-    let name = path.display();
-    let why = match error.kind() {
-        ErrorKind::AlreadyExists => {
-            return Diagnostic::error("unwritable-file", format!("`{name}` exists already."))
-                .with_help("It is never overwritten: choose another name.");
-        }
-        ErrorKind::NotFound => "there is no such folder".into(),
-        ErrorKind::IsADirectory => "it is a folder".into(),
-        kind => kind.to_string(),
-    };
-    Diagnostic::error("unwritable-file", format!("`{name}` can't be written: {why}."))
 }
 
 pub fn diagnostic_json(diagnostic: &Diagnostic) -> Value {

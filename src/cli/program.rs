@@ -7,6 +7,8 @@ use std::process::{Child, Command, ExitStatus};
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::time::{Duration, Instant};
 
+use super::strays::Strays;
+
 /// A program that prints more than this is ended.
 const MOST_OUTPUT: u64 = 1 << 20;
 const MOST_ERRORS: u64 = 64 << 20;
@@ -17,6 +19,7 @@ pub struct Program<'a> {
     /// Never empty.
     pub words: &'a [OsString],
     pub timeout: Duration,
+    pub strays: Strays,
 }
 
 #[derive(Clone)]
@@ -46,10 +49,12 @@ impl Program<'_> {
         stdin.rewind()?;
         let mut command = Command::new(&self.words[0]);
         command.args(&self.words[1..]).stdin(stdin).stdout(stdout.try_clone()?).stderr(stderr.try_clone()?);
-        let mut child = system::spawn(&mut command)?;
-        let cut_short = self.watch(&mut child, [&stdout, &stderr], stop);
-        system::kill(&mut child);
-        let status = child.wait()?;
+        system::set_apart(&mut command);
+        let (cut_short, status) = self.strays.run(&mut command, |child| {
+            let cut_short = self.watch(child, [&stdout, &stderr], stop);
+            system::kill(child);
+            Ok((cut_short, child.wait()?))
+        })?;
         let (output, errors) = (tail(stdout, MOST_OUTPUT)?, tail(stderr, KEPT_ERRORS)?);
         let is_right = output.split_whitespace().eq(expected.split_whitespace());
         let failure = cut_short?
@@ -97,8 +102,8 @@ mod system {
 
     use rustix::process::{Pid, Signal, WaitId, WaitIdOptions, kill_process_group, waitid};
 
-    pub fn spawn(command: &mut Command) -> io::Result<Child> {
-        command.process_group(0).spawn()
+    pub fn set_apart(command: &mut Command) {
+        command.process_group(0);
     }
 
     /// Leaves the child to be waited for, so that its number can't pass to another process before [`kill`].
@@ -119,9 +124,7 @@ mod system {
     use std::io;
     use std::process::{Child, Command};
 
-    pub fn spawn(command: &mut Command) -> io::Result<Child> {
-        command.spawn()
-    }
+    pub fn set_apart(_: &mut Command) {}
 
     pub fn has_ended(child: &mut Child) -> io::Result<bool> {
         Ok(child.try_wait()?.is_some())

@@ -20,6 +20,7 @@ const MOST_STATES: u64 = 2_000_000;
 
 pub fn run(session: &Session, args: &Report) -> Result<Exit, Stop> {
     let (rules, (number, draft)) = session.one_level(&args.levels, &args.effort.limits)?;
+    let destination = session.destination(&args.output)?;
     let progress = ProgressLine::default();
     let options = progress.follow(heading(number, None), &session.options(&args.effort));
     let title = draft.title.clone();
@@ -78,7 +79,7 @@ pub fn run(session: &Session, args: &Report) -> Result<Exit, Stop> {
             &mut Vec::new(),
         )
     });
-    output::save(&args.output, &html)?;
+    destination.save(&html)?;
     page.studied.as_ref().err().inspect(|why| output::remark(&format!("{why}\n")));
     let is_cut_short =
         study.as_ref().is_err_and(|&limit| limit != Limit::States || options.max_states.is_some());

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use super::{Exit, Stop, output};
+use super::{Exit, Stop, destination, output};
 use crate::diagnostic::printable;
 use crate::files::{SHIPPED, shipped};
 
@@ -28,7 +28,7 @@ pub fn new(path: &Path, from: Option<&str>) -> Result<Exit, Stop> {
     let source = from.map(shipped).transpose()?;
     let path = if path.extension().is_none() { path.with_extension("carom") } else { path.into() };
     let name = path.display();
-    output::save_new(&path, source.as_ref().map_or(TEMPLATE, |source| &source.text))?;
+    destination::save_new(&path, source.as_ref().map_or(TEMPLATE, |source| &source.text))?;
     output::print(&printable(&format!(
         "Wrote {name}. Try `carom solve {name}`, `carom play {name}` and `carom test {name}`.\n"
     )))?;

@@ -6,7 +6,8 @@ use std::path::Path;
 use serde_json::json;
 
 use super::args::{Format, Solve};
-use super::output::{self, grouped, heading};
+use super::destination::Destination;
+use super::output::{grouped, heading};
 use super::solve::{Done, Job, each_of, load, remedy, unloaded};
 use super::{Exit, Session, Stop};
 use crate::analysis::{Game, Halt, Optimal, explore};
@@ -20,22 +21,30 @@ use crate::solve::{Options, Outcome, solve};
 use crate::world::{Position, World};
 
 pub fn run(session: &Session, args: &Solve) -> Result<Exit, Stop> {
-    let work = |job: &Job, draft, options: &Options| solved(job, draft, options, args);
-    if args.svg.is_some() {
-        let (rules, level) = session.one_level(&args.search.levels, &args.search.effort.limits)?;
-        return each_of(session, &args.search, (rules, std::iter::once(level)), &work);
+    let search = &args.search;
+    if let Some(path) = &args.svg {
+        let (rules, level) = session.one_level(&search.levels, &search.effort.limits)?;
+        let svg = session.destination(path)?;
+        return each_of(session, search, (rules, std::iter::once(level)), &|job, draft, options| {
+            solved(job, draft, options, args, Some(&svg))
+        });
     }
-    each_of(session, &args.search, session.levels(&args.search.levels, &args.search.effort.limits)?, &work)
+    each_of(
+        session,
+        search,
+        session.levels(&search.levels, &search.effort.limits)?,
+        &|job, draft, options| solved(job, draft, options, args, None),
+    )
 }
 
-fn solved(job: &Job, draft: Draft, options: &Options, args: &Solve) -> Done {
+fn solved(job: &Job, draft: Draft, options: &Options, args: &Solve, svg: Option<&Destination>) -> Done {
     let (world, drawn, options) = match load(draft, options) {
         Ok(loaded) => loaded,
         Err(why) => return job.solution(None, unloaded(why), options, json!({})),
     };
     let (level, budget) = ((&world, &drawn), options.budget());
     let report = solve(&world, &drawn, &options);
-    let unwritten = args.svg.as_ref().and_then(|path| draw(job, level, &report.outcome, path).err());
+    let unwritten = svg.and_then(|svg| draw(job, level, &report.outcome, svg).err());
     let listed = match report.outcome {
         _ if !args.all || job.args.format == Format::Answer => None,
         Outcome::Solved(_) => Some(list(level, args.max_solutions, &options, &budget)),
@@ -97,7 +106,7 @@ fn draw(
     job: &Job,
     (world, drawn): (&World, &Position),
     outcome: &Outcome,
-    path: &Path,
+    destination: &Destination,
 ) -> Result<(), Diagnostic> {
     let (verdict, steps) = match outcome {
         Outcome::Solved(solution) => (format!("answer {}", solution.answer), &solution.steps[..]),
@@ -109,8 +118,5 @@ fn draw(
         Diagnostic::error("board-size", "This board is too large to draw.")
             .with_help(format!("A picture has at most {} cells.", grouped(crate::render::MOST_CELLS as u64)))
     })?;
-    match output::replace(path, |out| out.write_all(svg.as_bytes())) {
-        Err(error) if error.kind() != std::io::ErrorKind::BrokenPipe => Err(output::unwritable(path, &error)),
-        _ => Ok(()),
-    }
+    destination.save(&svg)
 }

@@ -134,12 +134,17 @@ pub fn each_of(
     while levels.peek().is_some() {
         let some: Vec<_> = levels.by_ref().take(LEVELS_AT_ONCE).collect();
         let mut left = some.len() + usize::from(levels.peek().is_some());
-        batch::run(some, &options, &work, is_starved, &mut |done| {
+        let printed = batch::run(some, &options, &work, is_starved, &mut |done| {
             left -= 1;
             exit = exit.max(done.exit());
             let is_spaced = left > 0 && args.format == Format::Human && done.result.matches('\n').count() > 1;
-            progress.aside(|| done.print(is_spaced, &mut warned))
-        })?;
+            progress.aside(|| done.print(is_spaced, &mut warned))?;
+            if output::is_closed() { Err(std::io::ErrorKind::BrokenPipe.into()) } else { Ok(()) }
+        });
+        if output::is_closed() {
+            return Ok(exit);
+        }
+        printed?;
         if left > 0 && session.interrupt.load(Relaxed) {
             output::remark("Interrupted. The later levels were not begun.\n");
             return Ok(exit.max(Exit::Limit));

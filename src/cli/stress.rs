@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 use std::ffi::OsString;
-use std::io::{self, IsTerminal};
+use std::io;
 use std::num::NonZeroUsize;
 use std::ops::ControlFlow::{Break, Continue};
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
@@ -16,6 +16,7 @@ use super::making::Making;
 use super::program::{Failure, Misstep, Program};
 use super::progress::ProgressLine;
 use super::solve::moves_text;
+use super::strays::Strays;
 use super::{Exit, Session, Stop, output};
 use crate::diagnostic::{Diagnostic, printable};
 use crate::generate::{Case, Crew, Disagreement, Ending, Order, Recipe, Selection};
@@ -89,17 +90,13 @@ impl Examiner<'_> {
 
 pub fn run(session: &Session, args: &Stress) -> Result<Exit, Stop> {
     let recipe = args.making.recipe(session)?;
-    session.catch_ctrl_c();
     // The program is in a process group of its own, so it would outlive a signal that ended this one.
-    #[cfg(unix)]
-    for signal in [signal_hook::consts::SIGTERM, signal_hook::consts::SIGHUP] {
-        _ = signal_hook::flag::register(signal, std::sync::Arc::clone(&session.interrupt));
-    }
+    session.catch_all_signals();
     let time = args.total_time.or(args.count.is_none().then_some(USUAL_TIME));
     let crew = args.making.crew(session, time);
     // Without bounds, the limit on states also keeps levels within reach of a plain search.
     let order = args.making.order(session, &recipe, Selection::Mixed(usize::MAX), false)?;
-    let program = Program { words: &args.command, timeout: args.timeout };
+    let program = Program { words: &args.command, timeout: args.timeout, strays: Strays::adopt() };
     let examiner = Examiner {
         program,
         recipe: &recipe,
@@ -129,10 +126,8 @@ pub fn run(session: &Session, args: &Stress) -> Result<Exit, Stop> {
             output::remark("Shrinking was interrupted, so there may be a smaller level.\n")
         }
     }
-    // The exit status tells of the disagreement even if nobody reads the level.
-    let printed = output::print_file(&recipe.file(&[smallest.case.text()]));
+    output::print_file(&recipe.file(&[smallest.case.text()]))?;
     output::remark(&account(&order, args, &smallest));
-    printed.or_else(|error| if error.kind() == io::ErrorKind::BrokenPipe { Ok(()) } else { Err(error) })?;
     Ok(Exit::Refuted)
 }
 
@@ -220,8 +215,7 @@ fn account(order: &Order, args: &Stress, Disagreement { case, fault }: &Disagree
         text += &format!("Errors:  {}\n", excerpt(&fault.errors, 10));
     }
     if let Outcome::Solved(solution) = solve(&level.world, &level.drawn, &order.options).outcome {
-        let paper = output::paper();
-        let paper = Paper { colour: paper.colour && io::stderr().is_terminal(), ..paper };
+        let paper = Paper { colour: output::remarks_have_colour(), ..output::paper() };
         text += &format!(
             "\n{}\n{}",
             moves_text(&level.world.rules, &solution.steps, paper),

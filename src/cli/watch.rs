@@ -19,27 +19,33 @@ pub fn maybe(is_watched: bool, command: &dyn Fn(&Session) -> Result<Exit, Stop>)
         if io::stdout().is_terminal() {
             output::print("\x1b[H\x1b[2J")?;
         }
-        let (session, is_broken) = (Session { is_watched, ..Session::default() }, AtomicBool::new(false));
-        std::thread::scope(|scope| {
-            scope.spawn(|| {
-                while !session.files.have_changed() && !is_broken.load(Relaxed) {
-                    std::thread::sleep(POLL);
-                }
-                session.interrupt.store(true, Relaxed);
-            });
+        let (session, is_over) = (Session { is_watched, ..Session::default() }, AtomicBool::new(false));
+        let await_change = || {
+            while !session.files.have_changed() && !is_over.load(Relaxed) {
+                std::thread::sleep(POLL);
+            }
+            session.interrupt.store(true, Relaxed);
+        };
+        let last = std::thread::scope(|scope| {
+            // If the system refuses a thread, a change is seen only once the command is done.
+            _ = std::thread::Builder::new().spawn_scoped(scope, await_change);
             match command(&session) {
-                Ok(_) => {}
+                Ok(_) if !output::is_closed() => {}
                 Err(Stop::Invalid(diagnostics)) if session.files.are_any() => {
                     diagnostics.iter().for_each(output::report);
                 }
-                Err(stop) => {
-                    is_broken.store(true, Relaxed);
-                    return Err(stop);
+                last => {
+                    is_over.store(true, Relaxed);
+                    return Some(last);
                 }
             }
             output::remark("Watching for changes. Ctrl-C ends this.\n");
-            Ok(())
-        })?;
+            await_change();
+            None
+        });
+        if let Some(last) = last {
+            return last;
+        }
         // An editor may still be writing.
         std::thread::sleep(POLL / 2);
     }

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use serde_json::{Value, json};
+use gen_lsp_types as lsp;
 
 use super::places;
 use crate::check::outline::Outline;
@@ -15,6 +15,8 @@ use crate::syntax::format;
 
 /// The file's own levels are read on each keystroke, for no longer than this.
 const LEVEL_TIME: Duration = Duration::from_millis(200);
+/// An editor draws each diagnostic anew on each keystroke.
+const MOST_SHOWN: usize = 200;
 
 pub struct Document {
     pub address: String,
@@ -38,25 +40,34 @@ impl Document {
                 }
             }
         }
+        found.sort_by_key(|each| each.severity() != Severity::Error);
         Self { address: address.into(), source, outline: checked.outline, found }
-    }
-
-    pub fn offset(&self, position: &Value) -> Option<usize> {
-        places::offset(&self.source.text, position)
     }
 
     pub fn holds(&self, span: &Span) -> bool {
         Arc::ptr_eq(&span.source, &self.source)
     }
 
-    pub fn location(&self, span: &Span) -> Option<Value> {
+    pub fn location(&self, span: &Span) -> Option<lsp::Location> {
         let address =
             if self.holds(span) { self.address.clone() } else { places::address_of(&span.source.name)? };
-        Some(json!({ "uri": address, "range": places::range(span) }))
+        Some(lsp::Location { uri: address.into(), range: places::range(span) })
     }
 
-    pub fn diagnostics(&self) -> Vec<Value> {
-        self.found.iter().map(|each| self.describe(each)).collect()
+    fn shown(&self) -> impl Iterator<Item = &Diagnostic> {
+        self.found.iter().take(MOST_SHOWN)
+    }
+
+    pub fn diagnostics(&self) -> Vec<lsp::Diagnostic> {
+        let rest = self.found.get(MOST_SHOWN).map(|next| lsp::Diagnostic {
+            severity: Some(lsp::DiagnosticSeverity::Information),
+            code: None,
+            message: format!("Only the first {MOST_SHOWN} mistakes are shown. `carom check` lists more.")
+                .into(),
+            related_information: None,
+            ..self.describe(next)
+        });
+        self.shown().map(|each| self.describe(each)).chain(rest).collect()
     }
 
     /// A fault that lies wholly in an imported file is shown at the first `import`.
@@ -71,45 +82,56 @@ impl Document {
         )
     }
 
-    fn describe(&self, diagnostic: &Diagnostic) -> Value {
+    fn describe(&self, diagnostic: &Diagnostic) -> lsp::Diagnostic {
         let place = self.place(diagnostic);
         let elsewhere = diagnostic.place().filter(|span| !self.holds(span)).map(|span| format!("{span:?}: "));
         let help = diagnostic.help().map(|help| format!("\nhelp: {help}"));
         let others = diagnostic.labels.iter().filter(|(span, _)| *span != place);
-        let related = others
-            .filter_map(|(span, label)| Some(json!({ "location": self.location(span)?, "message": label })));
-        json!({
-            "range": places::range(&place),
-            "severity": if diagnostic.severity() == Severity::Error { 1 } else { 2 },
-            "code": diagnostic.code(),
-            "source": "carom",
-            "message": format!("{}{}{}", elsewhere.unwrap_or_default(), diagnostic.message(), help.unwrap_or_default()),
-            "relatedInformation": related.collect::<Vec<_>>(),
-        })
+        let related = others.filter_map(|(span, label)| {
+            Some(lsp::DiagnosticRelatedInformation { location: self.location(span)?, message: label.clone() })
+        });
+        let message =
+            format!("{}{}{}", elsewhere.unwrap_or_default(), diagnostic.message(), help.unwrap_or_default());
+        lsp::Diagnostic {
+            range: places::range(&place),
+            severity: Some(match diagnostic.severity() {
+                Severity::Error => lsp::DiagnosticSeverity::Error,
+                Severity::Warning => lsp::DiagnosticSeverity::Warning,
+            }),
+            code: Some(lsp::Code::String(diagnostic.code().into())),
+            code_description: None,
+            source: Some("carom".into()),
+            message: message.into(),
+            tags: None,
+            related_information: Some(related.collect()),
+            data: None,
+        }
     }
 
     /// The fixes for faults on the lines of a range.
-    pub fn quick_fixes(&self, range: &Value) -> Option<Value> {
-        let lines = range["start"]["line"].as_u64()?..=range["end"]["line"].as_u64()?;
-        let fixes = self.found.iter().filter_map(|diagnostic| {
+    pub fn quick_fixes(&self, range: lsp::Range) -> Vec<lsp::CodeAction> {
+        let fixes = self.shown().filter_map(|diagnostic| {
             let (span, text) = diagnostic.fix.as_deref().filter(|(span, _)| self.holds(span))?;
-            lines.contains(&(span.line_and_column().0 as u64 - 1)).then(|| {
-                json!({
-                    "title": format!("Change `{}` to `{}`", span.text(), text.trim()),
-                    "kind": "quickfix",
-                    "isPreferred": true,
-                    "diagnostics": [self.describe(diagnostic)],
-                    "edit": { "changes": { &self.address: [{ "range": places::range(span), "newText": text }] } },
-                })
+            let edit = lsp::TextEdit { range: places::range(span), new_text: text.clone() };
+            (range.start.line..=range.end.line).contains(&edit.range.start.line).then(|| lsp::CodeAction {
+                title: format!("Change `{}` to `{}`", span.text(), text.trim()),
+                kind: Some(lsp::CodeActionKind::QuickFix),
+                is_preferred: Some(true),
+                diagnostics: Some(vec![self.describe(diagnostic)]),
+                edit: Some(lsp::WorkspaceEdit {
+                    changes: Some([(self.address.as_str().into(), vec![edit])].into()),
+                    ..Default::default()
+                }),
+                ..Default::default()
             })
         });
-        Some(fixes.collect())
+        fixes.collect()
     }
 
     /// Nothing, if the file does not parse.
-    pub fn formatting(&self) -> Option<Value> {
-        let text = format(&self.source).ok()?;
-        let edit = json!({ "range": places::range(&Span::whole(&self.source)), "newText": text });
-        Some((text != self.source.text).then_some(edit).into_iter().collect())
+    pub fn formatting(&self) -> Option<Vec<lsp::TextEdit>> {
+        let new_text = format(&self.source).ok()?;
+        let edit = lsp::TextEdit { range: places::range(&Span::whole(&self.source)), new_text };
+        Some((edit.new_text != self.source.text).then_some(edit).into_iter().collect())
     }
 }

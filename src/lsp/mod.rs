@@ -3,75 +3,102 @@
 mod document;
 mod names;
 mod places;
+mod wire;
 
 use std::collections::BTreeMap;
-use std::io;
+use std::io::{self, BufRead, Write};
 
-use lsp_server::{Connection, ErrorCode, Message, Notification, Request, Response};
-use serde_json::{Value, json};
+use gen_lsp_types as lsp;
+use lsp_server::{ErrorCode, Message, Notification, Request, Response};
+use serde_json::{Value, from_value, json};
 
 use document::Document;
 
-/// Serves one editor on standard input and output. Says whether the editor asked it to shut down.
-pub fn serve() -> io::Result<bool> {
-    let (connection, threads) = Connection::stdio();
-    let (id, _) = connection.initialize_start().map_err(io::Error::other)?;
-    connection.initialize_finish(id, description()).map_err(io::Error::other)?;
+/// Serves one editor. Says whether the editor asked it to shut down.
+pub fn serve(from: &mut impl BufRead, to: &mut impl Write) -> io::Result<bool> {
     let mut server = Server::default();
-    for message in &connection.receiver {
+    while let Some(message) = wire::receive(from, to)? {
         let replies = match message {
             Message::Request(request) => vec![server.answer(request).into()],
             Message::Notification(notice) if notice.method == "exit" => break,
-            Message::Notification(notice) => server.note(&notice),
-            Message::Response(_) => Vec::new(),
+            Message::Notification(notice) if server.is_initialized => server.note(&notice),
+            Message::Notification(_) | Message::Response(_) => Vec::new(),
         };
-        if replies.into_iter().any(|reply| connection.sender.send(reply).is_err()) {
-            break;
-        }
+        replies.iter().try_for_each(|reply| reply.write(to))?;
     }
-    drop(connection);
-    threads.join().map(|()| server.is_shut_down)
+    Ok(server.is_shut_down)
 }
 
-fn description() -> Value {
-    const WHOLE_TEXT: u8 = 1;
-    json!({
-        "serverInfo": { "name": "carom", "version": env!("CARGO_PKG_VERSION") },
-        "capabilities": {
-            "textDocumentSync": { "openClose": true, "change": WHOLE_TEXT, "save": true },
-            "hoverProvider": true,
-            "definitionProvider": true,
-            "completionProvider": { "triggerCharacters": ["."] },
-            "codeActionProvider": { "codeActionKinds": ["quickfix"] },
-            "documentFormattingProvider": true,
+fn description() -> lsp::InitializeResult {
+    let sync = lsp::TextDocumentSyncOptions {
+        open_close: Some(true),
+        change: Some(lsp::TextDocumentSyncKind::Full),
+        save: Some(true.into()),
+        ..Default::default()
+    };
+    let completion =
+        lsp::CompletionOptions { trigger_characters: Some(vec![".".into()]), ..Default::default() };
+    let fixes = lsp::CodeActionOptions {
+        code_action_kinds: Some(vec![lsp::CodeActionKind::QuickFix]),
+        ..Default::default()
+    };
+    lsp::InitializeResult {
+        server_info: Some(lsp::ServerInfo {
+            name: "carom".into(),
+            version: Some(env!("CARGO_PKG_VERSION").into()),
+        }),
+        capabilities: lsp::ServerCapabilities {
+            text_document_sync: Some(sync.into()),
+            hover_provider: Some(true.into()),
+            definition_provider: Some(true.into()),
+            completion_provider: Some(completion),
+            code_action_provider: Some(fixes.into()),
+            document_formatting_provider: Some(true.into()),
+            ..Default::default()
         },
-    })
+    }
 }
 
 #[derive(Default)]
 struct Server {
     /// By address.
     documents: BTreeMap<String, Document>,
+    is_initialized: bool,
     is_shut_down: bool,
 }
 
+// Only the parameters that are used are decoded, so a client may leave out the rest.
 impl Server {
     fn answer(&mut self, Request { id, method, params }: Request) -> Response {
-        let reply: fn(&Document, &Value) -> Option<Value> = match method.as_str() {
-            "textDocument/hover" => {
-                |document, params| names::hover(document, document.offset(&params["position"])?)
+        let document = params["textDocument"]["uri"].as_str().and_then(|address| self.documents.get(address));
+        let cursor = || {
+            let position = from_value(params["position"].clone()).ok()?;
+            document.map(|document| (document, places::offset(&document.source.text, position)))
+        };
+        let result: Value = match method.as_str() {
+            "initialize" => {
+                self.is_initialized = true;
+                json!(description())
             }
+            _ if !self.is_initialized => {
+                let code = ErrorCode::ServerNotInitialized as i32;
+                return Response::new_err(id, code, "`initialize` comes first".into());
+            }
+            "textDocument/hover" => json!(cursor().and_then(|(document, at)| names::hover(document, at))),
             "textDocument/definition" => {
-                |document, params| names::definition(document, document.offset(&params["position"])?)
+                json!(cursor().and_then(|(document, at)| names::definition(document, at)))
             }
             "textDocument/completion" => {
-                |document, params| Some(names::completions(document, document.offset(&params["position"])?))
+                json!(cursor().map(|(document, at)| names::completions(document, at)))
             }
-            "textDocument/codeAction" => |document, params| document.quick_fixes(&params["range"]),
-            "textDocument/formatting" => |document, _| document.formatting(),
+            "textDocument/codeAction" => {
+                let range = from_value(params["range"].clone()).ok();
+                json!(document.zip(range).map(|(document, range)| document.quick_fixes(range)))
+            }
+            "textDocument/formatting" => json!(document.and_then(Document::formatting)),
             "shutdown" => {
                 self.is_shut_down = true;
-                return Response::new_ok(id, Value::Null);
+                Value::Null
             }
             _ => {
                 return Response::new_err(
@@ -81,8 +108,7 @@ impl Server {
                 );
             }
         };
-        let document = params["textDocument"]["uri"].as_str().and_then(|address| self.documents.get(address));
-        Response::new_ok(id, document.and_then(|document| reply(document, &params)))
+        Response::new_ok(id, result)
     }
 
     fn note(&mut self, Notification { method, params }: &Notification) -> Vec<Message> {
@@ -116,7 +142,7 @@ impl Server {
     }
 }
 
-fn publish(address: &str, diagnostics: Vec<Value>) -> Message {
-    let params = json!({ "uri": address, "diagnostics": diagnostics });
+fn publish(address: &str, diagnostics: Vec<lsp::Diagnostic>) -> Message {
+    let params = lsp::PublishDiagnosticsParams { uri: address.into(), version: None, diagnostics };
     Notification::new("textDocument/publishDiagnostics".into(), params).into()
 }

@@ -1,6 +1,7 @@
 //! What the word under the cursor is, and which words could come there.
 
-use serde_json::{Value, json};
+use gen_lsp_types::CompletionItemKind::{self, Constant, Field, Function, Keyword, Variable};
+use gen_lsp_types::{CompletionItem, Hover, Location, MarkupContent, MarkupKind};
 
 use super::document::Document;
 use super::places;
@@ -106,7 +107,7 @@ fn comment_above(declaration: &Span) -> String {
     lines.join("\n")
 }
 
-pub fn hover(document: &Document, offset: usize) -> Option<Value> {
+pub fn hover(document: &Document, offset: usize) -> Option<Hover> {
     let cursor = Cursor::new(document, offset);
     let word = cursor.word.text();
     let here = cursor.mention(document).map(|mention| format!("Here it is {}.", mention.what));
@@ -128,7 +129,8 @@ pub fn hover(document: &Document, offset: usize) -> Option<Value> {
         None => vec![built_in(&cursor).or(here)?],
     };
     let text = paragraphs.into_iter().filter(|each| !each.is_empty()).collect::<Vec<_>>().join("\n\n");
-    Some(json!({ "contents": { "kind": "markdown", "value": text }, "range": places::range(&cursor.word) }))
+    let contents = MarkupContent { kind: MarkupKind::Markdown, value: text }.into();
+    Some(Hover { contents, range: Some(places::range(&cursor.word)) })
 }
 
 fn built_in(cursor: &Cursor) -> Option<String> {
@@ -149,21 +151,14 @@ fn built_in(cursor: &Cursor) -> Option<String> {
         .map(|(_, meaning)| (*meaning).into())
 }
 
-pub fn definition(document: &Document, offset: usize) -> Option<Value> {
+pub fn definition(document: &Document, offset: usize) -> Option<Location> {
     document.location(&Cursor::new(document, offset).declared(document)?.span)
 }
 
-/// The protocol's numbers for sorts of completion.
-const FUNCTION: u8 = 3;
-const FIELD: u8 = 5;
-const VARIABLE: u8 = 6;
-const KEYWORD: u8 = 14;
-const CONSTANT: u8 = 21;
-
-pub fn completions(document: &Document, offset: usize) -> Value {
+pub fn completions(document: &Document, offset: usize) -> Vec<CompletionItem> {
     let cursor = Cursor::new(document, offset);
     let (role, starts) = (cursor.role(), cursor.starts());
-    let mut items: Vec<(&str, u8, &str)> = Vec::new();
+    let mut items: Vec<(&str, CompletionItemKind, &str)> = Vec::new();
     // The line being typed may not parse, but the declaration around it mostly does.
     let around = document
         .outline
@@ -181,24 +176,30 @@ pub fn completions(document: &Document, offset: usize) -> Value {
             other => other == role,
         };
         if is_visible {
-            items.push((named.span.text(), if role == Role::Field { FIELD } else { VARIABLE }, &named.what));
+            items.push((named.span.text(), if role == Role::Field { Field } else { Variable }, &named.what));
         }
     }
     match (role, starts) {
-        (Role::Field, _) => items.extend(MOVER_FIELDS.iter().map(|&name| (name, FIELD, "a built-in field"))),
+        (Role::Field, _) => items.extend(MOVER_FIELDS.iter().map(|&name| (name, Field, "a built-in field"))),
         (Role::Global, Some(place)) => {
-            items.extend(forms(place).map(|form| (form.keyword, KEYWORD, form.example)))
+            items.extend(forms(place).map(|form| (form.keyword, Keyword, form.example)))
         }
         (Role::Global, None) => {
-            items.extend(VALUES.iter().map(|&(name, meaning)| (name, CONSTANT, meaning)));
-            items.extend(Ways::Eight.named().map(|(name, _)| (name, CONSTANT, "a direction")));
-            items.extend(FUNCTIONS.iter().map(|&(name, _, meaning)| (name, FUNCTION, meaning)));
-            items.extend(INNER_WORDS.split_whitespace().map(|word| (word, KEYWORD, "")));
+            items.extend(VALUES.iter().map(|&(name, meaning)| (name, Constant, meaning)));
+            items.extend(Ways::Eight.named().map(|(name, _)| (name, Constant, "a direction")));
+            items.extend(FUNCTIONS.iter().map(|&(name, _, meaning)| (name, Function, meaning)));
+            items.extend(INNER_WORDS.split_whitespace().map(|word| (word, Keyword, "")));
         }
         _ => {}
     }
     items.sort_by_key(|&(label, ..)| label);
     items.dedup_by_key(|&mut (label, ..)| label);
     let offered = items.into_iter().filter(|_| !cursor.is_in_prose());
-    offered.map(|(label, kind, detail)| json!({ "label": label, "kind": kind, "detail": detail })).collect()
+    let item = |(label, kind, detail): (&str, _, &str)| CompletionItem {
+        label: label.into(),
+        kind: Some(kind),
+        detail: Some(detail.into()),
+        ..CompletionItem::default()
+    };
+    offered.map(item).collect()
 }
