@@ -42,18 +42,31 @@ impl fmt::Display for Limit {
     }
 }
 
+/// Measures the memory of a whole process against its limit.
+pub trait Gauge: fmt::Debug + Sync + std::panic::RefUnwindSafe {
+    /// How many more bytes may be taken. `None` while the limit is too far off to have been looked up.
+    fn room(&self) -> Option<u64>;
+}
+
 #[derive(Debug, Default)]
 pub struct Budget {
     pub deadline: Option<Instant>,
     pub max_states: Option<u64>,
-    /// In bytes. Without it, a safe share of what the machine allows.
+    /// In bytes, for what this work reckons that it takes. Without it, a safe share of what the machine allows.
     pub max_memory: Option<u64>,
+    /// With it, every check also sees what the whole process really takes.
+    pub gauge: Option<&'static dyn Gauge>,
     pub interrupt: Option<Arc<AtomicBool>>,
     pub most_ticks: Option<u64>,
     pub ticks: AtomicU64,
 }
 
 impl Budget {
+    /// For work that is known to fit.
+    pub fn unlimited() -> Self {
+        Self { max_memory: Some(u64::MAX), ..Self::default() }
+    }
+
     /// The same limits, for a caller that will change one.
     pub fn fork(&self) -> Self {
         Self { interrupt: self.interrupt.clone(), ticks: AtomicU64::new(0), ..*self }
@@ -72,10 +85,13 @@ impl Budget {
     pub fn memory_left(&self, held: u64) -> Result<Option<u64>, Limit> {
         // The default leaves more than this to spare, and asking the system for it takes time.
         const TRIFLE: u64 = 1 << 20;
-        match self.max_memory.or_else(|| (held > TRIFLE).then(default_memory)) {
-            Some(most) => most.checked_sub(held).map(Some).ok_or(Limit::Memory),
-            None => Ok(None),
-        }
+        let most = self.max_memory.or_else(|| (held > TRIFLE).then(default_memory));
+        let left = most.map(|most| most.checked_sub(held).ok_or(Limit::Memory)).transpose()?;
+        Ok(left.into_iter().chain(self.room()).min())
+    }
+
+    fn room(&self) -> Option<u64> {
+        self.gauge?.room()
     }
 
     /// The same limits, while so many bytes stay in use.
@@ -88,6 +104,8 @@ impl Budget {
             Err(Limit::Interrupted)
         } else if self.deadline.is_some_and(|deadline| Instant::now() >= deadline) {
             Err(Limit::Time)
+        } else if self.room() == Some(0) {
+            Err(Limit::Memory)
         } else {
             Ok(())
         }
@@ -117,6 +135,15 @@ impl Budget {
         if self.max_states.is_some_and(|most| states > most) { Err(Limit::States) } else { Ok(()) }
     }
 
+    /// Whether so many bytes may be taken at one stroke, with no check on the way.
+    pub fn allow_more(&self, bytes: u64) -> Result<(), Limit> {
+        if self.room().is_some_and(|room| bytes > room) {
+            Err(Limit::Memory)
+        } else {
+            self.allow_memory(bytes)
+        }
+    }
+
     /// Whether so many bytes may be in use at once.
     pub fn allow_memory(&self, bytes: u64) -> Result<(), Limit> {
         // Asking the system costs more than a small search, and any machine has this much.
@@ -133,23 +160,32 @@ impl Budget {
 pub fn default_memory() -> u64 {
     static BYTES: std::sync::OnceLock<u64> = std::sync::OnceLock::new();
     *BYTES.get_or_init(|| {
-        let system = sysinfo::System::new().ok().map(|mut system| {
-            system.refresh_memory();
-            system
-        });
-        let machine = system.as_ref().map(sysinfo::System::available_memory).filter(|&bytes| bytes > 0);
-        let container = system.and_then(|system| system.cgroup_limits()).map(|limits| limits.total_memory);
-        [machine, container, address_space()].into_iter().flatten().min().unwrap_or(2 << 30) / 4 * 3
+        // Threads and the allocator reserve far more address space than they use.
+        let space = address_space().map(|bytes| bytes / 3 * 2);
+        free_memory().into_iter().chain(space).min().unwrap_or(2 << 30) / 4 * 3
     })
 }
 
+/// The least of what the machine has free and what each cgroup around the process allows.
+fn free_memory() -> Option<u64> {
+    use sysinfo::{ProcessRefreshKind, ProcessesToUpdate, System};
+    let (mut system, own) = (System::new().ok()?, sysinfo::get_current_pid().ok()?);
+    system.refresh_memory();
+    let nothing = ProcessRefreshKind::nothing().without_tasks();
+    _ = system.refresh_processes_specifics(ProcessesToUpdate::Some(&[own]), false, nothing);
+    let groups = [system.process(own).and_then(|own| own.cgroup_limits()), system.cgroup_limits()];
+    let allowed = groups.into_iter().flatten().map(|limits| limits.total_memory);
+    allowed.chain([system.available_memory()]).filter(|&bytes| bytes > 0).min()
+}
+
+/// The lesser of `ulimit -v` and `ulimit -d`.
 #[cfg(target_os = "linux")]
-fn address_space() -> Option<u64> {
-    // Threads and the allocator reserve far more address space than they use.
-    rustix::process::getrlimit(rustix::process::Resource::As).current.map(|bytes| bytes / 3 * 2)
+pub fn address_space() -> Option<u64> {
+    use rustix::process::{Resource, getrlimit};
+    [Resource::As, Resource::Data].into_iter().filter_map(|resource| getrlimit(resource).current).min()
 }
 
 #[cfg(not(target_os = "linux"))]
-fn address_space() -> Option<u64> {
+pub fn address_space() -> Option<u64> {
     None
 }

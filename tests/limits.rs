@@ -64,6 +64,56 @@ fn a_replay_without_end_is_held_to_the_memory_limit() {
 }
 
 #[test]
+fn a_long_solution_is_printed_and_replayed_in_little_memory() {
+    let folder = Folder::new();
+    folder.write("p.carom", WALK);
+    folder.write("row.txt", format!("@{}G", ".".repeat(29_999)));
+    let run = |call: &str| carom_in(folder.path(), &format!("{call} p.carom row.txt --max-memory 16M"), "");
+    assert_eq!(run("solve --format json").json()[0]["solution"], vec!["walk(right)"; 30_000].join(" "));
+    assert!(run("solve").exits(0).contains("walk(right)×30000"));
+    assert_eq!(run("replay --moves walk(right)×30000 --format answer").exits(0), "30000\n");
+}
+
+#[test]
+fn the_last_frame_of_a_long_game_is_simulated_again() {
+    let rules = format!("{WALK}movers crate '$'; p pushes crate; move rest {{ wait }}");
+    let moves = "'rest×5000 walk(right) rest×5000 walk(down) walk(right)'";
+    let ran = with_rules(&rules, &format!("replay p.carom - --moves {moves}"), "@$..\n..G.");
+    let rows: Vec<_> = ran.exits(0).lines().rev().take(2).collect();
+    assert!(rows[0].ends_with("@ .") && rows[1].ends_with("$ ."), "{}", ran.out);
+}
+
+#[test]
+fn text_from_a_pipe_is_held_to_the_memory_limit() {
+    let padded = format!("@G{}", "\n".repeat(8 << 20));
+    for call in [
+        "solve p.carom -",
+        "check p.carom --levels -",
+        "generate p.carom --like -",
+        "replay sokoban --level 1 --moves-file -",
+    ] {
+        with_rules(WALK, &format!("{call} --max-memory 12M"), &padded).says("the memory ").exits(3);
+    }
+}
+
+#[test]
+fn work_that_checks_no_budget_is_ended_at_the_memory_limit() {
+    let rules = format!("{WALK}move rest {{ {} }}", "wait\n".repeat(150_000));
+    with_rules(&rules, "check p.carom --max-memory 12M", "").says("Stopped: the memory limit").exits(3);
+}
+
+#[test]
+fn levels_that_starve_on_threads_are_answered_as_on_one() {
+    let floor = vec![".".repeat(1500); 1500].join("\n");
+    let open = format!("@{}G\n", &floor[1..floor.len() - 1]);
+    let levels = ["@G\n", &open, "@.G\n", &open, "@..G\n"].join("\n");
+    for threads in [1, 5] {
+        let call = format!("solve p.carom - --format answer --max-memory 16M --threads {threads}");
+        assert_eq!(with_rules(WALK, &call, &levels).exits(0), "1\n2998\n2\n2998\n3\n");
+    }
+}
+
+#[test]
 fn a_long_slide_takes_memory_in_step_with_its_length() {
     let level = format!("@{}G", ".".repeat(20_000));
     let ran =

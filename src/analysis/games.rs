@@ -77,13 +77,10 @@ impl Game {
         let (_, start) =
             stored.starts.iter().find(|start| start.0 == path[0]).expect("a path begins at a start");
         let mut game = Self { steps: vec![start.clone()], path: vec![path[0]], end: Moment::start(start) };
-        let mut bytes = stored.bytes();
         for &node in &path[1..] {
             let fitting = game.end.steps(stored, sim)?.into_iter().filter(|step| step.node == Some(node));
             let step = fitting.min_by_key(|step| step.weight);
             let step = step.ok_or_else(|| Halt::Failed(crate::solve::disagreement()))?;
-            bytes += size_of::<Attempt>() as u64 + step.attempt.bytes();
-            budget.allow_memory(bytes)?;
             game.add(step);
         }
         Ok(game)

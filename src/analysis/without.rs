@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use itertools::Itertools;
 
-use crate::budget::{Budget, Limit, default_memory};
+use crate::budget::{Budget, Limit};
 use crate::diagnostic::{Source, Span};
 use crate::graph::StoredGraph;
 use crate::level::{Draft, Unloaded, level_text};
@@ -39,7 +39,7 @@ pub enum Part {
 
 #[derive(Clone, Debug)]
 pub enum Without {
-    Solved(Solution),
+    Solved(Box<Solution>),
     Unsolvable,
     /// What is left is not a valid level.
     Invalid,
@@ -109,11 +109,9 @@ pub fn solve_without_each(
 ) -> Vec<(Part, Without)> {
     // Deleting a wall can make a small level vast, so each search is cut off.
     let max_states = options.max_states.or(Some((2 * stored.graph.node_count() as u64).max(LEAST_STATES)));
-    let max_memory = options.max_memory.unwrap_or_else(default_memory).saturating_sub(stored.bytes());
     let attempt = |part: Part| {
         let options = Options {
             max_states,
-            max_memory: Some(max_memory),
             timeout: budget.time_left(),
             moves: true,
             progress: None,
@@ -128,17 +126,15 @@ pub fn solve_without_each(
 
 pub fn solve_without(world: &World, drawn: &Position, part: &Part, options: &Options) -> Without {
     // The level is copied, and one that is edited is written out and read again.
-    let max_memory = match options.budget().memory_left(3 * (world.bytes() + drawn.bytes())) {
-        Ok(left) => left,
-        Err(limit) => return Without::Unknown(limit),
-    };
-    let options = &Options { max_memory, ..options.clone() };
+    if let Err(limit) = options.budget().allow_memory(3 * (world.bytes() + drawn.bytes())) {
+        return Without::Unknown(limit);
+    }
     let (world, drawn) = match take_away(world.clone(), drawn.clone(), part, options) {
         Ok(level) => level,
         Err(why) => return why,
     };
     match solve(&world, &drawn, options).outcome {
-        Outcome::Solved(solution) => Without::Solved(solution),
+        Outcome::Solved(solution) => Without::Solved(Box::new(solution)),
         Outcome::Unsolvable => Without::Unsolvable,
         Outcome::Stopped { limit, .. } => Without::Unknown(limit),
         Outcome::Failed(_) => Without::Invalid,

@@ -8,7 +8,7 @@ use crate::budget::{Budget, Limit};
 use crate::diagnostic::{Source, Span};
 use crate::level::{self, Draft, level_text};
 use crate::render::{Paper, story};
-use crate::replay::{replay, spell};
+use crate::replay::{Steps, replay, spell};
 use crate::sim::{Attempt, Detail, Sim};
 use crate::solve;
 
@@ -39,7 +39,7 @@ pub enum Outcome {
 pub struct Solution {
     level: Level,
     answer: i64,
-    steps: Vec<Attempt>,
+    steps: Steps,
 }
 
 impl Level {
@@ -122,12 +122,12 @@ impl Solution {
 
     /// The state before the first move.
     pub fn start(&self) -> State {
-        self.step(&self.steps[0]).into_state()
+        self.step(self.steps.start().expect("a solution has a start")).into_state()
     }
 
     /// The moves, in order.
     pub fn moves(&self) -> impl ExactSizeIterator<Item = Move> {
-        self.steps[1..].iter().map(|step| self.step(step))
+        self.steps.each(&self.level.0.world).skip(1).map(|step| self.step(&step))
     }
 
     fn step(&self, step: &Attempt) -> Move {
@@ -136,7 +136,7 @@ impl Solution {
 
     /// The picture that `carom solve` draws, without colour and at most so many columns wide.
     pub fn picture(&self, width: usize) -> String {
-        story(&self.level.0.world, &self.steps, Paper { width, colour: false })
+        story(&self.level.0.world, &self.steps, Paper { width, colour: false }, &Budget::unlimited())
     }
 }
 

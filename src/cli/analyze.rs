@@ -56,7 +56,7 @@ pub fn run(session: &Session, args: Analyze) -> Result<Exit, Stop> {
     let Analyze { levels, shard, format, ignore_win, quick, effort } = args;
     let format = if format == args::Findings::Json { Format::Json } else { Format::Human };
     let search = Search { levels, shard, format, stats: false, effort };
-    let (rules, mut levels) = session.levels(&search.levels, &search.effort.limits)?;
+    let (rules, mut levels) = session.levels(&search.levels)?;
     let first = levels.next();
     let is_table = levels.peek().is_some() && format == Format::Human;
     if is_table {
@@ -167,7 +167,7 @@ impl Study<'_> {
                 "name": spare.name,
                 "verdict": spare.verdict,
                 "answer": number_or_text(&spare.answer),
-                "solution": spare.solution.map(|solution| spelled(&solution.steps)),
+                "solution": spare.solution.map(|solution| spell(&solution.steps, &world.rules.separator)),
             })
         };
         json!({
@@ -244,7 +244,11 @@ impl Study<'_> {
             let room = width.saturating_sub(LABEL_WIDTH).max(20);
             lines.push((
                 "Solution",
-                clipped(wrap(&compact(&solved.solution.steps, separator), separator, room)),
+                clipped(wrap(
+                    &compact(&solved.solution.steps, separator).collect::<Vec<_>>(),
+                    separator,
+                    room,
+                )),
             ));
         }
         lines.extend(finding_lines(self.stored, self.findings));

@@ -13,7 +13,7 @@ use crate::analysis::{Findings, Halt, explore};
 use crate::render::{Export, Unwritten};
 
 pub fn run(session: &Session, args: &Graph) -> Result<Exit, Stop> {
-    let (_, (number, draft)) = session.one_level(&args.levels, &args.effort.limits)?;
+    let (_, (number, draft)) = session.one_level(&args.levels)?;
     let (title, states, progress) =
         (heading(number, draft.title.as_deref()), Cell::new(0), ProgressLine::default());
     let export = Export {

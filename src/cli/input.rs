@@ -4,16 +4,15 @@ use std::fs::File;
 use std::io;
 use std::iter::Peekable;
 use std::num::NonZeroUsize;
-use std::ops::RangeInclusive;
 use std::path::Path;
 use std::sync::{Arc, OnceLock};
 
 use super::args::{Effort, Levels, Limits, Settings};
 use super::level_count::LevelCount;
-use super::{Session, Stop, output};
+use super::{Session, Stop, memory, output};
 use crate::diagnostic::{Diagnostic, Source};
 use crate::files;
-use crate::level::{Draft, Drafts, counted};
+use crate::level::{Draft, Drafts, Unloaded, counted};
 use crate::rules::Rules;
 use crate::solve::Options;
 
@@ -23,16 +22,28 @@ pub type Numbered = (usize, Draft);
 /// At least one level. Each is looked for only when it is wanted, since a file may hold millions.
 pub type Selected = Peekable<Box<dyn Iterator<Item = Numbered>>>;
 
-/// About what the program takes before it does anything.
-const PROCESS_BYTES: u64 = 6 << 20;
+/// Where levels come from. They can be gone through again and again.
+pub enum Collection {
+    Own(Arc<Rules>),
+    Text(Arc<Rules>, Arc<Source>),
+    /// A file that the memory allowed can't hold.
+    Unread(Box<Draft>),
+}
 
-/// What a limit on memory leaves for work. One that is too small for the program itself leaves half.
-pub fn beside_process(max_memory: u64) -> u64 {
-    max_memory - PROCESS_BYTES.min(max_memory / 2)
+impl Collection {
+    /// At least one.
+    pub fn drafts(&self) -> Box<dyn Iterator<Item = Draft>> {
+        match self {
+            Self::Own(rules) => Box::new(Draft::own(rules)),
+            Self::Text(rules, text) => Box::new(Drafts::new(rules, text)),
+            Self::Unread(draft) => Box::new(std::iter::once(Draft::clone(draft))),
+        }
+    }
 }
 
 pub fn threads(asked: Option<NonZeroUsize>) -> usize {
-    asked.or_else(|| std::thread::available_parallelism().ok()).map_or(1, usize::from)
+    let wanted = asked.or_else(|| std::thread::available_parallelism().ok()).map_or(1, usize::from);
+    wanted.min(memory::most_threads())
 }
 
 impl Session {
@@ -57,45 +68,39 @@ impl Session {
         Ok(Arc::new(rules))
     }
 
-    pub fn level_file(&self, path: &Path) -> Result<Arc<Source>, Diagnostic> {
+    pub fn level_file(&self, path: &Path) -> Result<Arc<Source>, Unloaded> {
+        let budget = &memory::options().budget();
         if path != Path::new("-") {
-            return self.files.read(path);
+            return self.files.read(path, budget);
         }
         // Standard input can be read only once, and a watched command runs again.
-        static KEPT: OnceLock<Result<Arc<Source>, Diagnostic>> = OnceLock::new();
-        let read = || files::read_all("standard input", io::stdin().lock(), redirected_length().unwrap_or(0));
+        static KEPT: OnceLock<Result<Arc<Source>, Unloaded>> = OnceLock::new();
+        let read = || {
+            files::read_all("standard input", io::stdin().lock(), redirected_length().unwrap_or(0), budget)
+        };
         if self.is_watched { KEPT.get_or_init(read).clone() } else { read() }
     }
 
-    /// The levels in a file. It is not read if it alone would take more memory than is allowed.
-    pub fn drafts(
-        &self,
-        rules: &Arc<Rules>,
-        path: &Path,
-        limits: &Limits,
-    ) -> Result<Box<dyn Iterator<Item = Draft>>, Diagnostic> {
-        let length = if path == Path::new("-") {
-            redirected_length()
-        } else {
-            path.metadata().ok().map(|about| about.len())
-        };
-        if length.zip(limits.max_memory).is_some_and(|(length, most)| length > beside_process(most)) {
-            output::remark(
-                "The file of levels is larger than the memory allowed, so none of them is read.\n",
-            );
-            return Ok(Box::new(std::iter::once(Draft::unread(rules, &path.to_string_lossy()))));
-        }
-        Ok(Box::new(LevelCount::new(rules).over(Drafts::new(rules, &self.level_file(path)?))))
-    }
-
     /// The levels that the arguments select. Those after the last are not even looked for.
-    pub fn levels(&self, args: &Levels, limits: &Limits) -> Result<(Arc<Rules>, Selected), Stop> {
-        self.levels_within(args, &args.level.clone().unwrap_or(1..=usize::MAX), limits)
+    pub fn levels(&self, args: &Levels) -> Result<(Arc<Rules>, Selected), Stop> {
+        let ((rules, all), wanted) = (self.collection(args)?, args.level.clone().unwrap_or(1..=usize::MAX));
+        let mut drafts = match all {
+            Collection::Text(..) => Box::new(LevelCount::new(&rules).over(all.drafts())),
+            _ => all.drafts(),
+        }
+        .peekable();
+        let found = (1..*wanted.start()).map_while(|_| drafts.next_if(|draft| !draft.is_unread())).count();
+        let numbered: Box<dyn Iterator<Item = Numbered>> = Box::new(wanted.clone().zip(drafts));
+        let mut selected = numbered.peekable();
+        if selected.peek().is_none() {
+            return Err(no_such_level(*wanted.start(), found).into());
+        }
+        Ok((rules, selected))
     }
 
     /// The first level that the arguments select, for a command that takes only one.
-    pub fn one_level(&self, args: &Levels, limits: &Limits) -> Result<(Arc<Rules>, Numbered), Stop> {
-        let (rules, mut levels) = self.levels(args, limits)?;
+    pub fn one_level(&self, args: &Levels) -> Result<(Arc<Rules>, Numbered), Stop> {
+        let (rules, mut levels) = self.levels(args)?;
         let (number, draft) = levels.next().expect("some level is selected");
         if let count @ 2.. = 1 + levels.count() {
             output::remark(&format!(
@@ -105,18 +110,23 @@ impl Session {
         Ok((rules, (number, draft)))
     }
 
-    pub fn levels_within(
-        &self,
-        args: &Levels,
-        wanted: &RangeInclusive<usize>,
-        limits: &Limits,
-    ) -> Result<(Arc<Rules>, Selected), Stop> {
+    /// All the levels, whichever the arguments select.
+    pub fn collection(&self, args: &Levels) -> Result<(Arc<Rules>, Collection), Stop> {
         check_order(args)?;
         let rules = self.rules(&args.puzzle, &args.settings)?;
 
         let file = args.file.as_deref().or_else(|| redirected_length().map(|_| Path::new("-")));
-        let drafts = match file {
-            Some(file) => self.drafts(&rules, file, limits)?,
+        let all = match file {
+            Some(file) => match self.level_file(file) {
+                Ok(text) => Collection::Text(Arc::clone(&rules), text),
+                Err(Unloaded::Invalid(error)) => return Err(error.into()),
+                Err(Unloaded::Limit(_)) => {
+                    output::remark(
+                        "The file of levels is larger than the memory allowed, so none of them is read.\n",
+                    );
+                    Collection::Unread(Box::new(Draft::unread(&rules, &file.to_string_lossy())))
+                }
+            },
             None if rules.notes.levels.is_empty() => {
                 let error =
                     Diagnostic::error("no-level", format!("`{}` has no levels of its own.", args.puzzle));
@@ -130,17 +140,10 @@ impl Session {
                 output::remark(
                     "Using the rule file's own levels. For others, name a file, or `-` for standard input.\n",
                 );
-                Box::new(Draft::own(&rules))
+                Collection::Own(Arc::clone(&rules))
             }
         };
-        let mut drafts = drafts.peekable();
-        let found = (1..*wanted.start()).map_while(|_| drafts.next_if(|draft| !draft.is_unread())).count();
-        let numbered: Box<dyn Iterator<Item = Numbered>> = Box::new(wanted.clone().zip(drafts));
-        let mut selected = numbered.peekable();
-        if selected.peek().is_none() {
-            return Err(no_such_level(*wanted.start(), found).into());
-        }
-        Ok((rules, selected))
+        Ok((rules, all))
     }
 
     pub fn options(&self, effort: &Effort) -> Options {
@@ -151,14 +154,8 @@ impl Session {
         }
     }
 
-    pub fn limited(&self, &Limits { timeout, max_states, max_memory }: &Limits) -> Options {
-        Options {
-            timeout,
-            max_states,
-            max_memory: max_memory.map(beside_process),
-            interrupt: Some(Arc::clone(&self.interrupt)),
-            ..Options::default()
-        }
+    pub fn limited(&self, &Limits { timeout, max_states, .. }: &Limits) -> Options {
+        Options { timeout, max_states, interrupt: Some(Arc::clone(&self.interrupt)), ..memory::options() }
     }
 }
 

@@ -8,9 +8,9 @@ use std::time::{Duration, Instant};
 use clap::Args;
 
 use super::args::Settings;
-use super::input::{beside_process, threads};
-use super::{Session, Stop};
-use crate::budget::Budget;
+use super::input::threads;
+use super::{Session, Stop, memory};
+use crate::budget::Limit;
 use crate::diagnostic::Diagnostic;
 use crate::generate::{Crew, Order, Recipe, Selection};
 use crate::level::{Drafts, Unloaded};
@@ -45,15 +45,17 @@ impl Making {
         let mut like = Vec::new();
         if let Some(path) = &self.like {
             for draft in Drafts::new(&rules, &session.level_file(path)?) {
-                like.push(draft.load(&Budget::default()).map_err(|unloaded| {
-                    match unloaded {
-                        Unloaded::Invalid(error) => error,
-                        Unloaded::Limit(limit) => Diagnostic::error(
-                            "invalid-level",
-                            format!("This sample can't be loaded: {limit}."),
-                        )
-                        .with_label(&draft.span, "this level"),
+                // Loading a small level may never get to check its budget.
+                let budget = memory::options().budget();
+                budget.check()?;
+                like.push(draft.load(&budget).map_err(|unloaded| match unloaded {
+                    Unloaded::Limit(limit) if limit != Limit::Memory => {
+                        let message = format!("This sample can't be loaded: {limit}.");
+                        Diagnostic::error("invalid-level", message)
+                            .with_label(&draft.span, "this level")
+                            .into()
                     }
+                    unloaded => unloaded,
                 })?);
             }
         }
@@ -67,11 +69,12 @@ impl Making {
         selection: Selection,
         bounds: bool,
     ) -> Result<Order<'a>, Stop> {
+        let whole = memory::options();
         let options = Options {
             max_states: Some(self.max_states.get()),
-            max_memory: self.max_memory.map(|bytes| beside_process(bytes) / self.threads() as u64),
+            max_memory: whole.max_memory.map(|bytes| bytes / self.threads() as u64),
             bounds,
-            ..Options::default()
+            ..whole
         };
         Order::new(recipe, options, self.seed, selection, &session.interrupt).map_err(|refusal| {
             let error = Diagnostic::error(

@@ -12,6 +12,7 @@ mod graph;
 mod input;
 mod level_count;
 mod making;
+mod memory;
 mod output;
 mod play;
 mod program;
@@ -33,11 +34,14 @@ use std::process::ExitCode;
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
-use clap::{CommandFactory, Parser};
+use clap::{CommandFactory, FromArgMatches};
 
+use crate::budget::Limit;
 use crate::diagnostic::Diagnostic;
 use crate::files::Files;
+use crate::level::Unloaded;
 use args::{Cli, Command};
+pub use memory::Allocator;
 
 /// How a run ends. Of several, the last in this order counts.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -52,6 +56,22 @@ enum Exit {
 enum Stop {
     Invalid(Vec<Diagnostic>),
     Output(io::Error),
+    Limit(Limit),
+}
+
+impl From<Limit> for Stop {
+    fn from(limit: Limit) -> Self {
+        Self::Limit(limit)
+    }
+}
+
+impl From<Unloaded> for Stop {
+    fn from(unloaded: Unloaded) -> Self {
+        match unloaded {
+            Unloaded::Invalid(error) => error.into(),
+            Unloaded::Limit(limit) => limit.into(),
+        }
+    }
 }
 
 impl From<Diagnostic> for Stop {
@@ -78,8 +98,14 @@ struct Session {
 
 /// Runs the command that the process's arguments name.
 pub fn main() -> ExitCode {
-    let exit = match run(Cli::parse().command) {
+    let call = Cli::command().get_matches();
+    memory::limit_to(call.subcommand().and_then(|(_, flags)| flags.try_get_one("max_memory").ok()?.copied()));
+    let exit = match run(Cli::from_arg_matches(&call).unwrap_or_else(|error| error.exit()).command) {
         Ok(exit) => exit,
+        Err(Stop::Limit(limit)) => {
+            output::remark(&format!("Stopped: {limit}{}.\n", solve::remedy(limit)));
+            Exit::Limit
+        }
         Err(Stop::Output(error)) if error.kind() == io::ErrorKind::BrokenPipe => Exit::Answered,
         Err(Stop::Output(error)) => {
             output::report(&Diagnostic::error(

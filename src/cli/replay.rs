@@ -11,13 +11,13 @@ use crate::budget::Limit;
 use crate::diagnostic::{Diagnostic, Source, Span};
 use crate::level::{Draft, Unloaded};
 use crate::render::{Paper, narrate, story};
-use crate::replay::{End, Replay, played, replay};
-use crate::sim::{Detail, Sim};
+use crate::replay::{End, Replay, replay};
+use crate::sim::{Attempt, Detail, Sim};
 use crate::solve::Options;
 use crate::world::Position;
 
 pub fn run(session: &Session, args: &Args) -> Result<Exit, Stop> {
-    let (_, mut levels) = session.levels(&args.levels, &args.limits)?;
+    let (_, mut levels) = session.levels(&args.levels)?;
     let (number, draft) = levels.next().expect("some level is selected");
     if let count @ 2.. = 1 + levels.count() {
         let error =
@@ -25,11 +25,16 @@ pub fn run(session: &Session, args: &Args) -> Result<Exit, Stop> {
         return Err(error.with_help("Say which with `--level N`.").into());
     }
     let moves = match &args.moves_file {
-        Some(file) => session.level_file(file)?,
-        None => Source::new("--moves", args.moves.clone().unwrap_or_default()),
+        Some(file) => session.level_file(file),
+        None => Ok(Source::new("--moves", args.moves.clone().unwrap_or_default())),
     };
+    if let Err(Unloaded::Invalid(error)) = moves {
+        return Err(error.into());
+    }
     session.catch_ctrl_c();
-    let unchecked = match judge(args, number, draft, &Span::whole(&moves), &session.limited(&args.limits)) {
+    let unchecked = match moves
+        .and_then(|moves| judge(args, number, draft, &Span::whole(&moves), &session.limited(&args.limits)))
+    {
         Ok((text, fault)) => {
             output::print(&text)?;
             fault.iter().for_each(output::report);
@@ -101,7 +106,7 @@ fn judge(
             let picture = if args.explain {
                 explain(sim, &drawn, &replay, paper)?
             } else {
-                story(&world, &replay.steps, paper)
+                story(&world, &replay.steps, paper, &budget)
             };
             format!("{title}\n{verdict}{moves}\n{}\n", picture.trim_end())
         }
@@ -110,22 +115,22 @@ fn judge(
 }
 
 fn explain(sim: Sim, drawn: &Position, replay: &Replay, paper: Paper) -> Result<String, Limit> {
-    let refused = if let End::Refused(attempt) = &replay.end { Some(&**attempt) } else { None };
-    let mut text = String::new();
-    for (index, step) in replay.steps.iter().chain(refused).enumerate() {
-        let before = index.checked_sub(1).map_or(drawn, |earlier| &played(&replay.steps[earlier]).position);
+    let refused =
+        if let End::Refused(attempt) = &replay.end { Some(Ok(Attempt::clone(attempt))) } else { None };
+    let (mut text, mut before) = (String::new(), drawn.clone());
+    for (index, step) in replay.steps.play(sim).chain(refused).enumerate() {
+        let step = step?;
         let title = match index {
             0 if step.spelling.is_empty() => "start".into(),
             0 => step.spelling.clone(),
             _ => format!("{index}. {}", step.spelling),
         };
-        // The text is copied on its way out.
-        let budget = sim.budget.beside(3 * text.len() as u64)?;
         text.extend([
             &styled(&title, Style::new().bold(), paper),
             "\n",
-            &narrate(sim.world, before, step, paper, &budget)?,
+            &narrate(sim.world, &before, &step, paper, sim.budget)?,
         ]);
+        before = step.result.map_or(before, |played| played.position);
     }
     Ok(text)
 }

@@ -1,5 +1,6 @@
 //! `carom report`.
 
+use std::borrow::Cow;
 use std::cell::Cell;
 
 use super::analyze::refusal;
@@ -7,19 +8,20 @@ use super::args::Report;
 use super::output::{self, heading};
 use super::progress::ProgressLine;
 use super::solve::{load, remedy, stopped, warn_once};
-use super::{Exit, Session, Stop};
+use super::{Exit, Session, Stop, memory};
 use crate::analysis::{Findings, Halt, explore, solve_without_each};
 use crate::budget::{Budget, Limit};
 use crate::graph::Extent;
 use crate::level::Unloaded;
-use crate::render::{Page, Spare, Studied};
+use crate::render::{MOST_MOVES, Page, Spare, Studied};
+use crate::replay::{Steps, spell};
 use crate::solve::{Outcome, solve};
 
 /// Unless `--max-states` says otherwise, a level with more gets a page without findings.
 const MOST_STATES: u64 = 2_000_000;
 
 pub fn run(session: &Session, args: &Report) -> Result<Exit, Stop> {
-    let (rules, (number, draft)) = session.one_level(&args.levels, &args.effort.limits)?;
+    let (rules, (number, draft)) = session.one_level(&args.levels)?;
     let destination = session.destination(&args.output)?;
     let progress = ProgressLine::default();
     let options = progress.follow(heading(number, None), &session.options(&args.effort));
@@ -36,11 +38,12 @@ pub fn run(session: &Session, args: &Report) -> Result<Exit, Stop> {
     let (level, budget) = ((&world, &drawn), options.budget());
     // The answer comes first, since it may be within reach where the whole graph is not.
     let report = solve(&world, &drawn, &options);
+    let none = Steps::default();
     let (verdict, steps) = match &report.outcome {
-        Outcome::Solved(solution) => (format!("Answer: {}", solution.answer), &solution.steps[..]),
-        Outcome::Unsolvable => ("Unsolvable".into(), &[][..]),
+        Outcome::Solved(solution) => (format!("Answer: {}", solution.answer), &solution.steps),
+        Outcome::Unsolvable => ("Unsolvable".into(), &none),
         Outcome::Stopped { limit, lower_bound } => {
-            (format!("Unknown: {}", stopped(&rules, *limit, *lower_bound, report.stats.states)), &[][..])
+            (format!("Unknown: {}", stopped(&rules, *limit, *lower_bound, report.stats.states)), &none)
         }
         Outcome::Failed(error) => return Err(error.clone().into()),
     };
@@ -61,12 +64,26 @@ pub fn run(session: &Session, args: &Report) -> Result<Exit, Stop> {
     let best = solved.map(|solved| solved.cost);
     let spares: Vec<_> = outcomes.iter().flatten().map(|each| Spare::new(level, each, best)).collect();
     let why_not = |&limit: &Limit| format!("There are no findings: {}.", refusal(limit, states.get()));
+    let (moves, steps, length) = match solved.map(|solved| &solved.solution.steps) {
+        Some(steps) => (spell(steps, &rules.separator), Cow::from(steps), steps.len()),
+        None if steps.len() > MOST_MOVES => {
+            (spell(steps, &rules.separator), steps.start().cloned().into_iter().collect(), steps.len())
+        }
+        // The page is still written once the time is up.
+        None => (
+            spell(steps, &rules.separator),
+            steps.unfold(&world, &memory::options().budget())?.into(),
+            steps.len(),
+        ),
+    };
     let page = Page {
         world: &world,
         drawn: &drawn,
         heading: &heading(number, title.as_deref()),
         verdict: &verdict,
-        steps: solved.map_or(steps, |solved| &solved.solution.steps),
+        moves: &moves,
+        is_long: length > MOST_MOVES,
+        steps: &steps,
         studied: study
             .as_ref()
             .map(|(findings, stored)| Studied { stored, findings, spares: &spares })

@@ -17,24 +17,22 @@ use crate::graph::Extent;
 use crate::level::Draft;
 use crate::render::picture;
 use crate::replay::spell;
+use crate::sim::Attempt;
 use crate::solve::{Options, Outcome, solve};
 use crate::world::{Position, World};
 
 pub fn run(session: &Session, args: &Solve) -> Result<Exit, Stop> {
     let search = &args.search;
     if let Some(path) = &args.svg {
-        let (rules, level) = session.one_level(&search.levels, &search.effort.limits)?;
+        let (rules, level) = session.one_level(&search.levels)?;
         let svg = session.destination(path)?;
         return each_of(session, search, (rules, std::iter::once(level)), &|job, draft, options| {
             solved(job, draft, options, args, Some(&svg))
         });
     }
-    each_of(
-        session,
-        search,
-        session.levels(&search.levels, &search.effort.limits)?,
-        &|job, draft, options| solved(job, draft, options, args, None),
-    )
+    each_of(session, search, session.levels(&search.levels)?, &|job, draft, options| {
+        solved(job, draft, options, args, None)
+    })
 }
 
 fn solved(job: &Job, draft: Draft, options: &Options, args: &Solve, svg: Option<&Destination>) -> Done {
@@ -44,7 +42,11 @@ fn solved(job: &Job, draft: Draft, options: &Options, args: &Solve, svg: Option<
     };
     let (level, budget) = ((&world, &drawn), options.budget());
     let report = solve(&world, &drawn, &options);
-    let unwritten = svg.and_then(|svg| draw(job, level, &report.outcome, svg).err());
+    let steps = match (&report.outcome, svg) {
+        (Outcome::Solved(solution), Some(_)) => solution.steps.unfold(&world, &budget),
+        _ => Ok(Vec::new()),
+    };
+    let unwritten = svg.and_then(|svg| draw(job, level, &report.outcome, steps.as_ref().ok()?, svg).err());
     let listed = match report.outcome {
         _ if !args.all || job.args.format == Format::Answer => None,
         Outcome::Solved(_) => Some(list(level, args.max_solutions, &options, &budget)),
@@ -66,6 +68,10 @@ fn solved(job: &Job, draft: Draft, options: &Options, args: &Solve, svg: Option<
         Some(Err(Halt::Failed(error))) => done.error = Some(error),
         _ => {}
     }
+    if let Err(limit) = steps {
+        done.remarks += &format!("Level {}: {limit}{} before it was drawn\n", job.number, remedy(limit));
+        done.limit = Some(limit);
+    }
     if args.svg.as_deref() == Some(Path::new("-")) {
         done.remarks.insert_str(0, &std::mem::take(&mut done.result));
     }
@@ -80,13 +86,11 @@ fn list(
     budget: &Budget,
 ) -> Result<(u64, Vec<String>), Halt> {
     let stored = explore(level, Extent::Optimal, options, budget, &Cell::default())?;
-    let (optimal, mut bytes) = (Optimal::of(&stored, budget)?, stored.bytes());
+    let optimal = Optimal::of(&stored, budget)?;
     let spelled = |number| {
         let path = optimal.nth(number, budget)?;
         let text = spell(&Game::along(&stored, path, budget)?.steps, &level.0.rules.separator);
-        // The text is copied twice on its way out.
-        bytes += 3 * (size_of::<String>() + text.len()) as u64;
-        budget.check().and(budget.allow_memory(bytes))?;
+        budget.check()?;
         Ok(text)
     };
     Ok((optimal.count(), (0..most.min(optimal.count())).map(spelled).collect::<Result<_, Halt>>()?))
@@ -106,11 +110,12 @@ fn draw(
     job: &Job,
     (world, drawn): (&World, &Position),
     outcome: &Outcome,
+    steps: &[Attempt],
     destination: &Destination,
 ) -> Result<(), Diagnostic> {
-    let (verdict, steps) = match outcome {
-        Outcome::Solved(solution) => (format!("answer {}", solution.answer), &solution.steps[..]),
-        Outcome::Unsolvable => ("unsolvable".into(), &[][..]),
+    let verdict = match outcome {
+        Outcome::Solved(solution) => format!("answer {}", solution.answer),
+        Outcome::Unsolvable => "unsolvable".into(),
         Outcome::Stopped { .. } | Outcome::Failed(_) => return Ok(()),
     };
     let title = format!("{} · {verdict}", heading(job.number, job.title.as_deref()));

@@ -5,18 +5,19 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::time::{Duration, Instant};
 
 use anstyle::Style;
+use itertools::Itertools;
 use serde_json::{Value, json};
 
 use super::args::{Format, Search};
 use super::input::Numbered;
 use super::output::{self, grouped, heading, styled};
 use super::progress::ProgressLine;
-use super::{Exit, Session, Stop, batch, stats};
-use crate::budget::Limit;
+use super::{Exit, Session, Stop, batch, memory, stats};
+use crate::budget::{Budget, Limit};
 use crate::diagnostic::{Diagnostic, abridged, printable};
 use crate::level::{Draft, Level, Unloaded};
 use crate::render::{Paper, story, wrap};
-use crate::replay::{compact, spell};
+use crate::replay::{Steps, compact, spell};
 use crate::rules::Rules;
 use crate::solve::{Options, Outcome, Progress, Report, Solution, Stats, Why, why};
 use crate::world::{Fault, Position, World};
@@ -25,6 +26,8 @@ use crate::world::{Fault, Position, World};
 const MOST_LINES: usize = 40;
 /// So many levels of a file are found and then spread over the threads.
 const LEVELS_AT_ONCE: usize = 4096;
+/// Fewer are, if they take more than this.
+const BYTES_AT_ONCE: u64 = 4 << 20;
 
 /// What is to be printed for one level.
 pub struct Done {
@@ -46,7 +49,7 @@ pub struct Job<'a> {
 }
 
 pub fn solve(session: &Session, args: &Search, fast: bool) -> Result<Exit, Stop> {
-    each_of(session, args, session.levels(&args.levels, &args.effort.limits)?, &|job, draft, options| {
+    each_of(session, args, session.levels(&args.levels)?, &|job, draft, options| {
         let options = Options { moves: args.format != Format::Answer, fast, ..options.clone() };
         let (level, report) = solved(draft, &options);
         job.solution(level.as_ref(), report, &options, Value::Null)
@@ -54,7 +57,7 @@ pub fn solve(session: &Session, args: &Search, fast: bool) -> Result<Exit, Stop>
 }
 
 pub fn count(session: &Session, args: &Search) -> Result<Exit, Stop> {
-    each_of(session, args, session.levels(&args.levels, &args.effort.limits)?, &|job, draft, options| {
+    each_of(session, args, session.levels(&args.levels)?, &|job, draft, options| {
         match load(draft, options) {
             Ok((world, drawn, options)) => {
                 // A count has no solutions to bound.
@@ -70,15 +73,11 @@ pub fn count(session: &Session, args: &Search) -> Result<Exit, Stop> {
     })
 }
 
-/// Loads a level, lets go of its text, and takes the time that this took and the memory that stays off the options.
+/// Loads a level, lets go of its text, and takes the time that this took off the options.
 pub fn load(draft: Draft, options: &Options) -> Result<(World, Position, Options), Unloaded> {
-    let (budget, text) = (options.budget(), Arc::downgrade(&draft.span.source));
+    let budget = options.budget();
     let Level { world, drawn, .. } = draft.load(&budget)?;
-    drop(draft);
-    let held = world.bytes() + drawn.bytes() + text.upgrade().map_or(0, |kept| kept.text.len() as u64);
-    let left =
-        Options { timeout: budget.time_left(), max_memory: budget.memory_left(held)?, ..options.clone() };
-    Ok((world, drawn, left))
+    Ok((world, drawn, Options { timeout: budget.time_left(), ..options.clone() }))
 }
 
 /// A level that can't be loaded has no world, and an outcome that says why.
@@ -132,7 +131,9 @@ pub fn each_of(
         (session.options(&args.effort), |done: &Done| done.limit == Some(Limit::Memory));
     session.catch_ctrl_c();
     while levels.peek().is_some() {
-        let some: Vec<_> = levels.by_ref().take(LEVELS_AT_ONCE).collect();
+        let most = memory::used() + BYTES_AT_ONCE;
+        let some: Vec<_> =
+            levels.by_ref().take(LEVELS_AT_ONCE).take_while_inclusive(|_| memory::used() < most).collect();
         let mut left = some.len() + usize::from(levels.peek().is_some());
         let printed = batch::run(some, &options, &work, is_starved, &mut |done| {
             left -= 1;
@@ -204,12 +205,13 @@ pub fn stopped(rules: &Rules, limit: Limit, lower_bound: i64, states: u64) -> St
 }
 
 /// A solution's moves, on as many lines as they need, up to a point.
-pub fn moves_text(rules: &Rules, steps: &[crate::sim::Attempt], paper: Paper) -> String {
+pub fn moves_text(rules: &Rules, steps: &Steps, paper: Paper) -> String {
     const LABEL: &str = "Moves:  ";
-    if steps.len() <= 1 && steps.iter().all(|start| start.spelling.is_empty()) {
+    if steps.len() <= 1 && steps.start().is_none_or(|start| start.spelling.is_empty()) {
         return format!("{LABEL}(none)\n");
     }
-    let mut lines = wrap(&compact(steps, &rules.separator), &rules.separator, paper.width - LABEL.len());
+    let words: Vec<_> = compact(steps, &rules.separator).take((MOST_LINES + 1) * paper.width).collect();
+    let mut lines = wrap(&words, &rules.separator, paper.width - LABEL.len());
     if lines.len() > MOST_LINES {
         lines.truncate(MOST_LINES);
         lines.push(format!("… {} moves in all, which --format json gives", grouped(steps.len() as u64 - 1)));
@@ -306,15 +308,15 @@ impl Job<'_> {
             }
             Format::Human => {
                 let answer = styled(&answer, Style::new().bold(), self.paper);
+                let timeout = options.timeout.map(|timeout| timeout.saturating_sub(self.began.elapsed()));
+                let left = Options { timeout, ..options.clone() };
                 let rest = match (&outcome, level) {
                     (Outcome::Solved(solution), Some((world, _))) => {
                         doubt.map_or(String::new(), |doubt| format!(" ({doubt})"))
-                            + &self.solved(world, solution, &stats)
+                            + &self.solved(world, solution, &stats, &left.budget())
                     }
                     (Outcome::Unsolvable, Some((world, drawn))) => {
-                        let timeout =
-                            options.timeout.map(|timeout| timeout.saturating_sub(self.began.elapsed()));
-                        let why = why(world, drawn, &Options { timeout, ..options.clone() });
+                        let why = why(world, drawn, &left);
                         format!(" (unsolvable)\n{}{}", self.unsolvable(world, &why), self.stats(&stats))
                     }
                     (Outcome::Failed(_), _) => " (the level is not valid)\n".into(),
@@ -326,9 +328,9 @@ impl Job<'_> {
         Done { result, remarks, error, faults, limit }
     }
 
-    fn solved(&self, world: &World, solution: &Solution, stats: &Stats) -> String {
+    fn solved(&self, world: &World, solution: &Solution, stats: &Stats, budget: &Budget) -> String {
         let moves = moves_text(self.rules, &solution.steps, self.paper);
-        format!("\n{moves}{}\n{}", self.stats(stats), story(world, &solution.steps, self.paper))
+        format!("\n{moves}{}\n{}", self.stats(stats), story(world, &solution.steps, self.paper, budget))
     }
 
     fn unsolvable(&self, world: &World, why: &Why) -> String {

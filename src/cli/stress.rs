@@ -219,7 +219,7 @@ fn account(order: &Order, args: &Stress, Disagreement { case, fault }: &Disagree
         text += &format!(
             "\n{}\n{}",
             moves_text(&level.world.rules, &solution.steps, paper),
-            story(&level.world, &solution.steps, paper)
+            story(&level.world, &solution.steps, paper, &order.options.budget())
         );
     }
     text

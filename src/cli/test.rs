@@ -121,7 +121,8 @@ fn test_level(rules: &Arc<Rules>, own: &OwnLevel, options: &Options) -> (Verdict
     let verdict = match report.outcome {
         Outcome::Solved(solution) if *expected == Expected::Answer(solution.answer) => Verdict::Passed,
         Outcome::Solved(solution) => {
-            let mut moves = compact(&solution.steps, &rules.separator);
+            let mut moves: Vec<_> =
+                compact(&solution.steps, &rules.separator).take(MOST_QUOTED + 1).collect();
             if moves.len() > MOST_QUOTED {
                 moves.splice(MOST_QUOTED.., ["…".into()]);
             }

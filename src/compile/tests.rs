@@ -181,7 +181,7 @@ fn they_agree_on_the_language_tests_and_the_invented_puzzles() {
         for entry in std::fs::read_dir(std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join(folder)).unwrap()
         {
             let (files, path) = (Files::default(), entry.unwrap().path());
-            let Some(rules) = files.read(&path).ok().and_then(|source| files.check(&source, &[]).rules)
+            let Some(rules) = files.read_rules(&path).ok().and_then(|source| files.check(&source, &[]).rules)
             else {
                 continue;
             };

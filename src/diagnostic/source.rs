@@ -18,7 +18,8 @@ pub struct Source {
 
 impl Source {
     pub fn new(name: impl Into<String>, text: impl Into<String>) -> Arc<Self> {
-        let text = text.into();
+        let mut text: String = text.into();
+        text.shrink_to_fit();
         let totals = text.as_bytes().chunks_exact(BLOCK).scan(0, |total, block| {
             *total += line_feeds(block).count();
             Some(*total)

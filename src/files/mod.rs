@@ -9,8 +9,10 @@ use std::time::SystemTime;
 
 pub use shipped::SHIPPED;
 
+use crate::budget::{Budget, Limit};
 use crate::check::{Checked, check};
 use crate::diagnostic::{Diagnostic, Source, nearest};
+use crate::level::Unloaded;
 use crate::syntax::MAX_FILE_BYTES;
 
 /// No text is read past this many bytes.
@@ -31,20 +33,27 @@ pub struct Files {
 
 impl Files {
     #[cfg(feature = "cli")]
-    pub fn read(&self, path: &Path) -> Result<Arc<Source>, Diagnostic> {
-        self.read_start(path, u64::MAX)
+    pub fn read(&self, path: &Path, budget: &Budget) -> Result<Arc<Source>, Unloaded> {
+        self.read_start(path, u64::MAX, budget)
     }
 
     /// Stops once there is more than the parser takes, in any encoding.
     pub fn read_rules(&self, path: &Path) -> Result<Arc<Source>, Diagnostic> {
-        self.read_start(path, 3 * MAX_FILE_BYTES as u64)
+        self.read_start(path, 3 * MAX_FILE_BYTES as u64, &Budget::unlimited()).map_err(|unloaded| {
+            match unloaded {
+                Unloaded::Invalid(error) => error,
+                Unloaded::Limit(_) => {
+                    unreadable(&path.display().to_string(), &io::ErrorKind::OutOfMemory.into())
+                }
+            }
+        })
     }
 
-    fn read_start(&self, path: &Path, most: u64) -> Result<Arc<Source>, Diagnostic> {
+    fn read_start(&self, path: &Path, most: u64, budget: &Budget) -> Result<Arc<Source>, Unloaded> {
         let (name, stamp) = (path.display().to_string(), stamp(path));
         self.seen.lock().expect("no holder panics").push((path.into(), stamp));
         let file = std::fs::File::open(path).map_err(|error| unreadable(&name, &error))?;
-        read_all(&name, file.take(most), stamp.map_or(0, |(_, length)| length.min(most)))
+        read_all(&name, file.take(most), stamp.map_or(0, |(_, length)| length.min(most)), budget)
     }
 
     #[cfg(feature = "cli")]
@@ -108,19 +117,36 @@ pub fn shipped(name: &str) -> Result<Arc<Source>, Diagnostic> {
     })
 }
 
-pub fn read_all(name: &str, from: impl Read, expected_length: u64) -> Result<Arc<Source>, Diagnostic> {
-    let too_large = || {
-        Diagnostic::error("unreadable-file", format!("`{name}` is too large."))
-            .with_help("A file may have at most 1 GiB: split it.")
-    };
-    if expected_length > LARGEST_FILE {
-        return Err(too_large());
+pub fn read_all(
+    name: &str,
+    mut from: impl Read,
+    expected_length: u64,
+    budget: &Budget,
+) -> Result<Arc<Source>, Unloaded> {
+    let (mut bytes, mut more) = (Vec::new(), expected_length + 1);
+    loop {
+        let length = bytes.len() as u64 + more;
+        if length - 1 > LARGEST_FILE {
+            let error = Diagnostic::error("unreadable-file", format!("`{name}` is too large."));
+            return Err(error.with_help("A file may have at most 1 GiB: split it.").into());
+        }
+        budget.allow_memory(length)?;
+        bytes.try_reserve_exact(more as usize).map_err(|_| Limit::Memory)?;
+        if bytes.is_empty() {
+            crate::pages::ask_for_huge(bytes.spare_capacity_mut());
+        }
+        from.by_ref().take(more).read_to_end(&mut bytes).map_err(|error| unreadable(name, &error))?;
+        if (bytes.len() as u64) < length {
+            break;
+        }
+        // A pipe has no length. Small steps waste little of the limit.
+        more = (length / 8).max(1 << 16).min(LARGEST_FILE + 1 - length).max(1);
     }
-    let mut bytes = Vec::new();
-    bytes.try_reserve_exact(expected_length as usize + 1).map_err(|error| unreadable(name, &error.into()))?;
-    crate::pages::ask_for_huge(bytes.spare_capacity_mut());
-    from.take(LARGEST_FILE + 1).read_to_end(&mut bytes).map_err(|error| unreadable(name, &error))?;
-    if bytes.len() as u64 > LARGEST_FILE { Err(too_large()) } else { Ok(Source::decode(name, bytes)) }
+    // Text in any other encoding is copied as it is decoded.
+    if !str::from_utf8(&bytes).is_ok_and(|text| !text.starts_with('\u{feff}')) {
+        budget.allow_memory(2 * bytes.len() as u64)?;
+    }
+    Ok(Source::decode(name, bytes))
 }
 
 fn unreadable(name: &str, error: &io::Error) -> Diagnostic {

@@ -91,7 +91,7 @@ fn stuck(verdict: &Verdict) -> Shortfall {
 }
 
 pub fn total(solution: &Solution, measure: MeasureId) -> i64 {
-    solution.steps.iter().map(|step| played(step).measures[measure]).fold(0, i64::saturating_add)
+    solution.totals[measure]
 }
 
 impl Workshop<'_> {
@@ -184,7 +184,7 @@ impl Workshop<'_> {
         // The parts of one short form count as one rule.
         let first_part = |rule: usize| rules.iter().position(|other| other.span == rules[rule].span);
         let mut unfired: BTreeSet<_> = (0..rules.len()).map(first_part).collect();
-        for step in solution.steps.iter().rev().skip(1) {
+        for step in solution.steps.unfold(&level.world, &budget).ok()?.iter().rev().skip(1) {
             if unfired.is_empty() {
                 break;
             }

@@ -154,7 +154,7 @@ impl Workshop<'_> {
                 let level = case.level();
                 let steps = self.solve(&level.world, &level.drawn, true)?.solution?.steps;
                 let made = (steps.len().checked_sub(2)? / parts).max(1);
-                sketch = Sketch::of(&level.world, &played(&steps[made]).position);
+                sketch = Sketch::of(&level.world, &played(&steps.each(&level.world).nth(made)?).position);
             }
         }
         Some(sketch)

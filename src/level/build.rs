@@ -24,7 +24,7 @@ type Spot = (Cell, KindId, Option<Glyph>);
 
 impl Draft {
     pub fn load(&self, budget: &Budget) -> Result<Level, Unloaded> {
-        let (world, drawn) = self.validated(&budget.beside(self.span.source.text.len() as u64)?)?;
+        let (world, drawn) = self.validated(budget)?;
         Ok(Level { world, drawn, title: self.title.clone(), span: self.span.clone() })
     }
 

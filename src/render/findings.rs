@@ -30,7 +30,7 @@ fn move_numbers(numbers: &[usize]) -> String {
 
 /// The end of a game, which is all of a short one.
 fn last_moves(rules: &Rules, steps: &[Attempt]) -> String {
-    let words = compact(steps, &rules.separator);
+    let words = compact(steps, &rules.separator).collect::<Vec<_>>();
     let cut = words.len().saturating_sub(MOST_SPELLED);
     format!("{}{}", if cut > 0 { "… " } else { "" }, words[cut..].join(&rules.separator))
 }
@@ -146,7 +146,7 @@ impl<'a> Spare<'a> {
                     Some(best) if solution.cost > best => "harder",
                     _ => "easier",
                 };
-                (verdict, solution.answer.to_string(), Some(solution))
+                (verdict, solution.answer.to_string(), Some(&**solution))
             }
             Without::Unsolvable => ("unsolvable", rules.unsolvable.clone(), None),
             Without::Unknown(_) | Without::Invalid => ("unknown", "?".into(), None),

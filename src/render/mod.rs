@@ -12,6 +12,7 @@ mod narrate;
 mod network;
 #[cfg(feature = "cli")]
 mod page;
+mod plot;
 mod story;
 #[cfg(feature = "cli")]
 mod svg;
@@ -27,7 +28,7 @@ pub use findings::{Spare, finding_lines};
 #[cfg(feature = "cli")]
 pub use narrate::{cite, global, narrate};
 #[cfg(feature = "cli")]
-pub use page::{Page, Studied};
+pub use page::{MOST_MOVES, Page, Studied};
 pub use story::story;
 #[cfg(feature = "cli")]
 pub use svg::{MOST_CELLS, picture};

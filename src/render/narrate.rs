@@ -53,7 +53,7 @@ pub fn narrate(
         let position = if let Some(Event::Tick(position)) = events.last() { position } else { narrator.cast };
         text += &narrator.panel(position, events);
         shown = Some(position);
-        budget.check().and(budget.allow_memory(3 * text.len() as u64))?;
+        budget.check()?;
     }
     if shown.is_none_or(|shown| world.key(shown) != world.key(narrator.cast)) {
         text += &narrator.panel(narrator.cast, &[]);

@@ -3,7 +3,7 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::rules::{Offset, Ways};
-use crate::sim::{Attempt, Event};
+use crate::sim::Event;
 use crate::world::{Cell, EDGE, MoverId, World};
 
 /// The sides of a cell, in the order of [`Ways::Four`].
@@ -46,12 +46,6 @@ fn arrow(by: Offset) -> char {
 }
 
 impl Trails {
-    pub fn of(world: &World, steps: &[Attempt]) -> Self {
-        let mut trails = Self::default();
-        steps.iter().for_each(|step| trails.follow(world, &step.events));
-        trails
-    }
-
     fn trace(&mut self, cell: Cell, mover: MoverId) -> &mut Trace {
         let trace = self.traces.entry(cell).or_insert(Trace { mover, sides: 0, sign: '·', mirror: None });
         trace.mover = mover;

@@ -1,6 +1,9 @@
 //! A solution as text, written and read.
 
+use std::iter::repeat_n;
 use std::ops::Range;
+
+use itertools::Itertools;
 
 use crate::diagnostic::Span;
 use crate::sim::Attempt;
@@ -8,26 +11,33 @@ use crate::sim::Attempt;
 /// Follows a move that is made several times running: `wait×5`.
 const TIMES: char = '×';
 
-fn spellings(steps: &[Attempt]) -> impl Iterator<Item = &str> {
-    let spoken = steps.iter().filter(|step| step.move_id.is_some() || !step.spelling.is_empty());
-    spoken.map(|step| step.spelling.as_str())
+/// Steps that can be written down.
+pub trait Spelled {
+    /// Each step's spelling, but for a start that has none.
+    fn spellings(&self) -> impl Iterator<Item = &str>;
+}
+
+impl<T: AsRef<[Attempt]> + ?Sized> Spelled for T {
+    fn spellings(&self) -> impl Iterator<Item = &str> {
+        let spoken = self.as_ref().iter().filter(|step| step.move_id.is_some() || !step.spelling.is_empty());
+        spoken.map(|step| step.spelling.as_str())
+    }
 }
 
 /// A solution in full.
-pub fn spell(steps: &[Attempt], separator: &str) -> String {
-    spellings(steps).collect::<Vec<_>>().join(separator)
+pub fn spell(steps: &(impl Spelled + ?Sized), separator: &str) -> String {
+    steps.spellings().join(separator)
 }
 
 /// A solution's moves, with each long run of one move written once. Moves that are written without a separator stay as they are.
-pub fn compact(steps: &[Attempt], separator: &str) -> Vec<String> {
-    let moves: Vec<_> = spellings(steps).collect();
-    let write = |run: &[&str]| match run.len() {
-        count @ 3.. if !separator.is_empty() && run[0].chars().count() > 2 => {
-            vec![format!("{}{TIMES}{count}", run[0])]
+pub fn compact(steps: &(impl Spelled + ?Sized), separator: &str) -> impl Iterator<Item = String> {
+    steps.spellings().dedup_with_count().flat_map(|(count, spelling)| {
+        if count >= 3 && !separator.is_empty() && spelling.chars().count() > 2 {
+            repeat_n(format!("{spelling}{TIMES}{count}"), 1)
+        } else {
+            repeat_n(spelling.into(), count)
         }
-        _ => run.iter().map(|&each| each.into()).collect(),
-    };
-    moves.chunk_by(|a, b| a == b).flat_map(write).collect()
+    })
 }
 
 /// A place in the text, and how many moves of the run that starts there have been read.

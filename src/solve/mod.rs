@@ -16,6 +16,7 @@ use crate::budget::{Budget, Limit};
 use crate::compile::{Machine, Purpose};
 use crate::diagnostic::Diagnostic;
 use crate::graph::StateGraph;
+use crate::replay::Steps;
 use crate::rules::{ExprKind, Rules};
 use crate::search::{Goal, Reduction, Request, Searched, Strategy, Verdict, search};
 use crate::sim::{Attempt, Detail, Played, Refusal, Sim, Status};
@@ -185,7 +186,7 @@ impl<'a> Job<'a> {
         };
         if let Some(&(start, played)) = starts.iter().find(|(_, played)| played.status != Status::Playing) {
             self.stats.states = 1;
-            return self.conclude(sim, &played.position, &totals, vec![start.clone()]);
+            return self.conclude(sim, &played.position, &totals, Steps::from(start));
         }
         let graph = self.compile(Purpose::Solve)?;
         let (first, shift) = (rules.minimize[0], graph.machine.first_measure_shift());
@@ -205,7 +206,7 @@ impl<'a> Job<'a> {
                 {
                     totals[measure] = totals[measure].saturating_add(total as i64);
                 }
-                self.conclude(sim, self.drawn, &totals, Vec::new())
+                self.conclude(sim, self.drawn, &totals, Steps::default())
             }
             Verdict::Found { cost, path } => match retrace::retrace(sim, &graph.machine, &starts, &path) {
                 Ok(Some(game)) => self.conclude(sim, &game.end, &game.totals, game.steps),
@@ -218,19 +219,13 @@ impl<'a> Job<'a> {
         }
     }
 
-    fn conclude(
-        &self,
-        sim: Sim,
-        end: &Position,
-        totals: &[i64],
-        steps: Vec<Attempt>,
-    ) -> Result<Outcome, Limit> {
-        let steps = if self.options.moves { steps } else { Vec::new() };
+    fn conclude(&self, sim: Sim, end: &Position, totals: &[i64], steps: Steps) -> Result<Outcome, Limit> {
+        let steps = if self.options.moves { steps } else { Steps::default() };
         match sim.answer(end, totals) {
             Ok(answer) => {
                 let cost = totals[self.world.rules.minimize[0]];
                 let lower_bound = self.doubt.map(|doubt| cost - doubt as i64);
-                Ok(Outcome::Solved(Solution { answer, cost, lower_bound, steps }))
+                Ok(Outcome::Solved(Solution { answer, cost, lower_bound, totals: totals.to_vec(), steps }))
             }
             Err(Trouble::Limit(limit)) => Err(limit),
             Err(Trouble::Fault(fault)) => Ok(Outcome::Failed(answer_fault(&fault))),

@@ -4,9 +4,9 @@ use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 use std::time::{Duration, Instant};
 
-use crate::budget::{Budget, Limit};
+use crate::budget::{Budget, Gauge, Limit};
 use crate::diagnostic::Diagnostic;
-use crate::sim::Attempt;
+use crate::replay::Steps;
 use crate::world::Fault;
 
 #[derive(Clone)]
@@ -15,6 +15,8 @@ pub struct Options {
     pub max_states: Option<u64>,
     /// In bytes. Without it, a safe share of what the machine allows.
     pub max_memory: Option<u64>,
+    /// Measures the whole process, where the program can.
+    pub gauge: Option<&'static dyn Gauge>,
     /// How many threads one search may use, out of rayon's current pool. No result depends on it.
     pub threads: usize,
     /// Whether to derive lower bounds and reductions from the rules.
@@ -41,6 +43,7 @@ impl Default for Options {
             timeout: None,
             max_states: None,
             max_memory: None,
+            gauge: None,
             threads: 1,
             bounds: true,
             first_effort: 1 << 14,
@@ -55,12 +58,13 @@ impl Default for Options {
 }
 
 impl Options {
-    /// A budget whose time starts now.
+    /// A budget whose time starts now, and whose memory is no more than the process has left.
     pub fn budget(&self) -> Budget {
         Budget {
             deadline: self.timeout.and_then(|timeout| Instant::now().checked_add(timeout)),
             max_states: self.max_states,
-            max_memory: self.max_memory,
+            max_memory: self.max_memory.into_iter().chain(self.gauge.and_then(Gauge::room)).min(),
+            gauge: self.gauge,
             interrupt: self.interrupt.clone(),
             ..Budget::default()
         }
@@ -103,9 +107,10 @@ pub struct Solution {
     pub cost: i64,
     /// What is proven of that measure, if the solution may not be optimal. Only [`Options::fast`] allows that.
     pub lower_bound: Option<i64>,
-    /// The start, then the moves, as the simulator made them, with their events. All are legal.
+    /// The total of each measure. Those that are not minimized are known only along with the steps.
+    pub totals: Vec<i64>,
     /// Empty unless [`Options::moves`] was set.
-    pub steps: Vec<Attempt>,
+    pub steps: Steps,
 }
 
 #[derive(Clone, Debug, Default)]

@@ -3,11 +3,12 @@
 use crate::budget::Limit;
 use crate::compile::{LONGEST_RUN, Machine, Pass};
 use crate::diagnostic::Diagnostic;
+use crate::replay::Steps;
 use crate::sim::{Attempt, Played, Sim, Status};
 use crate::world::Position;
 
 pub struct Game {
-    pub steps: Vec<Attempt>,
+    pub steps: Steps,
     pub end: Position,
     pub totals: Vec<i64>,
 }
@@ -23,11 +24,11 @@ pub fn retrace(
         |played: &Played| machine.pack(&played.position, &played.measures).as_ref() == Some(&path[0].0);
     let Some(&(start, played)) = starts.iter().find(|(_, played)| is_first(played)) else { return Ok(None) };
     let mut game =
-        Game { steps: vec![start.clone()], end: played.position.clone(), totals: played.measures.clone() };
+        Game { steps: start.into(), end: played.position.clone(), totals: played.measures.clone() };
     let longest_run = if machine.passes.contains(&Pass::ForcedRuns) { LONGEST_RUN } else { 0 };
     for (at, [(_, before), (key, cost)]) in path.array_windows().enumerate() {
         for skipped in 0.. {
-            let (mut attempts, totals) = (sim.attempts(&game.end)?, &game.totals);
+            let (attempts, totals) = (sim.attempts(&game.end)?, &game.totals);
             let totals_after = |played: &Played| -> Vec<_> {
                 totals.iter().zip(&played.measures).map(|(a, b)| a.saturating_add(*b)).collect()
             };
@@ -50,7 +51,8 @@ pub fn retrace(
                 return Ok(None);
             };
             (game.totals, game.end) = (totals_after(played), played.position.clone());
-            game.steps.push(attempts.swap_remove(index));
+            game.steps.push(index, &attempts[index]);
+            sim.budget.allow_memory(game.steps.bytes())?;
             if has_arrived {
                 break;
             }

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::mpsc::{self, Receiver};
+use std::thread::JoinHandle;
 use std::time::Duration;
 
 use super::game::Game;
@@ -36,10 +37,12 @@ pub struct Adviser {
     pub advice: Advice,
     answers: Option<Receiver<Advice>>,
     interrupt: Arc<AtomicBool>,
+    thread: Option<JoinHandle<()>>,
 }
 
 impl Adviser {
-    pub fn consult(game: &Game, options: &Options) -> Self {
+    /// The search waits for an earlier one to end, so that it has that one's memory.
+    pub fn consult(game: &Game, options: &Options, mut earlier: Self) -> Self {
         if *game.status() != Status::Playing {
             return Self::default();
         }
@@ -53,9 +56,13 @@ impl Adviser {
         let has_started = !game.steps.is_empty();
         let name = |step: &Attempt| (step.move_id, step.arguments.clone(), step.choices.clone());
         let legal: Vec<_> = game.legal().map(|index| (index, name(&game.attempts[index]))).collect();
+        let earlier = earlier.thread.take();
         let search = move || {
-            let max_memory = options.max_memory.or_else(|| Some(MEMORY.min(crate::budget::default_memory())));
-            let options = Options { max_memory, ..options };
+            _ = earlier.map(JoinHandle::join);
+            let most = if options.max_memory.is_some() { u64::MAX } else { MEMORY };
+            let left = options.budget().max_memory.unwrap_or_else(crate::budget::default_memory);
+            // The game needs room too.
+            let options = Options { max_memory: Some(most.min(left / 4 * 3)), ..options };
             let spent = totals[level.world.rules.minimize[0]];
             let report = if has_started {
                 let now = crate::sim::Played { position, status: Status::Playing, measures: totals };
@@ -66,7 +73,7 @@ impl Adviser {
             let advice = match report.outcome {
                 Outcome::Solved(solution) => {
                     let next =
-                        solution.steps.iter().find(|step| step.move_id.is_some() == has_started).map(name);
+                        solution.steps.each(&level.world).nth(usize::from(has_started)).as_ref().map(name);
                     let found = legal.iter().find(|(_, name)| Some(name) == next.as_ref());
                     found.map_or(Advice::None, |&(attempt, _)| Advice::Play {
                         attempt,
@@ -80,11 +87,9 @@ impl Adviser {
             // Nobody listens once the position has changed.
             _ = sender.send(advice);
         };
-        let advice = std::thread::Builder::new()
-            .stack_size(STACK)
-            .spawn(search)
-            .map_or(Advice::None, |_| Advice::Searching);
-        Self { advice, answers: Some(answers), interrupt }
+        let thread = std::thread::Builder::new().stack_size(STACK).spawn(search).ok();
+        let advice = if thread.is_some() { Advice::Searching } else { Advice::None };
+        Self { advice, answers: Some(answers), interrupt, thread }
     }
 
     pub fn listen(&mut self) {

@@ -4,6 +4,7 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use crate::budget::{Budget, Limit};
+use crate::cli::memory;
 use crate::level::Level;
 use crate::replay::{add_measures, played};
 use crate::sim::{Attempt, Detail, Sim, Status};
@@ -72,7 +73,8 @@ impl Game {
     }
 
     fn look_ahead(&mut self) {
-        let budget = Budget { deadline: Some(Instant::now() + PATIENCE), ..Budget::default() };
+        self.attempts = Vec::new();
+        let budget = Budget { deadline: Some(Instant::now() + PATIENCE), ..memory::options().budget() };
         let sim = Sim { detail: Detail::Events, ..Sim::new(self.world(), &budget) };
         let attempts = match self.status() {
             _ if self.steps.is_empty() => sim.starts(self.position()),

@@ -11,7 +11,7 @@ use std::sync::Arc;
 use crossterm::event::{Event, KeyCode, KeyEvent, KeyEventKind, KeyModifiers};
 
 use super::args::Play as Args;
-use super::input::Numbered;
+use super::input::Collection;
 use super::watch::POLL;
 use super::{Exit, Session, Stop};
 use crate::diagnostic::Diagnostic;
@@ -22,11 +22,15 @@ use adviser::{Advice, Adviser};
 use controls::{Controls, Response};
 use game::Game;
 use terminal::Terminal;
+pub use terminal::restore as restore_terminal;
 
 struct Player {
-    levels: Vec<Numbered>,
-    /// Indexes `levels`.
+    /// Each is looked for when it is opened, since a file may hold millions.
+    levels: Collection,
+    count: usize,
+    /// Which is open, from 0.
     at: usize,
+    title: Option<String>,
     /// Or why the level can't be played.
     game: Result<Game, Diagnostic>,
     controls: Controls,
@@ -41,14 +45,17 @@ struct Player {
 pub fn run(args: &Args) -> Result<Exit, Stop> {
     let watched = || Session { is_watched: true, ..Session::default() };
     let mut session = watched();
-    let levels: Vec<_> = session.levels_within(&args.levels, &(1..=usize::MAX), &args.limits)?.1.collect();
+    let (_, levels) = session.collection(&args.levels)?;
+    if matches!(levels, Collection::Unread(_)) {
+        return Ok(Exit::Limit);
+    }
     let first = args.levels.level.as_ref().map_or(1, |wanted| *wanted.start());
-    if first > levels.len() {
-        return Err(super::input::no_such_level(first, levels.len()).into());
+    if levels.drafts().nth(first - 1).is_none() {
+        return Err(super::input::no_such_level(first, levels.drafts().count()).into());
     }
     let mut terminal = Terminal::open()?;
     let mut player = Player::new(levels, first - 1, session.limited(&args.limits));
-    while !terminal.is_told_to_end() {
+    while !terminal.has_ended() {
         terminal.show(&screen::draw(&player, terminal.paper(), terminal.height()))?;
         match terminal.event(POLL / 2)? {
             Some(Event::Key(key)) if key.kind != KeyEventKind::Release && !player.press(key) => break,
@@ -56,8 +63,8 @@ pub fn run(args: &Args) -> Result<Exit, Stop> {
             None if session.files.have_changed() => {
                 std::thread::sleep(POLL / 2);
                 session = watched();
-                match session.levels_within(&args.levels, &(1..=usize::MAX), &args.limits) {
-                    Ok((_, levels)) => player.reload(levels.collect()),
+                match session.collection(&args.levels) {
+                    Ok((_, levels)) => player.reload(levels),
                     Err(Stop::Invalid(errors)) => player.errors = errors,
                     Err(stop) => return Err(stop),
                 }
@@ -70,14 +77,17 @@ pub fn run(args: &Args) -> Result<Exit, Stop> {
     Ok(Exit::Answered)
 }
 
-fn open(levels: &[Numbered], at: usize, options: &Options) -> Result<Game, Diagnostic> {
-    match levels[at].1.load(&options.budget()) {
+/// A level's title, and its game.
+fn open(levels: &Collection, at: usize, options: &Options) -> (Option<String>, Result<Game, Diagnostic>) {
+    let draft = levels.drafts().nth(at).expect("it was counted");
+    let game = match draft.load(&options.budget()) {
         Ok(level) => Ok(Game::new(Arc::new(level))),
         Err(Unloaded::Invalid(error)) => Err(error),
         Err(Unloaded::Limit(limit)) => {
             Err(Diagnostic::error("level-setup", format!("The level can't be set up: {limit}.")))
         }
-    }
+    };
+    (draft.title, game)
 }
 
 fn direction(code: KeyCode) -> Option<Offset> {
@@ -96,12 +106,14 @@ fn direction(code: KeyCode) -> Option<Offset> {
 }
 
 impl Player {
-    fn new(levels: Vec<Numbered>, at: usize, options: Options) -> Self {
-        let (game, controls, adviser) =
+    fn new(levels: Collection, at: usize, options: Options) -> Self {
+        let ((title, game), controls, adviser) =
             (open(&levels, at, &options), Controls::default(), Adviser::default());
         let mut player = Self {
+            count: levels.drafts().count(),
             levels,
             at,
+            title,
             game,
             controls,
             adviser,
@@ -117,23 +129,23 @@ impl Player {
     /// Follows every change of position.
     fn arrive(&mut self) {
         self.wants_hint = false;
-        self.adviser =
-            self.game.as_ref().map(|game| Adviser::consult(game, &self.options)).unwrap_or_default();
+        let earlier = std::mem::take(&mut self.adviser);
         if let Ok(game) = &self.game {
+            self.adviser = Adviser::consult(game, &self.options, earlier);
             self.controls.refresh(game);
         }
     }
 
     fn go_to(&mut self, at: usize) {
-        (self.at, self.game, self.controls) =
+        (self.at, (self.title, self.game), self.controls) =
             (at, open(&self.levels, at, &self.options), Controls::default());
     }
 
     /// Takes new rules and levels, and makes the same moves again as far as they are still legal.
-    fn reload(&mut self, levels: Vec<Numbered>) {
+    fn reload(&mut self, levels: Collection) {
         let made = self.game.as_ref().map(Game::spellings).unwrap_or_default();
-        (self.levels, self.errors) = (levels, Vec::new());
-        self.go_to(self.at.min(self.levels.len() - 1));
+        (self.count, self.levels, self.errors) = (levels.drafts().count(), levels, Vec::new());
+        self.go_to(self.at.min(self.count - 1));
         let is_whole = self.game.as_mut().is_ok_and(|game| game.follow(&made));
         self.notice =
             if is_whole { "Reloaded." } else { "Reloaded. Some of the moves are no longer legal." }.into();
@@ -158,7 +170,7 @@ impl Player {
     }
 
     fn turn_page(&mut self, to: Option<usize>, otherwise: &str) -> bool {
-        let to = to.filter(|&to| to < self.levels.len());
+        let to = to.filter(|&to| to < self.count);
         match to {
             Some(to) => self.go_to(to),
             None => self.notice = otherwise.into(),
@@ -208,13 +220,12 @@ impl Player {
 mod tests {
     use super::*;
     use crate::files::{Files, SHIPPED, shipped};
-    use crate::level::Draft;
     use crate::render::Paper;
     use KeyCode::{Char, Down, Enter, Left, Right, Tab, Up};
 
     fn player(name: &str, level: usize) -> Player {
         let rules = Arc::new(Files::default().check(&shipped(name).unwrap(), &[]).rules.unwrap());
-        Player::new((1..).zip(Draft::own(&rules)).collect(), level - 1, Options::default())
+        Player::new(Collection::Own(rules), level - 1, Options::default())
     }
 
     /// The screen after some keys, once the search has ended.

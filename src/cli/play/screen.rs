@@ -22,8 +22,7 @@ fn line(text: &str, style: Style) -> Vec<Stroke> {
 }
 
 pub fn draw(player: &Player, paper: Paper, height: usize) -> String {
-    let (number, draft) = &player.levels[player.at];
-    let title = format!("{} (of {})", heading(*number, draft.title.as_deref()), player.levels.len());
+    let title = format!("{} (of {})", heading(player.at + 1, player.title.as_deref()), player.count);
     let mut page = Block { lines: vec![line(&title, Style::new().bold()), Vec::new()] };
     let game = match (&player.game, player.errors.first()) {
         (Ok(game), None) => game,

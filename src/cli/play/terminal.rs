@@ -22,7 +22,14 @@ pub struct Terminal {
     ending: Arc<AtomicBool>,
 }
 
-fn restore() {
+/// Whether the terminal has to be put back.
+static IS_OPEN: AtomicBool = AtomicBool::new(false);
+
+/// It allocates nothing.
+pub fn restore() {
+    if !IS_OPEN.swap(false, Relaxed) {
+        return;
+    }
     // If this fails, the terminal is gone.
     _ = execute!(io::stdout(), EnableLineWrap, cursor::Show, LeaveAlternateScreen);
     _ = terminal::disable_raw_mode();
@@ -34,6 +41,7 @@ impl Terminal {
             let error = Diagnostic::error("bad-call", "`carom play` needs a terminal.");
             return Err(error.with_help("To make moves from a script, use `carom replay`.").into());
         }
+        IS_OPEN.store(true, Relaxed);
         let terminal = Self { shown: String::new(), ending: Arc::default() };
         let report_panic = std::panic::take_hook();
         std::panic::set_hook(Box::new(move |panic| {
@@ -47,8 +55,9 @@ impl Terminal {
         Ok(terminal)
     }
 
-    pub fn is_told_to_end(&self) -> bool {
-        self.ending.load(Relaxed)
+    /// Whether a signal has come, or the terminal is gone.
+    pub fn has_ended(&self) -> bool {
+        self.ending.load(Relaxed) || !io::stdout().is_terminal()
     }
 
     pub fn paper(&self) -> Paper {

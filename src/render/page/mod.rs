@@ -6,18 +6,18 @@ mod film;
 
 use super::findings::{Spare, finding_lines};
 use super::network::Network;
-use super::story::is_lone_walk;
+use super::plot::Plot;
 use super::svg::{Artist, STYLE, escaped, trails};
 use crate::analysis::Findings;
-use crate::budget::Budget;
+use crate::budget::{Budget, Limit};
 use crate::graph::StoredGraph;
-use crate::replay::{played, spell};
+use crate::replay::played;
 use crate::sim::Attempt;
 use crate::world::{Position, World};
 use film::Film;
 
 /// A longer solution is written out, but not animated.
-const MOST_MOVES: usize = 20_000;
+pub const MOST_MOVES: usize = 20_000;
 
 pub struct Page<'a> {
     pub world: &'a World,
@@ -25,7 +25,11 @@ pub struct Page<'a> {
     pub heading: &'a str,
     /// The answer, or why there is none.
     pub verdict: &'a str,
-    /// A start and legal moves with their events. It is empty if no solution is known.
+    /// The solution as text.
+    pub moves: &'a str,
+    /// Whether it has too many moves to be animated.
+    pub is_long: bool,
+    /// Its start, and unless it is long, its moves with their events. It is empty if no solution is known.
     pub steps: &'a [Attempt],
     /// Or why there are no findings.
     pub studied: Result<Studied<'a>, String>,
@@ -62,7 +66,7 @@ impl Page<'_> {
         };
         let studied = self.studied.as_ref().ok();
         let graph = studied.map(|studied| diagram::diagram(&Network::new(studied.stored, studied.findings)));
-        let moves = escaped(&spell(self.steps, &self.world.rules.separator));
+        let moves = escaped(self.moves);
         let moves = if moves.is_empty() { moves } else { format!("<p><code>{moves}</code></p>\n") };
         let title = if self.world.rules.title.is_empty() { "Puzzle" } else { &self.world.rules.title };
         format!(
@@ -82,7 +86,7 @@ impl Page<'_> {
 
     /// The board with its controls, and the scripts that work them.
     fn player(&self, artist: &mut Artist, budget: &Budget) -> (String, String) {
-        let steps = if self.steps.len() > MOST_MOVES { &self.steps[..1] } else { self.steps };
+        let steps = if self.is_long { &self.steps[..1] } else { self.steps };
         let studied = self.studied.as_ref().ok();
         let path =
             studied.and_then(|studied| studied.findings.solved()).map(|solved| &solved.solution.path[..]);
@@ -92,16 +96,17 @@ impl Page<'_> {
         let solution = film.solution(steps, path.unwrap_or_default());
         let game = studied.and_then(|studied| film.game(studied.stored, studied.findings));
         let mut notes = String::new();
-        if steps.len() < self.steps.len() {
+        if self.is_long {
             notes += &note("The solution is too long to animate.");
         }
         if game.is_none() {
             notes += &note(match budget.check() {
                 Ok(()) => "This level has too many states to be played here.",
+                Err(Limit::Memory) => "Memory ran out before this level was made playable.",
                 Err(_) => "Time ran out before this level was made playable.",
             });
         }
-        let keeps_trails = !steps.is_empty() && is_lone_walk(steps);
+        let keeps_trails = !steps.is_empty() && Plot::of(steps).is_lone_walk();
         let data = film.finish(solution, game, keeps_trails);
         let player = format!(
             include_str!("player.html"),

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::{Artist, STYLE, escaped, trails};
-use crate::render::story::{episodes, is_lone_walk, is_tangled};
+use crate::render::plot::Plot;
 use crate::render::text::clip;
 use crate::replay::{played, spell};
 use crate::sim::Attempt;
@@ -23,7 +23,7 @@ const LETTER_WIDTH: i64 = 8;
 pub fn picture(world: &World, drawn: &Position, steps: &[Attempt], title: &str) -> Option<String> {
     let mut artist = Artist::new(world)?;
     let start = steps.first().map_or(drawn, |start| &played(start).position);
-    let frames = if steps.len() <= 1 || (is_lone_walk(steps) && !is_tangled(steps)) {
+    let frames = if steps.len() <= 1 || Plot::of(steps).is_one_line() {
         vec![(String::new(), artist.position(start, &trails(world, steps.get(1..).unwrap_or_default())))]
     } else {
         frames(&mut artist, steps)
@@ -67,7 +67,7 @@ fn text((x, y): (i64, i64), size: i64, words: &str) -> String {
 
 /// Each frame's caption and drawing.
 fn frames(artist: &mut Artist, steps: &[Attempt]) -> Vec<(String, String)> {
-    let (world, episodes) = (artist.world, episodes(steps));
+    let (world, episodes) = (artist.world, Plot::of(steps).episodes());
     let caption = |moves: &Range<usize>| {
         let spelling = spell(&steps[moves.clone()], &world.rules.separator);
         match moves.len() {
