@@ -29,6 +29,13 @@ impl Lower<'_, '_> {
             }
         }
         let mut items = match self.constant(expr) {
+            Some(value)
+                if let Err(limit) =
+                    self.cx.budget.allow_more(128 * value.members().len().min(MOST_ITEMS) as u64) =>
+            {
+                self.give_up(Setback::Limit(limit));
+                Vec::new()
+            }
             Some(value) => self.constants(value.members().iter().copied()),
             None => self.list(expr),
         };

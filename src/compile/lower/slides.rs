@@ -197,6 +197,12 @@ impl Lower<'_, '_> {
 
     fn slides(&mut self, slot: usize, code: i64) -> Option<Rc<Slides>> {
         let (cx, slot) = (self.cx, self.first_alike(slot));
+        if !self.slides.contains_key(&(slot, code))
+            && let Err(limit) = cx.budget.allow_more(48 * cx.world.board.places() as u64)
+        {
+            self.give_up(super::Setback::Limit(limit));
+            return None;
+        }
         let probe = || {
             Some(Rc::new(line_up(
                 &cx.world.board,
