@@ -64,8 +64,7 @@ mod syntax;
 mod testing;
 mod world;
 
-pub use api::{Error, Graph, Level, Move, Options, Outcome, Puzzle, Solution, State, Status};
-pub use budget::Limit;
+pub use api::{Error, Graph, Level, Limit, Move, Options, Outcome, Puzzle, Solution, State, Status};
 pub use diagnostic::{Diagnostic, Severity};
 pub use petgraph;
 

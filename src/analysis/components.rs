@@ -1,6 +1,6 @@
 //! Strongly connected components: groups of states that can all be reached from each other.
 
-use std::cell::Cell;
+use std::cell::OnceCell;
 
 use petgraph::algo::kosaraju_scc;
 use petgraph::graph::{DiGraph, NodeIndex};
@@ -11,14 +11,13 @@ use crate::budget::{Budget, Limit};
 /// The components, each after those that it leads to.
 pub fn components<N, E>(graph: &DiGraph<N, E>, budget: &Budget) -> Result<Vec<Vec<NodeIndex>>, Limit> {
     // petgraph's algorithm takes no budget, but it ends soon if the graph vanishes under it.
-    let spent = Cell::new(Ok(()));
+    let spent = OnceCell::new();
     let in_time = NodeFiltered::from_fn(graph, |_| {
-        spent.set(spent.get().and_then(|()| budget.tick()));
-        spent.get().is_ok()
+        spent.get().is_none() && budget.tick().map_err(|limit| spent.set(limit)).is_ok()
     });
     // Its `tarjan_scc` recurses, and this one does not.
     let found = kosaraju_scc(&in_time);
-    spent.get().map(|()| found)
+    spent.into_inner().map_or(Ok(found), Err)
 }
 
 pub struct Components {

@@ -36,8 +36,8 @@ impl Error {
     }
 
     /// The limit that was reached, if that is the trouble.
-    pub fn limit(&self) -> Option<Limit> {
-        if let Reason::Limit(limit) = self.0 { Some(limit) } else { None }
+    pub fn limit(&self) -> Option<super::Limit> {
+        if let Reason::Limit(limit) = &self.0 { Some(super::Limit::of(limit)) } else { None }
     }
 }
 
@@ -47,6 +47,13 @@ impl From<Diagnostic> for Error {
     }
 }
 
+impl From<super::Limit> for Error {
+    fn from(limit: super::Limit) -> Self {
+        limit.inner().into()
+    }
+}
+
+#[doc(hidden)]
 impl From<Limit> for Error {
     fn from(limit: Limit) -> Self {
         Self(Reason::Limit(limit))

@@ -3,8 +3,8 @@
 use std::fmt;
 use std::sync::Arc;
 
-use super::{Error, Move, Options, State};
-use crate::budget::{Budget, Limit};
+use super::{Error, Limit, Move, Options, State};
+use crate::budget::Budget;
 use crate::diagnostic::{Source, Span};
 use crate::level::{self, Draft, level_text};
 use crate::render::{Paper, story};
@@ -59,7 +59,9 @@ impl Level {
                 Ok(Outcome::Solved(Solution { level: self.clone(), answer, steps }))
             }
             solve::Outcome::Unsolvable => Ok(Outcome::Unsolvable),
-            solve::Outcome::Stopped { limit, lower_bound } => Ok(Outcome::Stopped { limit, lower_bound }),
+            solve::Outcome::Stopped { limit, lower_bound } => {
+                Ok(Outcome::Stopped { limit: Limit::of(&limit), lower_bound })
+            }
             solve::Outcome::Failed(diagnostic) => Err(diagnostic.into()),
         }
     }

@@ -3,6 +3,7 @@
 mod error;
 mod graph;
 mod level;
+mod limit;
 mod options;
 mod puzzle;
 mod state;
@@ -10,6 +11,7 @@ mod state;
 pub use error::Error;
 pub use graph::Graph;
 pub use level::{Level, Outcome, Solution};
+pub use limit::Limit;
 pub use options::Options;
 pub use puzzle::Puzzle;
 pub use state::{Move, State, Status};

@@ -31,7 +31,7 @@ impl Census {
             let removing = || sketch.transitions.iter().filter(|each| each.removals[kind] > 0);
             let price =
                 removing().map(|each| sketch.values.range(each.cost).lo.clamp(0, 1 << 16) as u32).min()?;
-            let (headcount, spare) = (machine.headcount(kind), u32::try_from(spare).ok()?);
+            let (headcount, spare) = (machine.headcount(kind)?, u32::try_from(spare).ok()?);
             let greatest = u64::from(price) * headcount.greatest();
             (price > 0 && removing().all(|each| each.removals[kind] == 1)).then_some(Self {
                 kind,

@@ -75,7 +75,7 @@ impl<'s, 'w> Ladder<'s, 'w> {
         for units in classes {
             let is_small = ladder.projection(&units[..1]).size(sketch) <= LARGEST_TABLE / 16;
             let table = match is_small.then(|| ladder.table(&units[..1], budget)) {
-                None | Some(Err(Limit::Size)) => continue,
+                None | Some(Err(Limit::Size(..))) => continue,
                 Some(table) => table?,
             };
             // A class whose every place is as good as another only says what its context does.
@@ -134,7 +134,7 @@ impl<'s, 'w> Ladder<'s, 'w> {
         }
         let mut of_the_rest = Vec::new();
         for groups in &rung.partitions {
-            let look_up = |group: &Group| Ok((self.table(group, budget)?, self.index(group)));
+            let look_up = |group: &Group| Ok::<_, Limit>((self.table(group, budget)?, self.index(group)));
             of_the_rest.extend(self.terms(groups.iter().map(look_up).collect::<Result<_, _>>()?, 1));
         }
         shares.extend(Some(of_the_rest).filter(|terms| !terms.is_empty()));

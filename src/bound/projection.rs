@@ -1,9 +1,9 @@
 //! A projection keeps a few movers and treats all else as unknown. Whatever the real game can do to
 //! those movers, it can do too, at no greater cost; so its distances to a win never overestimate.
 
-use crate::budget::{Budget, Limit};
+use crate::budget::{Budget, Ceiling, Limit};
 use crate::compile::{Sketch, Transition, Unit};
-use crate::ir::{Builder, Effect, FALSE, Op, Program, Range, Relaxer, Split, V};
+use crate::ir::{Builder, Effect, FALSE, Op, Program, Range, Relaxer, Split, TRUE, V};
 
 /// The most cases into which one transition may be split.
 const MOST_CASES: usize = 1 << 10;
@@ -41,7 +41,7 @@ impl Projection {
     }
 
     /// A program from the parts' codes, side by side in a word, to the indexes of successors. It is
-    /// [`Limit::Size`] if too much is unknown to list them.
+    /// a limit on size if too much is unknown to list them.
     pub fn program<'w>(&self, sketch: &Sketch<'w>, budget: &Budget) -> Result<Program<'w>, Limit> {
         let (mut to, mut shift) = (Builder::new(), 0);
         let (word, width) = (to.input(0), self.radices(sketch).into_iter().map(bits).sum::<u32>());
@@ -58,7 +58,7 @@ impl Projection {
         if let (Some(_), [gap, others @ ..]) = (sketch.gap, &inputs[..]) {
             effects = to.tabulate_conditions(effects, others, *gap);
         }
-        if to.is_too_large() { Err(Limit::Size) } else { Ok(to.program(effects)) }
+        if to.is_too_large() { Err(Ceiling::Extra.into()) } else { Ok(to.program(effects)) }
     }
 
     /// `inputs` has the code of each part.
@@ -72,7 +72,19 @@ impl Projection {
         let (parts, mut effects) = (self.parts(sketch), Vec::new());
         let known: Vec<_> =
             parts.iter().map(|&part| sketch.codes[part]).zip(inputs.iter().copied()).collect();
+        let own_index = parts.iter().zip(inputs).rfold(FALSE, |index, (&part, &code)| {
+            let higher = to.with(Op::Mul, index, sketch.radices[part] as i64);
+            to.add(higher, code)
+        });
         for transition in &sketch.transitions {
+            if transition.when == FALSE {
+                effects.extend(alarm(
+                    transition,
+                    &mut Relaxer::new(&sketch.values, to, &known, &[]),
+                    own_index,
+                ));
+                continue;
+            }
             let (mut cases, mut tried) = (vec![Vec::new()], 0);
             let may_win = self.may_win_by_others(sketch, transition, &known, to);
             while let Some(case) = cases.pop() {
@@ -81,12 +93,15 @@ impl Projection {
                 let mut relaxer = Relaxer::new(&sketch.values, to, &known, &case);
                 let allowed = relaxer.bounds(transition.when).hi;
                 let when = relaxer.to.and(relaxer.possible, allowed);
+                if !case.is_empty() {
+                    effects.extend(alarm(transition, &mut relaxer, own_index));
+                }
                 let mut codes = parts.iter().map(|&part| transition.codes[part]);
                 match codes.find(|&code| relaxer.bounds(code).exact().is_none()) {
                     _ if when == FALSE => {}
                     Some(code) => {
                         let Split(value, range) =
-                            relaxer.split_for(code).filter(|_| tried < MOST_CASES).ok_or(Limit::Size)?;
+                            relaxer.split_for(code).filter(|_| tried < MOST_CASES).ok_or(Ceiling::Extra)?;
                         cases.extend(
                             (range.lo..=range.hi).map(|number| [&case[..], &[(value, number)]].concat()),
                         );
@@ -151,4 +166,19 @@ impl Projection {
         let weight = if self.is_partitioned { to.select(own_moves, cost, FALSE) } else { cost };
         Effect::Emit { when, words: vec![index], weight, won }
     }
+}
+
+/// Where the kept movers alone show that a fault would discard a move, the projection counts that as a win. So no
+/// bound leans on a fault: the search is led to it, and warns of it.
+fn alarm(transition: &Transition, relaxer: &mut Relaxer, own_index: V) -> Option<Effect> {
+    let mut any = FALSE;
+    for hazard in &transition.hazards {
+        let holds = relaxer.bounds(hazard.condition).lo;
+        if holds != FALSE {
+            let conditions = [holds, relaxer.bounds(hazard.reached).hi, relaxer.possible];
+            let happens = relaxer.to.all(conditions);
+            any = relaxer.to.or(any, happens);
+        }
+    }
+    (any != FALSE).then(|| Effect::Emit { when: any, words: vec![own_index], weight: FALSE, won: TRUE })
 }

@@ -5,7 +5,7 @@ use std::ops::Range;
 use itertools::Itertools;
 
 use super::projection::Projection;
-use crate::budget::{Budget, Limit};
+use crate::budget::{Budget, Ceiling, Limit};
 use crate::compile::Sketch;
 
 /// The most ways to cast a projection whose edges are all listed.
@@ -29,7 +29,7 @@ impl Projection {
         let casts = members.permutations(self.units.len() - self.context).map(cast);
         Some(casts.take(MOST_CASTS + 1).collect_vec())
             .filter(|casts| casts.len() <= MOST_CASTS)
-            .ok_or(Limit::Size)
+            .ok_or(Ceiling::Extra.into())
     }
 
     /// Gives all the orders of some interchangeable movers the greatest of their distances. More may have been

@@ -4,7 +4,7 @@ use std::hint::select_unpredictable;
 use std::sync::Arc;
 
 use super::space::Space;
-use crate::budget::{Budget, Limit};
+use crate::budget::{Budget, Ceiling, Limit};
 use crate::ir::Edges;
 use crate::pages::filled;
 
@@ -70,7 +70,7 @@ impl Backward {
                 budget.allow_memory(6 * size as u64 + 8 * (kept.capacity() + wins.capacity()) as u64)
             },
         )?;
-        u32::try_from(all).map_err(|_| Limit::Size)?;
+        u32::try_from(all).map_err(|_| Ceiling::Extra)?;
         starts[size] = 0;
         (1..=size).for_each(|state| starts[state] += starts[state - 1]);
         let spare = starts[size] as usize;

@@ -216,7 +216,8 @@ impl Checker<'_> {
                 dead("no level has a fence", "Fences are drawn between the cells of `input { lattice }`.")
             }
             (Target::Movers(_, others), Event::Enters)
-                if !effects.passes_movers && !has_ghost(kinds | others.ty.kinds()) =>
+                // A mover that is leaving the board keeps its cell while the next moves in.
+if !effects.passes_movers && !effects.passes_edge && !has_ghost(kinds | others.ty.kinds()) =>
             {
                 dead(
                     "movers block each other, so neither enters the other",

@@ -48,7 +48,7 @@ pub fn extent(ignore_win: bool) -> Extent {
 }
 
 /// Why a level's graph was not stored.
-pub fn refusal(limit: Limit, states: u64) -> String {
+pub fn refusal(limit: &Limit, states: u64) -> String {
     format!("{limit}{} after {}, and the whole graph is needed", remedy(limit), output::states(states))
 }
 
@@ -104,13 +104,13 @@ impl Task<'_> {
             outcomes.as_ref().map(|all| all.iter().map(|each| Spare::new(level, each, best)).collect());
         let study = Study { stored: &stored, findings: &findings, spares };
         // A search that outgrows its own cap is an ordinary finding, but running out of time is not.
-        let limit = outcomes.iter().flatten().find_map(|(_, outcome)| match *outcome {
-            Without::Unknown(limit @ (Limit::Time | Limit::Interrupted)) => Some(limit),
+        let limit = outcomes.iter().flatten().find_map(|(_, outcome)| match outcome {
+            Without::Unknown(limit @ (Limit::Time | Limit::Interrupted)) => Some(limit.clone()),
             _ => None,
         });
         let stats = Stats { states: stored.graph.node_count() as u64, ..Stats::default() };
         let result = match self.job.args.format {
-            Format::Json => self.job.json(study.json(), None, limit, &stats),
+            Format::Json => self.job.json(study.json(), None, limit.as_ref(), &stats),
             _ if self.is_table => {
                 row(study.cells(self.job.number), self.job.title.as_deref().unwrap_or_default())
             }
@@ -129,13 +129,14 @@ impl Task<'_> {
             Format::Json => job.json(
                 json!({ "status": status, "answer": "?", "solution": null }),
                 error.as_ref(),
-                limit,
+                limit.as_ref(),
                 &Stats { states, ..Stats::default() },
             ),
             _ if self.is_table => row(vec![job.number.to_string()], job.title.as_deref().unwrap_or_default()),
             _ => String::new(),
         };
-        let remarks = limit.map(|limit| format!("Level {}: {}\n", job.number, refusal(limit, states)));
+        let remarks =
+            limit.as_ref().map(|limit| format!("Level {}: {}\n", job.number, refusal(limit, states)));
         Done { result, remarks: remarks.unwrap_or_default(), error, faults: Vec::new(), limit }
     }
 }

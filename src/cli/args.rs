@@ -286,6 +286,9 @@ pub struct Effort {
     /// Search without lower bounds derived from the rules
     #[arg(long)]
     pub no_bounds: bool,
+    /// Check every state against the simulator, and every bound along its edges. It is far slower
+    #[arg(long)]
+    pub verify: bool,
     #[command(flatten)]
     pub limits: Limits,
 }

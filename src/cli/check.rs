@@ -71,7 +71,7 @@ impl Tally {
                 output::remark(&printable(&format!(
                     "The level at {:?} was not checked: {limit}{}.\n",
                     draft.span,
-                    remedy(limit)
+                    remedy(&limit)
                 )));
             }
         }

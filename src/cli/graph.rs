@@ -38,7 +38,8 @@ pub fn run(session: &Session, args: &Graph) -> Result<Exit, Stop> {
         Err(Unwritten::Output(error)) => Ok(destination.excuse(&error).map(|()| Exit::Answered)?),
         Err(Unwritten::Halt(Halt::Failed(error))) => Err(error.into()),
         Err(Unwritten::Halt(Halt::Limit(limit))) => {
-            progress.aside(|| output::remark(&format!("Level {number}: {}\n", refusal(limit, states.get()))));
+            progress
+                .aside(|| output::remark(&format!("Level {number}: {}\n", refusal(&limit, states.get()))));
             Ok(Exit::Limit)
         }
     }

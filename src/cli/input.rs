@@ -150,6 +150,7 @@ impl Session {
         Options {
             threads: threads(effort.threads),
             bounds: !effort.no_bounds,
+            verify: effort.verify,
             ..self.limited(&effort.limits)
         }
     }

@@ -103,7 +103,7 @@ pub fn main() -> ExitCode {
     let exit = match run(Cli::from_arg_matches(&call).unwrap_or_else(|error| error.exit()).command) {
         Ok(exit) => exit,
         Err(Stop::Limit(limit)) => {
-            output::remark(&format!("Stopped: {limit}{}.\n", solve::remedy(limit)));
+            output::remark(&format!("Stopped: {limit}{}.\n", solve::remedy(&limit)));
             Exit::Limit
         }
         Err(Stop::Output(error)) if error.kind() == io::ErrorKind::BrokenPipe => Exit::Answered,

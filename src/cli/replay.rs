@@ -46,7 +46,7 @@ pub fn run(session: &Session, args: &Args) -> Result<Exit, Stop> {
         json!({ "level": number, "valid": null, "answer": null, "measures": null, "error": null });
     match &unchecked {
         Unloaded::Invalid(error) => object["error"] = output::diagnostic_json(error),
-        Unloaded::Limit(limit) => object["limit"] = limit_name(*limit).into(),
+        Unloaded::Limit(limit) => object["limit"] = limit_name(limit).into(),
     }
     match args.format {
         Format::Answer => output::print("?\n")?,
@@ -56,7 +56,7 @@ pub fn run(session: &Session, args: &Args) -> Result<Exit, Stop> {
     match unchecked {
         Unloaded::Invalid(error) => Err(error.into()),
         Unloaded::Limit(limit) => {
-            output::remark(&format!("The moves were not checked: {limit}{}.\n", remedy(limit)));
+            output::remark(&format!("The moves were not checked: {limit}{}.\n", remedy(&limit)));
             Ok(Exit::Limit)
         }
     }

@@ -31,7 +31,7 @@ pub fn run(session: &Session, args: &Report) -> Result<Exit, Stop> {
         Ok(level) => level,
         Err(Unloaded::Invalid(error)) => return Err(error.into()),
         Err(Unloaded::Limit(limit)) => {
-            output::remark(&format!("Level {number}: {limit}{}\n", remedy(limit)));
+            output::remark(&format!("Level {number}: {limit}{}\n", remedy(&limit)));
             return Ok(Exit::Limit);
         }
     };
@@ -43,7 +43,7 @@ pub fn run(session: &Session, args: &Report) -> Result<Exit, Stop> {
         Outcome::Solved(solution) => (format!("Answer: {}", solution.answer), &solution.steps),
         Outcome::Unsolvable => ("Unsolvable".into(), &none),
         Outcome::Stopped { limit, lower_bound } => {
-            (format!("Unknown: {}", stopped(&rules, *limit, *lower_bound, report.stats.states)), &none)
+            (format!("Unknown: {}", stopped(&rules, limit, *lower_bound, report.stats.states)), &none)
         }
         Outcome::Failed(error) => return Err(error.clone().into()),
     };
@@ -63,7 +63,7 @@ pub fn run(session: &Session, args: &Report) -> Result<Exit, Stop> {
         .map(|(_, stored)| solve_without_each(level, stored, &options, &budget));
     let best = solved.map(|solved| solved.cost);
     let spares: Vec<_> = outcomes.iter().flatten().map(|each| Spare::new(level, each, best)).collect();
-    let why_not = |&limit: &Limit| format!("There are no findings: {}.", refusal(limit, states.get()));
+    let why_not = |limit: &Limit| format!("There are no findings: {}.", refusal(limit, states.get()));
     let (moves, steps, length) = match solved.map(|solved| &solved.solution.steps) {
         Some(steps) => (spell(steps, &rules.separator), Cow::from(steps), steps.len()),
         None if steps.len() > MOST_MOVES => {
@@ -99,7 +99,7 @@ pub fn run(session: &Session, args: &Report) -> Result<Exit, Stop> {
     destination.save(&html)?;
     page.studied.as_ref().err().inspect(|why| output::remark(&format!("{why}\n")));
     let is_cut_short =
-        study.as_ref().is_err_and(|&limit| limit != Limit::States || options.max_states.is_some());
+        study.as_ref().is_err_and(|limit| *limit != Limit::States || options.max_states.is_some());
     let is_unknown = matches!(report.outcome, Outcome::Stopped { .. }) || budget.check().is_err();
     Ok(if is_cut_short || is_unknown { Exit::Limit } else { Exit::Answered })
 }

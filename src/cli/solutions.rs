@@ -62,14 +62,14 @@ fn solved(job: &Job, draft: Draft, options: &Options, args: &Solve, svg: Option<
         }
         Some(Err(Halt::Limit(limit))) => {
             done.remarks +=
-                &format!("Level {}: {limit}{} before all solutions were found\n", job.number, remedy(limit));
+                &format!("Level {}: {limit}{} before all solutions were found\n", job.number, remedy(&limit));
             done.limit = Some(limit);
         }
         Some(Err(Halt::Failed(error))) => done.error = Some(error),
         _ => {}
     }
     if let Err(limit) = steps {
-        done.remarks += &format!("Level {}: {limit}{} before it was drawn\n", job.number, remedy(limit));
+        done.remarks += &format!("Level {}: {limit}{} before it was drawn\n", job.number, remedy(&limit));
         done.limit = Some(limit);
     }
     if args.svg.as_deref() == Some(Path::new("-")) {

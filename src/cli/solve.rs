@@ -156,7 +156,7 @@ pub fn each_of(
 
 impl Done {
     fn exit(&self) -> Exit {
-        match (&self.error, self.limit) {
+        match (&self.error, &self.limit) {
             (Some(_), _) => Exit::Invalid,
             (None, Some(_)) => Exit::Limit,
             (None, None) => Exit::Answered,
@@ -173,7 +173,7 @@ impl Done {
 }
 
 /// The flag that moves a limit, as a hint.
-pub fn remedy(limit: Limit) -> &'static str {
+pub fn remedy(limit: &Limit) -> &'static str {
     match limit {
         Limit::Time => " (--timeout)",
         Limit::States => " (--max-states)",
@@ -183,19 +183,19 @@ pub fn remedy(limit: Limit) -> &'static str {
 }
 
 /// A word for a limit that, unlike its sentence, a script can rely on.
-pub fn limit_name(limit: Limit) -> &'static str {
+pub fn limit_name(limit: &Limit) -> &'static str {
     match limit {
         Limit::Time => "time",
         Limit::States => "states",
         Limit::Memory => "memory",
         Limit::Interrupted => "interrupted",
-        Limit::Size => "size",
+        Limit::Size(..) => "size",
         Limit::Cost => "cost",
     }
 }
 
 /// What a search had proven when it stopped.
-pub fn stopped(rules: &Rules, limit: Limit, lower_bound: i64, states: u64) -> String {
+pub fn stopped(rules: &Rules, limit: &Limit, lower_bound: i64, states: u64) -> String {
     let measure = printable(&rules.measures[rules.minimize[0]].name);
     format!(
         "{limit}{} after {}; `{measure}` is at least {lower_bound}",
@@ -231,7 +231,7 @@ impl Job<'_> {
         &self,
         fields: Value,
         error: Option<&Diagnostic>,
-        limit: Option<Limit>,
+        limit: Option<&Limit>,
         stats: &Stats,
     ) -> String {
         let mut object = json!({ "level": self.number, "title": self.title });
@@ -276,12 +276,12 @@ impl Job<'_> {
             ),
             Outcome::Unsolvable => ("unsolvable", self.rules.unsolvable.clone(), None, None, None),
             Outcome::Stopped { limit, lower_bound } => {
-                ("limit", "?".into(), Some(*lower_bound), None, Some(*limit))
+                ("limit", "?".into(), Some(*lower_bound), None, Some(limit.clone()))
             }
             Outcome::Failed(error) => ("invalid", "?".into(), None, Some(error.clone()), None),
         };
         let why_stopped =
-            limit.map(|limit| stopped(self.rules, limit, lower_bound.unwrap_or(0), stats.states));
+            limit.as_ref().map(|limit| stopped(self.rules, limit, lower_bound.unwrap_or(0), stats.states));
         let doubt = if let Outcome::Solved(solution) = &outcome { solution.lower_bound } else { None };
         let measure = printable(&self.rules.measures[self.rules.minimize[0]].name);
         let doubt = doubt.map(|bound| format!("it may not be optimal; `{measure}` is at least {bound}"));
@@ -304,7 +304,7 @@ impl Job<'_> {
                     fields["optimal"] = doubt.is_none().into();
                 }
                 more.as_object().into_iter().flatten().for_each(|(name, value)| fields[name] = value.clone());
-                self.json(fields, error.as_ref(), limit, &stats)
+                self.json(fields, error.as_ref(), limit.as_ref(), &stats)
             }
             Format::Human => {
                 let answer = styled(&answer, Style::new().bold(), self.paper);
@@ -373,11 +373,11 @@ impl Job<'_> {
     fn count(&self, outcome: Result<u64, Unloaded>, stats: &Stats) -> Done {
         let (status, error, limit) = match &outcome {
             Ok(_) => ("counted", None, None),
-            Err(Unloaded::Limit(limit)) => ("limit", None, Some(*limit)),
+            Err(Unloaded::Limit(limit)) => ("limit", None, Some(limit.clone())),
             Err(Unloaded::Invalid(error)) => ("invalid", Some(error.clone()), None),
         };
         let answer = outcome.map_or_else(|_| "?".into(), Value::from);
-        let why_stopped = limit.map(|limit| {
+        let why_stopped = limit.as_ref().map(|limit| {
             format!(
                 "Level {}: {limit}{} after {}\n",
                 self.number,
@@ -387,7 +387,12 @@ impl Job<'_> {
         });
         let (result, remarks) = match self.args.format {
             Format::Json => (
-                self.json(json!({ "status": status, "answer": answer }), error.as_ref(), limit, stats),
+                self.json(
+                    json!({ "status": status, "answer": answer }),
+                    error.as_ref(),
+                    limit.as_ref(),
+                    stats,
+                ),
                 String::new(),
             ),
             _ => (

@@ -25,7 +25,7 @@ pub fn text(stats: &Stats) -> String {
     let bound = stats.bound.as_ref().map_or(String::new(), |bound| format!("Bound:     {bound}\n"));
     let reduction = stats.reduction.map_or(String::new(), |reduction| format!("Reduction: {reduction}\n"));
     printable(&format!(
-        "State:     {} ({})\nPasses:    {passes}\nAlgorithm: {}\n{bound}{reduction}Compiled:  in {:.1?}\nSearched:  {} states in {:.1?}, {} a second\n",
+        "State:     {} ({})\nPasses:    {passes}\nAlgorithm: {}\n{bound}{reduction}Compiled:  in {:.1?}\nSearched:  {} states in {:.1?}, {} a second; {} checked against the simulator\n",
         counted(bits(stats), "bit"),
         layout.join(", "),
         stats.algorithm,
@@ -33,6 +33,7 @@ pub fn text(stats: &Stats) -> String {
         grouped(stats.states),
         stats.search_time,
         grouped(states_a_second(stats)),
+        grouped(stats.checked),
     ))
 }
 
@@ -40,14 +41,15 @@ pub fn json(stats: &Stats) -> Value {
     let layout: Vec<_> =
         stats.layout.iter().map(|(name, bits)| json!({ "name": name, "bits": bits })).collect();
     json!({
-        "bits": bits(stats),
-        "layout": layout,
-        "passes": stats.passes,
-        "algorithm": stats.algorithm,
-        "bound": stats.bound,
-        "reduction": stats.reduction,
-        "compile_seconds": stats.compile_time.as_secs_f64(),
-        "search_seconds": stats.search_time.as_secs_f64(),
-        "states_per_second": states_a_second(stats),
-    })
+           "bits": bits(stats),
+           "layout": layout,
+           "passes": stats.passes,
+           "algorithm": stats.algorithm,
+           "bound": stats.bound,
+           "reduction": stats.reduction,
+           "compile_seconds": stats.compile_time.as_secs_f64(),
+           "search_seconds": stats.search_time.as_secs_f64(),
+           "checked": stats.checked,
+    "states_per_second": states_a_second(stats),
+       })
 }

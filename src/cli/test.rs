@@ -40,7 +40,7 @@ impl From<Unloaded> for Verdict {
     fn from(unloaded: Unloaded) -> Self {
         match unloaded {
             Unloaded::Invalid(error) => Self::Invalid(error),
-            Unloaded::Limit(limit) => Self::Stopped(limit, limit.to_string()),
+            Unloaded::Limit(limit) => Self::Stopped(limit.clone(), limit.to_string()),
         }
     }
 }
@@ -147,7 +147,7 @@ fn test_level(rules: &Arc<Rules>, own: &OwnLevel, options: &Options) -> (Verdict
             )
         }
         Outcome::Stopped { limit, lower_bound } => {
-            Verdict::Stopped(limit, stopped(rules, limit, lower_bound, report.stats.states))
+            Verdict::Stopped(limit.clone(), stopped(rules, &limit, lower_bound, report.stats.states))
         }
         Outcome::Failed(error) => Verdict::Invalid(error),
     };

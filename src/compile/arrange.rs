@@ -2,14 +2,14 @@
 
 use std::sync::Arc;
 
-use super::Plan;
 use super::clock::Clock;
 use super::layout::{Codec, Crowd, Layer, Layout, Slot, Source, WORD_BITS, palette};
 use super::reach::Reach;
 use super::usage::Usage;
-use crate::budget::Limit;
+use super::{Plan, Purpose, counters};
+use crate::budget::{Ceiling, Limit};
 use crate::ir::{MOST_FUSED, Range};
-use crate::rules::{KindId, Offset, Owner, VariableId};
+use crate::rules::{KindId, KindSet, Offset, Owner, Place, StmtKind, VariableId};
 use crate::world::{Cell, EDGE, Mover, Position, Values, World};
 
 /// The most movers, changing cells and words that a state may hold.
@@ -34,9 +34,16 @@ struct Alike {
     anchors: Option<Vec<Cell>>,
 }
 
+impl Alike {
+    /// Its first cells, if they are few enough for a place to be coded among them.
+    fn listed(&self) -> Option<&[Cell]> {
+        self.anchors.as_deref().filter(|anchors| anchors.len() < MOST_FUSED)
+    }
+}
+
 impl Arranger<'_> {
     /// What changes most often comes first, so that a move's target lies near its source in a store.
-    pub fn arrange(&self, enforces_limits: bool) -> Result<Layout, Limit> {
+    pub fn arrange(&self, purpose: Purpose) -> Result<Layout, Limit> {
         let rules = &*self.world.rules;
         let mut layout = Layout { width: 1, exclusive: self.is_exclusive(), ..Layout::default() };
         for (id, variable) in rules.variables.iter().enumerate() {
@@ -65,19 +72,14 @@ impl Arranger<'_> {
             layout.layers.push(Layer { model, movers, plane });
         }
         self.add_planes(&mut layout)?;
-        for (id, limit) in
-            self.world.limits.iter().enumerate().filter(|&(id, _)| enforces_limits && id != rules.minimize[0])
-        {
-            if let Some(limit) = limit {
-                let part =
-                    layout.add_part(&rules.measures[id].name, Codec::Range(Range::new(0, (*limit).max(0))));
-                layout.counters.push((id, part));
-            }
+        for (id, limit) in counters(self.world, purpose) {
+            let part = layout.add_part(&rules.measures[id].name, Codec::Range(Range::new(0, limit.max(0))));
+            layout.counters.push((id, part));
         }
         let times = |clock: &Clock| Codec::Range(Range::new(0, clock.frames.len() as i64 - 1));
         layout.clock = self.clock.map(|clock| (Arc::clone(clock), layout.add_part("clock", times(clock))));
         layout.crowd = self.crowd(&layout);
-        if layout.width > MOST_WORDS { Err(Limit::Size) } else { Ok(layout) }
+        if layout.width > MOST_WORDS { Err(Ceiling::StateWidth.into()) } else { Ok(layout) }
     }
 
     fn crowd(&self, layout: &Layout) -> Option<Crowd> {
@@ -103,9 +105,8 @@ impl Arranger<'_> {
         let mut cells: Vec<_> = solid().flat_map(|mover| mover.cells.iter().copied()).collect();
         cells.sort_unstable();
         // A mover that is leaving the board keeps its cell while its pusher moves in.
-        // Where shapes interlock, one mover of a motion may push another with no rule to say so.
-        let interlock = kinds.iter().any(|kind| *kind.size.end() > 1);
-        let pushed = if interlock { self.usage.pushed | self.usage.driven } else { self.usage.pushed };
+        let unasked = self.usage.may_go_out_of_turn(&self.world.rules, KindSet::ALL);
+        let pushed = if unasked { self.usage.pushed | self.usage.driven } else { self.usage.pushed };
         let lingering = self.usage.leave_board & pushed;
         let careless = self.usage.put | self.usage.spawned | self.usage.passed | lingering;
         let alone = solid().count() == 1 && self.usage.spawned.is_empty();
@@ -146,7 +147,7 @@ impl Arranger<'_> {
             .unwrap_or(0)
             .max(drawn.clone().count() as i64);
         if room > MOST_SLOTS as i64 {
-            return Err(Limit::Size);
+            return Err(Limit::from(Ceiling::Movers).at(&world.rules.kinds[kind].span));
         }
         if self.usage.spawned.has(kind) {
             let models = vec![world.outfit(Mover::new(kind, None, [][..].into())); room as usize];
@@ -191,10 +192,8 @@ impl Arranger<'_> {
     }
 
     fn can_swap(&self, a: &Alike, b: &Alike) -> bool {
-        let meet = a
-            .anchors
-            .as_ref()
-            .zip(b.anchors.as_ref())
+        // Packing tells classes apart by their listed places, and one with no list has every cell.
+        let meet = (a.listed().zip(b.listed()))
             .is_none_or(|(a, b)| a.iter().any(|cell| b.binary_search(cell).is_ok()));
         a.shape == b.shape && meet && self.fixed_fields(a) == self.fixed_fields(b)
     }
@@ -233,8 +232,10 @@ impl Arranger<'_> {
         let declared = &self.world.rules.kinds[kind];
         let may_lack = class.shape.is_none() || (self.usage.removed | self.usage.spawned).has(kind);
         let board = &self.world.board;
-        let place = match class.anchors.filter(|anchors| anchors.len() < MOST_FUSED) {
-            Some(anchors) => Codec::List(may_lack.then_some(EDGE).into_iter().chain(anchors).collect()),
+        let place = match class.listed() {
+            Some(anchors) => {
+                Codec::List(may_lack.then_some(&EDGE).into_iter().chain(anchors).copied().collect())
+            }
             None => Codec::Range(Range::new(
                 if may_lack { EDGE } else { board.place(0, 0) },
                 board.place(board.rows - 1, board.cols - 1),
@@ -266,10 +267,16 @@ impl Arranger<'_> {
                 .filter(|&cell| world.is_of(board.face(cell), tiles))
                 .take(MOST_PLANE_CELLS + 1)
                 .collect();
-            if cells.len() > MOST_PLANE_CELLS { Err(Limit::Size) } else { Ok(cells) }
+            if cells.len() > MOST_PLANE_CELLS { Err(Ceiling::ChangingCells.into()) } else { Ok(cells) }
         };
         if !self.usage.repainted.is_empty() {
-            let cells = cells_of(self.usage.repainted)?;
+            let mut painters = Vec::new();
+            world.rules.walk_stmts(&mut |stmt| {
+                let paints =
+                    matches!(stmt.kind, StmtKind::Paint { .. } | StmtKind::Assign(Place::FaceValue(..), _));
+                painters.extend(paints.then_some(&stmt.span));
+            });
+            let cells = cells_of(self.usage.repainted).map_err(|limit: Limit| limit.at(painters[0]))?;
             let codec = palette(
                 cells.iter().map(|&cell| board.face(cell)).chain(self.usage.new_faces.iter().copied()),
             );
@@ -277,7 +284,9 @@ impl Arranger<'_> {
         }
         for (id, variable) in world.rules.variables.iter().enumerate() {
             let cells = match variable.owner {
-                Owner::Cells(tiles) if self.usage.written[id] => cells_of(tiles | self.usage.repainted)?,
+                Owner::Cells(tiles) if self.usage.written[id] => {
+                    cells_of(tiles | self.usage.repainted).map_err(|limit| limit.at(&variable.span))?
+                }
                 _ => Vec::new(),
             };
             let plane = (!cells.is_empty()).then(|| layout.add_plane(&variable.name, cells, self.codec(id)));

@@ -1,5 +1,7 @@
 //! The clock: what evolves regardless of the player is played through once, and a state keeps only the time.
 
+#![deny(clippy::wildcard_enum_match_arm)]
+
 use std::collections::hash_map::Entry;
 use std::ops::Range;
 use std::sync::Arc;
@@ -8,7 +10,7 @@ use rustc_hash::FxHashMap;
 
 use super::usage::Usage;
 use crate::budget::{Budget, Limit};
-use crate::rules::{Expr, ExprKind, KindSet, Owner, Rules, Stmt, StmtKind, Unary};
+use crate::rules::{Expr, ExprKind, KindSet, Owner, Reads, Rules, Stmt, StmtKind, Unary};
 use crate::sim::Sim;
 use crate::world::{Cell, Mover, Position, World};
 
@@ -236,26 +238,18 @@ fn is_self_contained(outer: &Stmt) -> bool {
     outer.walk(&mut |stmt| {
         match stmt.kind {
             Let(local, _) | For(local, ..) => bound.push(local),
-            Assign(..)
-            | If(..)
-            | Repeat(..)
-            | Settle(_)
-            | Put(..)
-            | Remove(_)
-            | Spawn { .. }
-            | Paint { .. }
-            | Turn(..) => {}
-            _ => edits = false,
+            Assign(..) | If(..) | Repeat(..) | Settle(_) => {}
+            Put(..) | Remove(_) | Spawn { .. } | Paint { .. } | Turn(..) => {}
+            RepeatAny(_) | Choose(..) | May(_) | Motion(_) | Stop | Pass | Push(_) => edits = false,
+            Fail | Win | Lose | Wait | Pay(_) | Say(_) => edits = false,
         }
         stmt.each_expr(|expr| {
-            expr.walk(&mut |part| match part.kind {
-                ExprKind::Let(local, ..)
-                | ExprKind::Filter(local, ..)
-                | ExprKind::Gather(local, ..)
-                | ExprKind::Sum(local, ..) => bound.push(local),
-                ExprKind::Local(local) => used.push(local),
-                ExprKind::Unary(Unary::Moved, _) | ExprKind::Shows(..) => edits = false,
-                _ => {}
+            expr.walk(&mut |part| {
+                bound.extend(part.binds());
+                edits &= !matches!(part.kind, ExprKind::Unary(Unary::Moved, _));
+                if let Reads::Local(local) = part.reads() {
+                    used.push(local);
+                }
             });
         });
     });
@@ -271,10 +265,11 @@ fn depends_on(rules: &Rules, outer: &Stmt, others: &Usage) -> bool {
         || (!own.repainted.is_empty() && (!others.repainted.is_empty() || variables().any(of_cells)));
     let mut note = |part: &Expr| {
         depends |= !(part.ty.kinds() & others.changed()).is_empty();
-        depends |= match part.kind {
-            ExprKind::Variable(id, _) => others.written[id] || of_cells(id),
-            ExprKind::Tiles(_) | ExprKind::Faces(_) | ExprKind::FaceValue(..) => !others.repainted.is_empty(),
-            _ => false,
+        depends |= match part.reads() {
+            Reads::Variable(id) => others.written[id] || of_cells(id),
+            Reads::Faces => !others.repainted.is_empty(),
+            Reads::Operands | Reads::Local(_) | Reads::Movers => false,
+            Reads::Heading | Reads::Measure(_) | Reads::Everything => true,
         };
     };
     outer.walk(&mut |stmt| stmt.each_expr(|expr| expr.walk(&mut note)));

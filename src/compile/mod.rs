@@ -8,6 +8,7 @@ mod pack;
 #[cfg(test)]
 mod pass_tests;
 mod reach;
+mod simulated;
 mod sketch;
 #[cfg(test)]
 pub mod tests;
@@ -17,14 +18,16 @@ use std::sync::Arc;
 
 use crate::budget::{Budget, Limit};
 use crate::ir::{Expansion, Program, Range, Scratch};
-use crate::rules::{KindId, KindSet};
+use crate::rules::{KindId, KindSet, MOVES, MeasureId};
 use crate::search::{Sparse, Toggles};
 use crate::world::{Fault, Position, World};
 use arrange::Arranger;
 use clock::Clock;
 use layout::Layout;
 use reach::Reach;
-pub use sketch::{Headcount, Sketch, Transition, Unit};
+use simulated::Simulated;
+pub use simulated::Successor;
+pub use sketch::{Hazard, Headcount, Sketch, Transition, Unit};
 use usage::Usage;
 
 /// An optimisation. Each applies wherever the rules have the property that it needs.
@@ -108,7 +111,7 @@ struct Plan {
 }
 
 /// Why lowering must start again.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Debug)]
 enum Setback {
     Unlayer(KindId),
     NoClock,
@@ -116,16 +119,26 @@ enum Setback {
     Limit(Limit),
 }
 
+/// A level's successor function, on states of a fixed number of words.
 pub struct Machine<'w> {
     pub world: &'w World,
     pub purpose: Purpose,
-    layout: Layout,
-    programs: Vec<Program<'w>>,
-    /// Indexed by the sites that an [`Expansion`] reports.
-    pub sites: Vec<Fault>,
+    executor: Executor<'w>,
     pub passes: Vec<Pass>,
     /// The moves, if all that they do is flip fixed bits.
     pub toggles: Option<Toggles>,
+}
+
+enum Executor<'w> {
+    Vector(Box<Vector<'w>>),
+    Simulator(Simulated),
+}
+
+struct Vector<'w> {
+    layout: Layout,
+    programs: Vec<Program<'w>>,
+    /// Indexed by the sites that an [`Expansion`] reports.
+    sites: Vec<Fault>,
 }
 
 impl<'w> Machine<'w> {
@@ -152,28 +165,57 @@ impl<'w> Machine<'w> {
     ) -> Result<Self, Limit> {
         let (layout, lowered) = lay_out_and(lower::lower, world, drawn, purpose, plan, budget)?;
         let lower::Lowered { programs, sites, passes, toggles } = lowered;
-        Ok(Self { world, purpose, layout, programs, sites, passes, toggles })
+        let executor = Executor::Vector(Box::new(Vector { layout, programs, sites }));
+        Ok(Self { world, purpose, executor, passes, toggles })
+    }
+
+    /// A machine that asks the simulator, and so relies on no analysis of the rules.
+    pub fn simulated(world: &'w World, purpose: Purpose) -> Self {
+        let executor = Executor::Simulator(Simulated::default());
+        Self { world, purpose, executor, passes: Vec::new(), toggles: None }
+    }
+
+    pub fn is_simulated(&self) -> bool {
+        self.layout().is_none()
+    }
+
+    fn layout(&self) -> Option<&Layout> {
+        match &self.executor {
+            Executor::Vector(vector) => Some(&vector.layout),
+            Executor::Simulator(_) => None,
+        }
     }
 
     /// Words in a state.
     pub fn width(&self) -> usize {
-        self.layout.width
+        self.layout().map_or(1, |layout| layout.width)
     }
 
     /// The bits in use in a state's last word.
     pub fn last_bits(&self) -> u32 {
-        self.layout.last_bits
+        self.layout().map_or(simulated::KEY_BITS, |layout| layout.last_bits)
     }
 
     /// Where a state of one word has bitboards, which have few bits set.
     pub fn sparse(&self) -> Option<Sparse> {
-        self.layout.sparse()
+        self.layout()?.sparse()
     }
 
     /// The least and the greatest weight that an edge can have.
     pub fn weights(&self) -> (u64, u64) {
-        let all = self.programs.iter().filter_map(|program| program.weights).reduce(Range::hull);
-        all.map_or((1, 1), |range| (range.lo.max(0) as u64, range.hi.max(0) as u64))
+        match &self.executor {
+            Executor::Vector(vector) => {
+                let all = vector.programs.iter().filter_map(|program| program.weights).reduce(Range::hull);
+                all.map_or((1, 1), |range| (range.lo.max(0) as u64, range.hi.max(0) as u64))
+            }
+            _ if self.purpose == Purpose::Count || self.world.rules.minimize == [MOVES] => (1, 1),
+            _ => (0, i64::MAX as u64),
+        }
+    }
+
+    /// The measures whose totals a state must keep, since the search can't enforce their limits. Each has its limit.
+    pub fn counters(&self) -> impl Iterator<Item = (MeasureId, i64)> + use<'w> {
+        counters(self.world, self.purpose)
     }
 
     /// Whether a weight holds two measures.
@@ -204,28 +246,58 @@ impl<'w> Machine<'w> {
         out: &mut Expansion,
         budget: &Budget,
     ) -> Result<(), Limit> {
-        self.programs
-            .iter()
-            .try_for_each(|program| program.run(states, self.layout.width, scratch, out, budget))
+        match &self.executor {
+            Executor::Vector(vector) => (vector.programs.iter())
+                .try_for_each(|program| program.run(states, vector.layout.width, scratch, out, budget)),
+            Executor::Simulator(simulated) => simulated.expand(self, states, out, budget),
+        }
+    }
+
+    /// The fault at each site that an [`Expansion`] may have reported so far.
+    pub fn sites(&self) -> Vec<Fault> {
+        match &self.executor {
+            Executor::Vector(vector) => vector.sites.clone(),
+            Executor::Simulator(simulated) => simulated.sites(),
+        }
     }
 
     /// `totals` are the measures so far. `None` if they break a limit that the state keeps.
     pub fn pack(&self, position: &Position, totals: &[i64]) -> Option<Vec<u64>> {
-        self.layout.pack(self.world, position, totals)
+        match &self.executor {
+            Executor::Vector(vector) => vector.layout.pack(self.world, position, totals),
+            Executor::Simulator(simulated) => Some(vec![simulated.pack(self, position, totals)?]),
+        }
     }
 
     pub fn unpack(&self, state: &[u64]) -> Position {
-        self.layout.unpack(self.world, state)
+        match &self.executor {
+            Executor::Vector(vector) => vector.layout.unpack(self.world, state),
+            Executor::Simulator(simulated) => simulated.unpack(state[0]).0,
+        }
+    }
+
+    /// A state's total of each measure. It is 0 for those that are not [`counters`](Self::counters).
+    pub fn totals(&self, state: &[u64]) -> Vec<i64> {
+        match &self.executor {
+            Executor::Vector(vector) => vector.layout.totals(self.world, state),
+            Executor::Simulator(simulated) => simulated.unpack(state[0]).1,
+        }
     }
 
     pub fn describe_layout(&self) -> Vec<(String, u32)> {
-        self.layout.describe()
+        self.layout().map_or(Vec::new(), Layout::describe)
     }
 
     /// How many instructions expand a state, counting a loop's once.
-    pub fn instructions(&self) -> usize {
-        self.programs.iter().map(Program::instructions).sum()
+    pub fn instructions(&self) -> Option<usize> {
+        let Executor::Vector(vector) = &self.executor else { return None };
+        Some(vector.programs.iter().map(Program::instructions).sum())
     }
+}
+
+fn counters(world: &World, purpose: Purpose) -> impl Iterator<Item = (MeasureId, i64)> {
+    let limits = world.limits.iter().enumerate().filter_map(|(id, limit)| Some((id, (*limit)?)));
+    limits.filter(move |&(id, _)| purpose == Purpose::Solve && id != world.rules.minimize[0])
 }
 
 /// Chooses a layout and lowers the rules for it, giving up fast forms until that succeeds.
@@ -245,8 +317,8 @@ fn lay_out_and<'w, T>(
         let clock = found.as_ref().filter(|_| !plan.no_clock);
         let ticking: Vec<_> = clock.iter().flat_map(|clock| &rules.after_move[clock.stmts.clone()]).collect();
         let usage = if ticking.is_empty() { everything.clone() } else { Usage::of(rules, &ticking) };
-        let layout = Arranger { world, drawn, usage: &usage, reach: &reach, plan: &plan, clock }
-            .arrange(purpose == Purpose::Solve)?;
+        let layout =
+            Arranger { world, drawn, usage: &usage, reach: &reach, plan: &plan, clock }.arrange(purpose)?;
         match lower(lower::Context {
             world,
             drawn,

@@ -1,6 +1,6 @@
 //! Packing a position into a state, and back.
 
-use super::layout::{Layout, Plane, Slot, Source};
+use super::layout::{Layout, Part, Plane, Slot, Source};
 use crate::rules::{FaceId, Offset};
 use crate::world::{Cell, EDGE, Mover, Position, World};
 
@@ -86,12 +86,21 @@ impl Layout {
         words
     }
 
+    fn code(&self, words: &[u64], part: usize) -> u64 {
+        let Part { codec, word, shift } = &self.parts[part];
+        words[*word] >> shift & ((1 << codec.bits()) - 1)
+    }
+
+    /// The total of each measure, or 0 where the state keeps none.
+    pub fn totals(&self, world: &World, words: &[u64]) -> Vec<i64> {
+        let mut totals = vec![0; world.rules.measures.len()];
+        self.counters.iter().for_each(|&(measure, part)| totals[measure] = self.code(words, part) as i64);
+        totals
+    }
+
     /// A position that packs to a state. Interchangeable movers may have swapped glyphs.
     pub fn unpack(&self, world: &World, words: &[u64]) -> Position {
-        let code = |part: usize| {
-            words[self.parts[part].word] >> self.parts[part].shift
-                & ((1 << self.parts[part].codec.bits()) - 1)
-        };
+        let code = |part: usize| self.code(words, part);
         let value = |source: &Source| match *source {
             Source::Fixed(fixed) => fixed,
             Source::Part(part) => self.parts[part].codec.decode(code(part)),

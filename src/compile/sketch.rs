@@ -8,11 +8,11 @@ use itertools::Itertools;
 use super::layout::{Codec, Layout, Slot};
 use super::usage::Usage;
 use super::{Machine, Plan, Purpose, TIE_CAP, lay_out_and, lower};
-use crate::budget::{Budget, Limit};
+use crate::budget::{Budget, Ceiling, Limit};
 use crate::ir::{Builder, V};
 use crate::rules::{KindId, KindSet};
 use crate::search::Walker;
-use crate::world::{Cell, EDGE, Position};
+use crate::world::{Cell, EDGE, Fault, Position};
 
 /// With more movers, a sketch takes longer to make than it can save.
 const MOST_MOVERS: usize = 64;
@@ -48,6 +48,16 @@ pub struct Transition {
     pub relocations: Vec<i64>,
     /// Likewise, how many are removed.
     pub removals: Vec<i64>,
+    /// The faults that can discard the move on the way.
+    pub hazards: Vec<Hazard>,
+}
+
+/// A fault happens where the move has `reached` it and its `condition` holds.
+#[derive(Clone, PartialEq, Eq)]
+pub struct Hazard {
+    pub fault: Fault,
+    pub reached: V,
+    pub condition: V,
 }
 
 /// One mover's share of the state.
@@ -97,15 +107,15 @@ impl Headcount {
 
 impl<'w> Machine<'w> {
     /// Of a kind whose movers can be removed.
-    pub fn headcount(&self, kind: KindId) -> Headcount {
-        let layout = &self.layout;
+    pub fn headcount(&self, kind: KindId) -> Option<Headcount> {
+        let layout = self.layout()?;
         let mask = |part: usize| {
             (
                 layout.parts[part].word,
                 ((1 << layout.parts[part].codec.bits()) - 1) << layout.parts[part].shift,
             )
         };
-        Headcount {
+        Some(Headcount {
             bitboards: layout
                 .layer_of(kind)
                 .iter()
@@ -118,12 +128,12 @@ impl<'w> Machine<'w> {
                 .filter(|slot| slot.model.kind == kind)
                 .map(|slot| mask(slot.cells[0]))
                 .collect(),
-        }
+        })
     }
 
     /// Whether a state holds a mover on a small board, and something else to leave out.
     pub fn can_be_projected(&self) -> bool {
-        let layout = &self.layout;
+        let Some(layout) = self.layout() else { return false };
         let moves = |slot: &&Slot| matches!(&layout.parts[slot.cells[0]].codec, Codec::List(places) if places.len() > 1);
         let has_others = layout
             .classes
@@ -137,8 +147,9 @@ impl<'w> Machine<'w> {
     }
 
     pub fn sketch(&self, drawn: &Position, budget: &Budget) -> Result<Sketch<'w>, Limit> {
-        if drawn.movers.len().max(self.layout.slots.len()) > MOST_MOVERS {
-            return Err(Limit::Size);
+        let own = self.layout().ok_or(Ceiling::Extra)?;
+        if drawn.movers.len().max(own.slots.len()) > MOST_MOVERS {
+            return Err(Ceiling::Extra.into());
         }
         let plan = Plan { unlayered: KindSet::ALL, no_clock: true, ..Plan::default() };
         let (layout, (values, codes, transitions)) =
@@ -147,23 +158,23 @@ impl<'w> Machine<'w> {
             layout.parts.iter().map(|part| part.codec.last_code().saturating_add(1)).collect();
         let (mut units, mut fields, usage) = (Vec::new(), Vec::new(), Usage::of(&self.world.rules, &[]));
         // The slots that the machine has too come in the same order in both layouts.
-        let mut twins = self.layout.slots.iter();
+        let mut twins = own.slots.iter();
         for slot in &layout.slots {
-            let twin = self.layout.layer_of(slot.model.kind).is_none().then(|| twins.next()).flatten();
+            let twin = own.layer_of(slot.model.kind).is_none().then(|| twins.next()).flatten();
             let Some(unit) = self.unit(&layout, slot, &usage) else { continue };
             for (at, part) in
                 twin.iter().flat_map(|twin| unit.parts.clone().rev().zip((0..=twin.cells[0]).rev()))
             {
-                let part = &self.layout.parts[part];
+                let part = &own.parts[part];
                 fields.push((at, part.word, part.shift, (1 << part.codec.bits()) - 1));
             }
             units.push(unit);
         }
-        let bitboards = self.bitboards(&layout, &units).ok_or(Limit::Size)?;
+        let bitboards = self.bitboards(&layout, &units).ok_or(Ceiling::Extra)?;
         let (mut gap, mut crowd) = (None, (Vec::new(), 0));
         if let Some(of_layout) = &layout.crowd {
             let member =
-                units.iter().find(|unit| unit.parts.end == of_layout.parts[0] + 1).ok_or(Limit::Size)?;
+                units.iter().find(|unit| unit.parts.end == of_layout.parts[0] + 1).ok_or(Ceiling::Extra)?;
             let (class, parts) = (layout.classes.len(), radices.len()..radices.len() + 1);
             units.push(Unit { class, parts, is_lone_pusher: false, ..member.clone() });
             radices.push(of_layout.cells.len() as u64);
@@ -186,7 +197,7 @@ impl<'w> Machine<'w> {
     /// The place of the one mover that pushes others on a small board, if some move is free. Where walking
     /// costs, a bound cuts most walks short, and that saves more than joining them does.
     pub fn walker(&self) -> Option<Walker> {
-        let (layout, pushers) = (&self.layout, Usage::of(&self.world.rules, &[]).pushers);
+        let (layout, pushers) = (self.layout()?, Usage::of(&self.world.rules, &[]).pushers);
         let slot = layout.slots.iter().filter(|slot| pushers.has(slot.model.kind)).exactly_one().ok()?;
         let part = &layout.parts[slot.cells[0]];
         let (stride, bits) = (self.weights().0, part.codec.bits());
@@ -231,10 +242,10 @@ impl<'w> Machine<'w> {
     }
 
     fn bitboards(&self, layout: &Layout, units: &[Unit]) -> Option<Vec<(usize, Vec<Bitboard>)>> {
-        let mut classes = BTreeMap::<_, Vec<Bitboard>>::new();
-        for layer in &self.layout.layers {
+        let (own, mut classes) = (self.layout()?, BTreeMap::<_, Vec<Bitboard>>::new());
+        for layer in &own.layers {
             let words = layer.plane.cells.chunks(super::layout::WORD_BITS as usize);
-            for (part, cells) in self.layout.parts[layer.plane.parts.clone()].iter().zip(words) {
+            for (part, cells) in own.parts[layer.plane.parts.clone()].iter().zip(words) {
                 for (bit, &cell) in (part.shift..).zip(cells) {
                     let mut firsts = units
                         .iter()

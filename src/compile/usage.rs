@@ -1,8 +1,10 @@
 //! What a rule file can change, read off its statements. Every other choice of the compiler starts here.
 
+#![deny(clippy::wildcard_enum_match_arm)]
+
 use crate::rules::{
-    Course, Event, Expr, ExprKind, FaceId, KindSet, Place, Rule, Rules, Sort, Stmt, StmtKind, Target,
-    TileSet, Unary,
+    Binary, Collide, Course, Event, Expr, ExprKind, FaceId, KindSet, Owner, Place, Reads, Rule, Rules, Sort,
+    Stmt, StmtKind, Target, TileSet, Unary,
 };
 
 #[derive(Clone, Debug, Default)]
@@ -111,13 +113,30 @@ impl Usage {
             StmtKind::Remove(movers) => self.removed |= movers.ty.kinds(),
             StmtKind::Spawn { kind, .. } => self.spawned |= KindSet::only(*kind),
             StmtKind::RepeatAny(_) => self.repeats_any = true,
-            _ => {}
+            StmtKind::Let(..)
+            | StmtKind::If(..)
+            | StmtKind::For(..)
+            | StmtKind::Repeat(..)
+            | StmtKind::Settle(_) => {}
+            StmtKind::Choose(..) | StmtKind::May(_) | StmtKind::Stop | StmtKind::Pass | StmtKind::Say(_) => {}
+            StmtKind::Fail | StmtKind::Win | StmtKind::Lose | StmtKind::Wait | StmtKind::Pay(_) => {}
         }
     }
 
     /// Kinds whose movers may land on any cell.
     pub fn unbound(&self) -> KindSet {
         self.put | self.jumped_to | self.spawned
+    }
+
+    /// Whether a mover of these kinds may be blocked by one that has yet to go the same way, and so push it with
+    /// no rule to say so. One-cell movers that keep their course on a flat board always find the leader gone.
+    pub fn may_go_out_of_turn(&self, rules: &Rules, kinds: KindSet) -> bool {
+        let interlock = kinds.ids(rules.kinds.len()).any(|kind| *rules.kinds[kind].size.end() > 1);
+        rules.collide == Collide::LeaderFirst && (interlock || rules.wrapped || self.redirects())
+    }
+
+    pub fn redirects(&self) -> bool {
+        !(self.put | self.turned).is_empty()
     }
 
     /// Kinds that change in any way.
@@ -127,11 +146,7 @@ impl Usage {
 
     /// Whether no cell can enter or leave a set that is `Tiles` or `Faces`.
     pub fn keeps(&self, rules: &Rules, set: &Expr) -> bool {
-        let has = |face: FaceId| match &set.kind {
-            ExprKind::Tiles(tiles) => tiles.has(rules.faces[face as usize].tile),
-            ExprKind::Faces(faces) => faces.contains(&face),
-            _ => true,
-        };
+        let has = |face: FaceId| set.shows(rules, face);
         let old = self.repainted.ids(rules.tiles.len()).flat_map(|tile| rules.tiles[tile].faces.clone());
         let mut involved = old.chain(self.new_faces.iter().copied()).map(has);
         involved.next().is_none_or(|first| involved.all(|each| each == first))
@@ -143,37 +158,41 @@ impl Usage {
         let mut bound = Vec::new();
         let mut steady = true;
         expr.walk(&mut |part| {
-            let stay = |movers: &Expr| (movers.ty.kinds() & (self.removed | self.spawned)).is_empty();
-            steady &= stay(part);
-            steady &= match &part.kind {
-                ExprKind::Let(local, ..)
-                | ExprKind::Filter(local, ..)
-                | ExprKind::Gather(local, ..)
-                | ExprKind::Sum(local, ..) => {
-                    bound.push(*local);
-                    true
+            bound.extend(part.binds());
+            steady &= (part.ty.kinds() & (self.removed | self.spawned)).is_empty();
+            steady &= match part.reads() {
+                Reads::Operands | Reads::Movers => self.keeps_result(rules, part),
+                Reads::Local(local) => bound.contains(&local) || is_known(local),
+                Reads::Variable(id) => {
+                    let is_of_cells = matches!(rules.variables[id].owner, Owner::Cells(_));
+                    !self.written[id] && (!is_of_cells || self.repainted.is_empty())
                 }
-                ExprKind::Local(local) => bound.contains(local) || is_known(*local),
-                ExprKind::Variable(id, owner) => {
-                    !self.written[*id]
-                        && owner
-                            .as_ref()
-                            .is_none_or(|owner| !owner.ty.kinds().is_empty() || self.repainted.is_empty())
-                }
-                ExprKind::Tiles(_) | ExprKind::Faces(_) => self.keeps(rules, part),
-                ExprKind::FaceValue(..) => self.repainted.is_empty(),
-                ExprKind::Heading | ExprKind::Measure(_) | ExprKind::Shows(..) => false,
-                ExprKind::Unary(Unary::Size | Unary::Width | Unary::Height, mover) => {
-                    !rules.wrapped && (mover.ty.kinds() & self.unbound()).is_empty()
-                }
-                ExprKind::Unary(Unary::Only | Unary::Count | Unary::Any, _) => true,
-                ExprKind::Binary(crate::rules::Binary::Member | crate::rules::Binary::Equal, ..) => true,
-                ExprKind::Unary(_, operand) | ExprKind::Binary(_, operand, _) => {
-                    (operand.ty.kinds() & self.changed()).is_empty()
-                }
-                _ => true,
+                Reads::Faces if part.ty.is_set() => self.keeps(rules, part),
+                Reads::Faces => self.repainted.is_empty(),
+                Reads::Heading | Reads::Measure(_) | Reads::Everything => false,
             };
         });
         steady
+    }
+
+    /// Whether an operation gives one result for the same operands, although movers among them may change.
+    fn keeps_result(&self, rules: &Rules, operation: &Expr) -> bool {
+        let mut movers = KindSet::NONE;
+        operation.each_operand(|operand| movers |= operand.ty.kinds());
+        let asks_shape =
+            matches!(operation.kind, ExprKind::Unary(Unary::Size | Unary::Width | Unary::Height, _));
+        let asks_who = matches!(
+            operation.kind,
+            ExprKind::Unary(Unary::Only | Unary::Count | Unary::Any, _)
+                | ExprKind::Binary(Binary::Member | Binary::Equal, ..)
+                | ExprKind::List(_)
+                | ExprKind::Combine(..)
+                | ExprKind::If(..)
+        ) || operation.binds().is_some();
+        if asks_shape {
+            !rules.wrapped && (movers & self.unbound()).is_empty()
+        } else {
+            asks_who || (movers & self.changed()).is_empty()
+        }
     }
 }

@@ -1,5 +1,7 @@
 //! The state graph of a level. It is lazy, and has petgraph's traits, so petgraph's algorithms run on it.
 
+mod audit;
+mod compare;
 mod stored;
 mod visit;
 
@@ -11,6 +13,10 @@ use crate::budget::{Budget, Limit};
 use crate::compile::{Machine, TIE_BITS, TIE_CAP};
 use crate::ir::{Expansion, Scratch};
 use crate::search::{Batched, Shape};
+use audit::Audit;
+pub use audit::Scrutiny;
+#[cfg(test)]
+pub use compare::difference;
 pub use stored::{Exploration, Extent, StoredGraph};
 pub use visit::Edge;
 
@@ -20,6 +26,7 @@ pub struct StateId(pub usize);
 
 pub struct StateGraph<'w> {
     pub machine: Machine<'w>,
+    pub audit: Audit,
     /// petgraph wants node ids that are `Copy`, and expands through a shared reference. The solver's
     /// batches go by keys and never come here.
     known: Mutex<Known>,
@@ -34,8 +41,8 @@ struct Known {
 }
 
 impl<'w> StateGraph<'w> {
-    pub fn new(machine: Machine<'w>) -> Self {
-        Self { machine, known: Mutex::default() }
+    pub fn new(machine: Machine<'w>, scrutiny: Scrutiny) -> Self {
+        Self { audit: Audit::new(&machine, scrutiny), machine, known: Mutex::default() }
     }
 
     fn known(&self) -> MutexGuard<'_, Known> {
@@ -48,7 +55,7 @@ impl<'w> StateGraph<'w> {
 
     /// Why some state was given fewer edges than it has. petgraph's traits have no way to say so.
     pub fn limit(&self) -> Option<Limit> {
-        self.known().limit
+        self.known().limit.clone()
     }
 
     fn edges_of(&self, source: StateId) -> Vec<Edge> {
@@ -108,6 +115,7 @@ impl Batched for &StateGraph<'_> {
         out: &mut Expansion,
         budget: &Budget,
     ) -> Result<(), Limit> {
+        self.audit.watch(&self.machine, keys, budget)?;
         self.machine.expand(keys, scratch, out, budget)
     }
 }

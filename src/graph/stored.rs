@@ -7,7 +7,7 @@ use hashbrown::HashTable;
 use petgraph::graph::{DiGraph, Edge, Node, NodeIndex};
 use rustc_hash::FxBuildHasher;
 
-use super::StateGraph;
+use super::{Scrutiny, StateGraph};
 use crate::budget::{Budget, Limit};
 use crate::compile::{Machine, Purpose, TIE_BITS};
 use crate::ir::{Expansion, Scratch};
@@ -58,24 +58,28 @@ pub struct StoredGraph<'w> {
 
 impl<'w> StoredGraph<'w> {
     pub fn explore(world: &'w World, drawn: &Position, how: &Exploration) -> Result<Self, Limit> {
-        let ignore_win = how.extent == Extent::IgnoringWin;
-        let purpose = if ignore_win { Purpose::Count } else { Purpose::Solve };
-        let lazy = StateGraph::new(Machine::compile(world, drawn, purpose, how.budget)?);
-        let mut stored = Self {
-            shape: (&lazy).shape(),
-            lazy,
-            graph: DiGraph::new(),
-            starts: Vec::new(),
-            from_start: Vec::new(),
-            faults: Vec::new(),
-            keys: Vec::new(),
-            index: HashTable::new(),
-        };
-        for start in stored.sim(how.budget).starts(drawn)? {
-            stored.add_start(start);
+        let purpose = if how.extent == Extent::IgnoringWin { Purpose::Count } else { Purpose::Solve };
+        let mut stored = Self::new(Machine::compile(world, drawn, purpose, how.budget)?);
+        let mut explored = stored.fill(drawn, how);
+        if let Some(finding) = stored.lazy.audit.finding() {
+            stored = Self::new(Machine::simulated(world, purpose));
+            stored.faults.push(finding);
+            explored = stored.fill(drawn, how);
         }
-        stored.expand_all(how)?;
-        Ok(stored)
+        explored.map(|()| stored)
+    }
+
+    fn new(machine: Machine<'w>) -> Self {
+        let lazy = StateGraph::new(machine, Scrutiny::Sample);
+        let (graph, starts, from_start, faults, keys, index) = Default::default();
+        Self { shape: (&lazy).shape(), lazy, graph, starts, from_start, faults, keys, index }
+    }
+
+    fn fill(&mut self, drawn: &Position, how: &Exploration) -> Result<(), Limit> {
+        for start in self.sim(how.budget).starts(drawn)? {
+            self.add_start(start)?;
+        }
+        self.expand_all(how)
     }
 
     pub fn machine(&self) -> &Machine<'w> {
@@ -160,18 +164,19 @@ impl<'w> StoredGraph<'w> {
         }
     }
 
-    fn add_start(&mut self, start: Attempt) {
+    fn add_start(&mut self, start: Attempt) -> Result<(), Limit> {
         match &start.result {
-            Ok(played) => {
-                let Some(key) = self.pack(played, &played.measures) else { return };
+            Ok(played) if !matches!(played.status, Status::Lost(_)) => {
+                let Some(key) = self.lazy.audit.pack_start(self.machine(), played)? else { return Ok(()) };
                 let node = self.intern(&key, played.status != Status::Playing);
                 if std::mem::replace(&mut self.from_start[node.index()], 0) != 0 {
                     self.starts.push((node, start));
                 }
             }
             Err(Refusal::Fault(fault)) => self.note_fault(fault.clone()),
-            Err(_) => {}
+            Ok(_) | Err(_) => {}
         }
+        Ok(())
     }
 
     /// Dijkstra's algorithm, with all the states of one weight expanded together.
@@ -192,7 +197,7 @@ impl<'w> StoredGraph<'w> {
                 keys.clear();
                 keys.extend(batch.iter().flat_map(|&node| self.key(node)));
                 out.clear();
-                self.lazy.machine.expand(&keys, &mut scratch, &mut out, how.budget)?;
+                (&self.lazy).expand(&keys, &mut scratch, &mut out, how.budget)?;
                 for (source, target, step) in self.edges_in(batch, &out, how.budget)? {
                     self.graph.add_edge(source, target, step);
                     let total = self.add_weights(weight, step)?;
@@ -206,7 +211,8 @@ impl<'w> StoredGraph<'w> {
                 how.budget.allow_states(self.graph.node_count() as u64)?;
             }
         }
-        out.faults.iter().for_each(|&site| self.note_fault(self.lazy.machine.sites[site].clone()));
+        let sites = self.machine().sites();
+        out.faults.iter().for_each(|&site| self.note_fault(sites[site].clone()));
         self.faults.sort_by_key(|fault| (fault.span.source.name.clone(), fault.span.range.start));
         Ok(())
     }

@@ -7,7 +7,7 @@ use super::lanes::{BLOCK, Block, Lane};
 use super::program::{Calc, Instruction, MOST_LOOP_WORK, Operand, Register};
 use super::vectors::{Kernel, Vectors};
 use super::{Expansion, Op, Program};
-use crate::budget::{Budget, Limit};
+use crate::budget::{Budget, Ceiling, Limit};
 
 /// The most blocks in a column.
 const BLOCKS: usize = 32;
@@ -259,7 +259,7 @@ impl<'a> Column<'a> {
                 Instruction::Again { length } => {
                     (at, work) = (at - length - 1, work + length);
                     if work > MOST_LOOP_WORK {
-                        return Err(Limit::Size);
+                        return Err(Ceiling::Steps.into());
                     }
                     budget.tick()?;
                 }

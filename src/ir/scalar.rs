@@ -2,7 +2,7 @@
 
 use super::program::{Calc, Instruction, MOST_LOOP_WORK, Operand};
 use super::{Expansion, Program};
-use crate::budget::{Budget, Limit};
+use crate::budget::{Budget, Ceiling, Limit};
 
 pub fn run(
     program: &Program,
@@ -27,7 +27,7 @@ pub fn run(
             Instruction::Again { length } => {
                 (at, work) = (at - length - 1, work + length);
                 if work > MOST_LOOP_WORK {
-                    return Err(Limit::Size);
+                    return Err(Ceiling::Steps.into());
                 }
                 budget.tick()?;
             }

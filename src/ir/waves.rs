@@ -12,7 +12,7 @@ use super::lanes::{BLOCK, Block};
 use super::program::{Instruction, MOST_LOOP_WORK, Operand, Register};
 use super::stops::Stops;
 use super::{Expansion, Program};
-use crate::budget::{Budget, Limit};
+use crate::budget::{Budget, Ceiling, Limit};
 
 /// The most words that the runs of one state may hold, and the most that they may give.
 const MOST_WORDS: usize = 1 << 24;
@@ -77,7 +77,7 @@ pub fn run(
     let (count, earlier) = ((states.len() / width) as u32, [out.onward.lengths(), out.winning.lengths()]);
     match attempt(0..count, out) {
         // So that no limit depends on which states share a batch.
-        Err(Limit::Size | Limit::Memory) if count > 1 => {
+        Err(Limit::Size(..) | Limit::Memory) if count > 1 => {
             out.onward.truncate(earlier[0]);
             out.winning.truncate(earlier[1]);
             (0..count).try_for_each(|source| attempt(source..source + 1, out))
@@ -207,7 +207,7 @@ impl Job<'_> {
         let work = (code.len() + looped + 4 * self.program.registers) * sources.len().div_ceil(BLOCK);
         self.tally.work += work;
         if self.tally.work > MOST_LOOP_WORK {
-            return Err(Limit::Size);
+            return Err(Ceiling::Steps.into());
         }
         self.allow(self.out.words() - self.given_before)?;
         self.allow(self.out.words().min(self.most_words))?;
@@ -295,7 +295,7 @@ impl Job<'_> {
     fn allow(&self, words: usize) -> Result<(), Limit> {
         const SLIGHT: usize = 1 << 12;
         if words > self.most_words {
-            return Err(Limit::Size);
+            return Err(Ceiling::Successors.into());
         }
         // A list may have as much room again, and there are several.
         if words > SLIGHT { self.budget.allow_memory(32 * words as u64) } else { Ok(()) }

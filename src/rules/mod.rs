@@ -17,6 +17,7 @@ pub use input::*;
 pub use notes::*;
 pub use pieces::*;
 pub use stmt::{Block, Course, Event, Motion, Place, Rule, Stmt, StmtKind, Target};
+pub use walk::Reads;
 
 use crate::diagnostic::Span;
 

@@ -1,8 +1,63 @@
 //! Visiting the parts of expressions and statements.
 
-use super::{Block, Course, Expr, ExprKind, KindId, Place, Rule, Rules, Setup, Stmt, StmtKind, Target};
+#![deny(clippy::wildcard_enum_match_arm)]
+
+use super::{
+    Block, Course, Expr, ExprKind, FaceId, KindId, LocalId, MeasureId, OFF_BOARD, Place, Rule, Rules, Setup,
+    Stmt, StmtKind, Target, VariableId,
+};
+
+/// What one part of an expression looks at. Analyses go by this, so that a new kind of expression has to say.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Reads {
+    /// Only its operands, movers among them, and the level's constants.
+    Operands,
+    Local(LocalId),
+    Heading,
+    Measure(MeasureId),
+    Variable(VariableId),
+    Faces,
+    /// Which movers there are.
+    Movers,
+    /// Any cell or mover.
+    Everything,
+}
 
 impl Expr {
+    pub fn reads(&self) -> Reads {
+        use ExprKind::*;
+        match self.kind {
+            Literal(_) | Number(_) | Constant(_) | Unary(..) | Binary(..) | And(..) | Or(..) | If(..) => {
+                Reads::Operands
+            }
+            Let(..) | List(_) | Range(..) | Combine(..) | Filter(..) | Gather(..) | Sum(..) => {
+                Reads::Operands
+            }
+            Local(local) => Reads::Local(local),
+            Heading => Reads::Heading,
+            Measure(id) => Reads::Measure(id),
+            Variable(id, _) => Reads::Variable(id),
+            FaceValue(..) | Tiles(_) | Faces(_) => Reads::Faces,
+            Kinds(_) => Reads::Movers,
+            Shows(..) => Reads::Everything,
+        }
+    }
+
+    /// The local that it binds for its last operand.
+    pub fn binds(&self) -> Option<LocalId> {
+        use ExprKind::*;
+        let (Let(local, ..) | Filter(local, ..) | Gather(local, ..) | Sum(local, ..)) = self.kind else {
+            return None;
+        };
+        Some(local)
+    }
+
+    /// Whether cells with a face are in a set that is `Tiles` or `Faces`.
+    pub fn shows(&self, rules: &Rules, face: FaceId) -> bool {
+        matches!(self.kind, ExprKind::Tiles(tiles) if face != OFF_BOARD && tiles.has(rules.faces[face as usize].tile))
+            || matches!(&self.kind, ExprKind::Faces(faces) if faces.contains(&face))
+    }
+
     /// Calls `visit` on each direct operand.
     pub fn each_operand<'a>(&'a self, mut visit: impl FnMut(&'a Expr)) {
         use ExprKind::*;
@@ -62,7 +117,15 @@ impl Stmt {
             If(_, then, otherwise) => [then, otherwise],
             For(_, _, body) | Repeat(_, body) | RepeatAny(body) | Settle(body) | May(body) => [body, &[]],
             Motion(motion) => [&motion.otherwise, &[]],
-            _ => return,
+            Let(..)
+            | Assign(..)
+            | Choose(..)
+            | Put(..)
+            | Remove(_)
+            | Spawn { .. }
+            | Paint { .. }
+            | Turn(..) => return,
+            Stop | Pass | Push(_) | Fail | Win | Lose | Wait | Pay(_) | Say(_) => return,
         };
         blocks.into_iter().flatten().for_each(|inner| inner.walk(visit));
     }
@@ -104,6 +167,11 @@ impl Rules {
     /// What is drawn over what: solid movers cover ghosts, and kinds declared earlier cover later ones.
     pub fn layer(&self, id: KindId) -> impl Ord + use<> {
         std::cmp::Reverse((self.kinds[id].ghost, id))
+    }
+
+    /// A place to point at, for what concerns the rules as a whole.
+    pub fn any_place(&self) -> &crate::diagnostic::Span {
+        self.moves.first().map_or(&self.tiles[0].span, |first| &first.span)
     }
 
     /// Every block that runs after a level is loaded.

@@ -46,6 +46,10 @@ pub struct Request<'a> {
     pub threads: usize,
     pub strategy: Strategy,
     pub bound: Option<&'a dyn LowerBound>,
+    /// Whether the bound is checked along every edge, and not only along those that lead somewhere new.
+    pub verify: bool,
+    /// The sites at which a fault ends the search.
+    pub alarms: &'a [usize],
     pub reduction: Option<Reduction<'a>>,
     pub budget: &'a Budget,
     /// Told, now and then, of the states reached and the lower bound.
@@ -63,6 +67,8 @@ impl<'a> Request<'a> {
             threads: 1,
             strategy,
             bound: None,
+            verify: false,
+            alarms: &[],
             reduction: None,
             budget,
             progress,
@@ -119,6 +125,10 @@ pub enum Verdict {
     },
     /// No win can be reached.
     Exhausted,
+    /// The bound is wrong, so nothing is proven.
+    Inconsistent,
+    /// There is a fault at one of [`Request::alarms`].
+    Alarmed,
     Stopped {
         limit: Limit,
         lower_bound: u64,
@@ -126,14 +136,20 @@ pub enum Verdict {
 }
 
 pub fn search<G: Batched>(graph: G, request: &Request) -> Searched {
-    let (whole, mut request) = (Whole(graph, graph.shape()), request.clone());
-    match request.reduction {
+    let whole = Whole { graph, shape: graph.shape(), alarms: request.alarms, raised: Default::default() };
+    let mut request = request.clone();
+    let mut searched = match request.reduction {
         None => search_view(&whole, request),
         Some(Reduction::Walks(walker)) => search_view(&Walks { graph: &whole, walker }, request),
         Some(Reduction::Ordered(toggles)) => {
             search_view(&Ordered::new(&whole, toggles, &mut request.starts), request)
         }
+    };
+    if let Some(&site) = whole.raised.get() {
+        searched.faults.push(site);
+        searched.verdict = Verdict::Alarmed;
     }
+    searched
 }
 
 fn search_view(graph: &dyn View, mut request: Request) -> Searched {
@@ -144,7 +160,7 @@ fn search_view(graph: &dyn View, mut request: Request) -> Searched {
         }
         (Some(bound), _) => bound,
     };
-    let reduced = Reduced::new(graph, bound, &mut request.starts);
+    let reduced = Reduced::new(graph, bound, &mut request.starts, request.verify);
     let Some(reduced) = reduced.filter(|reduced| reduced.floor <= request.most_cost) else {
         let algorithm = "none, since the bound rules out every start".into();
         return Searched {
@@ -159,7 +175,8 @@ fn search_view(graph: &dyn View, mut request: Request) -> Searched {
     let progress = &|states, bound: u64| report(states, bound.saturating_add(floor));
     let searched =
         run(&reduced, &Request { most_cost: request.most_cost - floor, progress, ..request }, floor);
-    Searched { algorithm: format!("A*, as {}", searched.algorithm), ..searched }
+    let verdict = if reduced.is_inconsistent() { Verdict::Inconsistent } else { searched.verdict };
+    Searched { verdict, algorithm: format!("A*, as {}", searched.algorithm), ..searched }
 }
 
 /// `floor` is what the view's costs leave out.
@@ -185,7 +202,7 @@ fn restored(searched: Searched, graph: &dyn View, request: &Request, floor: u64)
         Verdict::Stopped { limit, lower_bound } => {
             Verdict::Stopped { limit, lower_bound: lower_bound.saturating_add(floor) }
         }
-        Verdict::Exhausted => Verdict::Exhausted,
+        verdict @ (Verdict::Exhausted | Verdict::Inconsistent | Verdict::Alarmed) => verdict,
     };
     Searched { verdict, ..searched }
 }

@@ -1,6 +1,9 @@
 //! A* as a view of a graph. An edge's reduced weight is what it adds to its cost so far plus its lower
 //! bound; the cheapest path is the same, and the plain search of reduced weights is A*.
 
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::Relaxed;
+
 use super::Shape;
 use super::store::Store;
 use super::view::{Desk, Path, View};
@@ -28,18 +31,48 @@ pub struct Reduced<'a> {
     cap: u32,
     /// What every reduced cost leaves out: the bound on the starts.
     pub floor: u64,
+    /// Whether the edges that the search has no use for are checked too.
+    is_thorough: bool,
+    is_inconsistent: AtomicBool,
 }
 
 impl<'a> Reduced<'a> {
     /// Drops the dead starts. `None` if there are no others.
-    pub fn new(graph: &'a dyn View, bound: &'a dyn LowerBound, starts: &mut Vec<u64>) -> Option<Self> {
+    pub fn new(
+        graph: &'a dyn View,
+        bound: &'a dyn LowerBound,
+        starts: &mut Vec<u64>,
+        is_thorough: bool,
+    ) -> Option<Self> {
         let (width, shift, mut estimates) = (graph.shape().width, bound.shift(), Vec::new());
         bound.estimate(starts, &mut estimates);
         let alive = starts.chunks(width).zip(&estimates).filter(|&(_, &estimate)| estimate != DEAD);
         *starts = alive.flat_map(|(start, _)| start).copied().collect();
         let least = estimates.into_iter().min().filter(|&least| least != DEAD)?;
         let cap = if starts.len() > width { least } else { DEAD };
-        Some(Self { graph, bound, shift, cap, floor: u64::from(least) << shift })
+        Some(Self {
+            graph,
+            bound,
+            shift,
+            cap,
+            floor: u64::from(least) << shift,
+            is_thorough,
+            is_inconsistent: false.into(),
+        })
+    }
+
+    /// Whether an edge has been seen to break the bound. That stops the search, and voids what it had proven.
+    pub fn is_inconsistent(&self) -> bool {
+        self.is_inconsistent.load(Relaxed)
+    }
+
+    /// Whether every edge out of some states leads to a dead one.
+    fn are_hopeless(&self, states: &[u64], budget: &Budget) -> Result<bool, Limit> {
+        let mut out = Expansion { wants_weights: true, wants_sources: true, ..Expansion::default() };
+        let mut estimates = Vec::new();
+        self.graph.expand(states, None, &mut Desk::default(), &mut out, budget)?;
+        self.bound.estimate(&out.onward.targets, &mut estimates);
+        Ok(out.winning.targets.is_empty() && estimates.iter().all(|&estimate| estimate == DEAD))
     }
 
     fn height(&self, estimate: u32) -> u64 {
@@ -67,17 +100,28 @@ impl View for Reduced<'_> {
         self.graph.expand(keys, None, desk, out, budget)?;
         let ([of_sources, of_targets], width) = (&mut desk.estimates, self.graph.shape().width);
         // A look at the store costs less than an estimate.
-        known.into_iter().for_each(|store| store.drop_known(&mut out.onward));
+        known.into_iter().filter(|_| !self.is_thorough).for_each(|store| store.drop_known(&mut out.onward));
         self.bound.estimate(keys, of_sources);
         self.bound.estimate(&out.onward.targets, of_targets);
         let onward = out.onward.weights.iter_mut().zip(&out.onward.sources).zip(of_targets.iter().copied());
         let winning = out.winning.weights.iter_mut().zip(&out.winning.sources).zip(std::iter::repeat(0));
+        let mut is_consistent = true;
         onward.chain(winning).for_each(|((weight, &source), estimate)| {
             let rise = self.height(if estimate == DEAD { 0 } else { estimate });
             let fall = self.height(of_sources[source as usize]);
-            debug_assert!(estimate == DEAD || *weight + rise >= fall, "the bound is not consistent");
+            is_consistent &= (estimate == DEAD) | (*weight + rise >= fall);
             *weight = (*weight + rise).saturating_sub(fall);
         });
+        if self.is_thorough {
+            let dead =
+                out.onward.targets.chunks(width).zip(&*of_targets).filter(|&(_, &estimate)| estimate == DEAD);
+            is_consistent &=
+                self.are_hopeless(&Vec::from_iter(dead.flat_map(|(state, _)| state).copied()), budget)?;
+        }
+        if !is_consistent {
+            self.is_inconsistent.store(true, Relaxed);
+            return Err(Limit::Interrupted);
+        }
         if of_targets.contains(&DEAD) {
             out.onward.retain(width, |at| of_targets[at] != DEAD);
         }

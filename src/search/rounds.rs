@@ -275,7 +275,7 @@ impl<'a> Rounds<'a> {
             }
             let wanted = !self.is_decided() && full.is_none();
             let room = wanted.then(|| self.make_room(threads, capacity));
-            let room = room.and_then(|room| room.inspect_err(|&limit| full = Some(limit)).ok());
+            let room = room.and_then(|room| room.map_err(|limit| full = Some(limit)).ok());
             let shift = Shift {
                 pile: &pile,
                 shape: self.shape,

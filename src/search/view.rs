@@ -1,5 +1,7 @@
 //! A graph as the algorithms see it: keys, and batches of edges. A reduction or a bound is a view of another view.
 
+use std::sync::OnceLock;
+
 use super::store::Store;
 use super::walks::Flood;
 use super::{Batched, Shape};
@@ -37,11 +39,17 @@ pub trait View: Sync {
 }
 
 /// The graph as it is.
-pub struct Whole<G>(pub G, pub Shape);
+pub struct Whole<'a, G> {
+    pub graph: G,
+    pub shape: Shape,
+    /// The sites at which a fault stops the search, and the first that has.
+    pub alarms: &'a [usize],
+    pub raised: OnceLock<usize>,
+}
 
-impl<G: Batched> View for Whole<G> {
+impl<G: Batched> View for Whole<'_, G> {
     fn shape(&self) -> Shape {
-        self.1
+        self.shape
     }
 
     fn expand(
@@ -52,6 +60,9 @@ impl<G: Batched> View for Whole<G> {
         out: &mut Expansion,
         budget: &Budget,
     ) -> Result<(), Limit> {
-        self.0.expand(keys, &mut desk.scratch, out, budget)
+        self.graph.expand(keys, &mut desk.scratch, out, budget)?;
+        let Some(&site) = out.faults.iter().find(|site| self.alarms.contains(site)) else { return Ok(()) };
+        self.raised.get_or_init(|| site);
+        Err(Limit::Interrupted)
     }
 }

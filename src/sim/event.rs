@@ -7,6 +7,8 @@ use crate::world::{Cell, Cells, MoverId, Position};
 /// How much is recorded. Each level includes those before it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Detail {
+    /// A move's spelling is left empty.
+    Outcome,
     Spelling,
     Events,
     /// [`Event::Tick`] as well.

@@ -103,25 +103,34 @@ impl<'a> Sim<'a> {
 
     /// Every attempt at a move from a position that is still in play.
     pub fn attempts(&self, position: &Position) -> Result<Vec<Attempt>, Limit> {
+        let budget = self.budget_for_one_move()?;
+        let attempts = self.attempts_within(position, &budget);
+        self.budget.join(&budget);
+        attempts
+    }
+
+    fn attempts_within(&self, position: &Position, budget: &Budget) -> Result<Vec<Attempt>, Limit> {
         let mut from = Situation::new(self.world, position);
         from.position.movers.iter_mut().for_each(|mover| mover.moved = false);
         let before = self.world.key(position);
-        let (mut attempts, mut bytes, budget) = (Vec::new(), 0, &self.budget_for_one_move()?);
+        let (mut attempts, mut bytes) = (Vec::new(), 0);
         for (id, declared) in self.world.rules.moves.iter().enumerate() {
-            let outcomes = Sim { budget, ..*self }.explore(&from, &|run| {
-                for parameter in &declared.parameters {
-                    let value = run.choose(&parameter.choices)?;
-                    run.now.locals.values[parameter.local] = Value::One(value);
-                    run.now.arguments.push(value);
-                }
-                let ending = run.make(declared).and_then(|()| {
-                    if !run.now.waited && self.world.key(&run.now.position) == before {
-                        return Err(Halt::Refused(Refusal::Unchanged));
+            let outcomes = Sim { budget, ..*self }
+                .explore(&from, &|run| {
+                    for parameter in &declared.parameters {
+                        let value = run.choose(&parameter.choices)?;
+                        run.now.locals.values[parameter.local] = Value::One(value);
+                        run.now.arguments.push(value);
                     }
-                    run.block(&self.world.rules.after_move)
-                });
-                run.finish(ending)
-            })?;
+                    let ending = run.make(declared).and_then(|()| {
+                        if !run.now.waited && self.world.key(&run.now.position) == before {
+                            return Err(Halt::Refused(Refusal::Unchanged));
+                        }
+                        run.block(&self.world.rules.after_move)
+                    });
+                    run.finish(ending)
+                })
+                .map_err(|limit| limit.at(&declared.span))?;
             for (now, result) in outcomes {
                 bytes += now.bytes();
                 budget.spend(position.movers.len()).and(budget.allow_memory(bytes))?;
@@ -155,7 +164,9 @@ impl<'a> Sim<'a> {
     }
 
     fn spell(&self, before: &Position, declared: &Move, now: &Situation) -> String {
-        if let Some(said) = &now.log.said {
+        if self.detail == Detail::Outcome {
+            return String::new();
+        } else if let Some(said) = &now.log.said {
             return said.clone();
         }
         let mut spelling = declared.name.clone();

@@ -129,7 +129,11 @@ impl<'a> Run<'a> {
     }
 
     pub fn block(&mut self, block: &[Stmt]) -> Result<(), Halt> {
-        block.iter().try_for_each(|stmt| self.stmt(stmt))
+        block.iter().try_for_each(|stmt| {
+            self.stmt(stmt).map_err(|halt| {
+                if let Halt::Limit(limit) = halt { limit.at(&stmt.span).into() } else { halt }
+            })
+        })
     }
 
     fn stmt(&mut self, stmt: &Stmt) -> Result<(), Halt> {
@@ -202,6 +206,7 @@ impl<'a> Run<'a> {
             StmtKind::Lose => return Err(Halt::Ended(Status::Lost(span.clone()))),
             StmtKind::Wait => self.now.waited = true,
             StmtKind::Pay(amount) => self.pay(amount)?,
+            StmtKind::Say(_) if self.sim.detail == Detail::Outcome => {}
             StmtKind::Say(text) => {
                 let text = self.eval().text(text)?;
                 self.now.log.say(&text);

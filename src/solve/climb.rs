@@ -6,6 +6,7 @@ use crate::bound::{Estimate, Ladder};
 use crate::budget::Limit;
 use crate::graph::StateGraph;
 use crate::search::{Reduction, Strategy, Verdict};
+use crate::world::{Cause, Fault};
 
 /// Where any solution will do, no bound takes more effort than so many times the first search.
 const FAST_EFFORT: u64 = 32;
@@ -28,7 +29,23 @@ type Step = Result<(), Verdict>;
 impl<'a, 'j> Climb<'a, 'j> {
     pub fn run(job: &'a mut Job<'j>, graph: &'a StateGraph<'j>, errand: &'a Errand) -> Verdict {
         let mut climb = Self { job, graph, errand, proven: 0 };
-        climb.all_the_way().unwrap_or_else(|verdict| verdict)
+        let mut verdict = Verdict::Alarmed;
+        while verdict == Verdict::Alarmed {
+            verdict = climb.all_the_way().unwrap_or_else(|verdict| verdict);
+        }
+        // A state that is wrongly dead shows only to a search that goes on from it.
+        let is_doubted =
+            climb.job.options.verify && verdict == Verdict::Exhausted && climb.job.stats.bound.is_some();
+        if verdict != Verdict::Inconsistent && !is_doubted {
+            return verdict;
+        }
+        climb.proven = 0;
+        let plain = climb.leg(Leg::default());
+        if !is_doubted || matches!(plain, Verdict::Found { .. }) {
+            let span = graph.machine.world.rules.any_place().clone();
+            climb.job.note_fault(&Fault { cause: Cause::Inconsistent, span });
+        }
+        plain
     }
 
     fn all_the_way(&mut self) -> Result<Verdict, Verdict> {
@@ -41,12 +58,15 @@ impl<'a, 'j> Climb<'a, 'j> {
         if let Some(toggles) = &machine.toggles {
             return Ok(self.leg(Leg { reduction: Some(Reduction::Ordered(toggles)), ..Leg::default() }));
         }
-        let sketch = self.if_affordable(machine.sketch(drawn, budget))?;
+        let mut sketch = self.if_affordable(machine.sketch(drawn, budget))?;
+        for transition in sketch.iter_mut().flat_map(|sketch| &mut sketch.transitions) {
+            transition.hazards.retain(|hazard| !self.job.faults.contains(&hazard.fault));
+        }
         let ladder = sketch.as_ref().map(|sketch| Ladder::new(sketch, machine, budget));
         let Some(ladder) = self.if_affordable(ladder.transpose())?.flatten().flatten() else {
             return Ok(self.leg(Leg::default()));
         };
-        let (mut estimate, mut effort) = (None, options.first_effort);
+        let (mut estimate, mut effort) = (None, options.first_effort.max(options.free_effort));
         let fast_effort = FAST_EFFORT * options.first_effort;
         for rung in ladder.rungs(options.levels) {
             if let Some(weaker) = &estimate {
@@ -67,9 +87,11 @@ impl<'a, 'j> Climb<'a, 'j> {
             self.try_for(fast_effort / 4, guided)?;
             self.hurry(guided)?;
         }
-        self.unless_out_of_memory(guided)?;
-        // A* queues a state once for each way to it, so where the bound is weak the plain search takes less room.
-        self.unless_out_of_memory(Leg { bytes_held: guided.bytes_held, ..Leg::default() })?;
+        if !options.prefers_deepening {
+            self.unless_out_of_memory(guided)?;
+            // A* queues a state once for each way to it, so where the bound is weak the plain search takes less room.
+            self.unless_out_of_memory(Leg { bytes_held: guided.bytes_held, ..Leg::default() })?;
+        }
         Ok(self.leg(Leg { strategy: Strategy::Deepening { from: self.proven }, ..guided }))
     }
 
@@ -93,14 +115,14 @@ impl<'a, 'j> Climb<'a, 'j> {
     }
 
     /// Whether a limit only rules out one way of going on.
-    fn leaves_other_ways(&self, limit: Limit) -> bool {
-        limit == Limit::Memory && !self.job.options.has_more_memory
+    fn leaves_other_ways(&self, limit: &Limit) -> bool {
+        *limit == Limit::Memory && !self.job.options.has_more_memory
     }
 
     /// A bound that can't be had is done without.
     fn if_affordable<T>(&self, made: Result<T, Limit>) -> Result<Option<T>, Verdict> {
         match made {
-            Err(limit) if limit != Limit::Size && !self.leaves_other_ways(limit) => Err(self.stopped(limit)),
+            Err(limit) if !limit.is_size() && !self.leaves_other_ways(&limit) => Err(self.stopped(limit)),
             made => Ok(made.ok()),
         }
     }
@@ -114,14 +136,14 @@ impl<'a, 'j> Climb<'a, 'j> {
             {
                 Ok(())
             }
-            Verdict::Stopped { limit, .. } if self.leaves_other_ways(limit) => Ok(()),
+            Verdict::Stopped { limit, .. } if self.leaves_other_ways(&limit) => Ok(()),
             verdict => Err(verdict),
         }
     }
 
     fn unless_out_of_memory(&mut self, leg: Leg) -> Step {
         match self.leg(leg) {
-            Verdict::Stopped { limit, .. } if self.leaves_other_ways(limit) => Ok(()),
+            Verdict::Stopped { limit, .. } if self.leaves_other_ways(&limit) => Ok(()),
             verdict => Err(verdict),
         }
     }

@@ -5,7 +5,11 @@ mod report;
 mod retrace;
 mod why;
 
+use std::hash::BuildHasher;
 use std::time::Instant;
+
+use itertools::Itertools;
+use rustc_hash::FxBuildHasher;
 
 pub use report::{Options, Outcome, Progress, Report, Solution, Stats};
 pub use retrace::disagreement;
@@ -15,9 +19,9 @@ use crate::bound::Estimate;
 use crate::budget::{Budget, Limit};
 use crate::compile::{Machine, Purpose};
 use crate::diagnostic::Diagnostic;
-use crate::graph::StateGraph;
+use crate::graph::{Scrutiny, StateGraph};
 use crate::replay::Steps;
-use crate::rules::{ExprKind, Rules};
+use crate::rules::{Reads, Rules};
 use crate::search::{Goal, Reduction, Request, Searched, Strategy, Verdict, search};
 use crate::sim::{Attempt, Detail, Played, Refusal, Sim, Status};
 use crate::world::{Fault, Position, Trouble, World};
@@ -114,12 +118,42 @@ impl<'a> Job<'a> {
         let is_large = world.board.places() as u64 >= options.first_effort;
         let machine = match purpose {
             Purpose::Solve if options.bounds && is_large => Machine::compile_with_runs(world, drawn, budget)?,
-            _ => Machine::compile(world, drawn, purpose, budget)?,
+            Purpose::Solve | Purpose::Count => Machine::compile(world, drawn, purpose, budget)?,
         };
-        self.stats.layout = machine.describe_layout();
-        self.stats.passes = machine.passes.iter().map(|pass| pass.name()).collect();
         self.stats.compile_time = began.elapsed();
-        Ok(StateGraph::new(machine))
+        Ok(StateGraph::new(machine, self.scrutiny()))
+    }
+
+    /// One check takes as long as a small level's search, so in a collection only a few levels begin with one.
+    fn scrutiny(&self) -> Scrutiny {
+        const LEVELS_A_HEAD_START: usize = 16;
+        let lot = || FxBuildHasher.hash_one(self.world.key(self.drawn)) as usize >> 8;
+        match self.options.levels.min(4 * LEVELS_A_HEAD_START).div_ceil(LEVELS_A_HEAD_START) {
+            _ if self.options.verify => Scrutiny::Every,
+            odds @ 2.. if !lot().is_multiple_of(odds * odds) => Scrutiny::Sparse,
+            _ => Scrutiny::Sample,
+        }
+    }
+
+    /// Does some work on the level's graph. If the machine proves wrong, does it again on the simulator.
+    fn on_graph<T>(
+        &mut self,
+        purpose: Purpose,
+        work: impl Fn(&mut Self, &StateGraph<'a>) -> Result<T, Limit>,
+    ) -> Result<T, Limit> {
+        let (mut graph, earlier_faults) = (self.compile(purpose)?, self.faults.len());
+        let mut result = work(self, &graph);
+        self.stats.checked = graph.audit.checked();
+        if let Some(finding) = graph.audit.finding() {
+            self.faults.truncate(earlier_faults);
+            self.note_fault(&finding);
+            (self.stats.states, self.doubt) = (0, None);
+            graph = StateGraph::new(Machine::simulated(self.world, purpose), Scrutiny::Sample);
+            result = work(self, &graph);
+        }
+        self.stats.layout = graph.machine.describe_layout();
+        self.stats.passes = graph.machine.passes.iter().map(|pass| pass.name()).collect();
+        result
     }
 
     fn search(&mut self, graph: &StateGraph, errand: &Errand, leg: Leg) -> Searched {
@@ -135,9 +169,15 @@ impl<'a> Job<'a> {
         let max_states = left.into_iter().chain(leg.most_states).min();
         let max_memory = self.budget.memory_left(leg.bytes_held).unwrap_or(Some(0));
         let budget = Budget { max_states, max_memory, ..self.budget.fork() };
+        // A bound is weaker for counting each fault as a win, which it need not once the fault is known.
+        let is_new = |fault: &Fault| leg.bound.is_some() && !self.faults.contains(fault);
+        let alarms: Vec<_> = machine.sites().iter().positions(is_new).collect();
         let request = Request {
+            alarms: &alarms,
             most_cost: errand.most_cost,
-            threads: self.options.threads,
+            // The simulator numbers states as it meets them, and ties go by number.
+            threads: if machine.is_simulated() { 1 } else { self.options.threads },
+            verify: self.options.verify,
             strategy: leg.strategy,
             bound: leg.bound.map(|bound| bound as _),
             reduction: leg.reduction,
@@ -145,11 +185,14 @@ impl<'a> Job<'a> {
             ..Request::new(errand.starts.clone(), errand.goal, &budget)
         };
         let searched = search(graph, &request);
-        searched.faults.iter().for_each(|&site| self.note_fault(&machine.sites[site]));
+        let sites = machine.sites();
+        searched.faults.iter().for_each(|&site| self.note_fault(&sites[site]));
         self.stats.states += searched.states;
         self.stats.search_time += began.elapsed();
-        self.stats.algorithm =
-            format!("{}, with {} instructions a state", searched.algorithm, machine.instructions());
+        self.stats.algorithm = match machine.instructions() {
+            Some(count) => format!("{}, with {count} instructions a state", searched.algorithm),
+            None => format!("{}, on the simulator", searched.algorithm),
+        };
         self.stats.bound = leg.bound.map(|bound| bound.description.clone());
         self.stats.reduction = leg.reduction.map(|reduction| match reduction {
             Reduction::Walks(_) => "a walk and the move that ends it count as one",
@@ -160,14 +203,17 @@ impl<'a> Job<'a> {
 
     fn count(&mut self) -> Result<u64, Limit> {
         let starts = Sim { ignore_win: true, ..Sim::new(self.world, self.budget) }.starts(self.drawn)?;
-        let (starts, graph) = (self.playable(&starts), self.compile(Purpose::Count)?);
+        let starts = self.playable(&starts);
+        self.on_graph(Purpose::Count, |job, graph| job.count_on(graph, &starts))
+    }
+
+    fn count_on(&mut self, graph: &StateGraph, starts: &[(&Attempt, &Played)]) -> Result<u64, Limit> {
         let keys = |won: bool| {
-            let alike = starts.iter().filter(|(_, played)| (played.status != Status::Playing) == won);
-            alike.map(|(_, played)| pack_start(&graph.machine, played)).collect::<Vec<_>>()
+            start_keys(graph, starts.iter().filter(|(_, played)| (played.status != Status::Playing) == won))
         };
-        let errand = Errand { starts: keys(false).concat(), goal: Goal::Everything, most_cost: u64::MAX };
-        let searched = self.search(&graph, &errand, Leg::default());
-        let mut won = keys(true);
+        let errand = Errand { starts: keys(false)?.concat(), goal: Goal::Everything, most_cost: u64::MAX };
+        let searched = self.search(graph, &errand, Leg::default());
+        let mut won = keys(true)?;
         won.extend(searched.won.chunks(graph.machine.width()).map(<[u64]>::to_vec));
         won.sort_unstable();
         won.dedup();
@@ -176,27 +222,40 @@ impl<'a> Job<'a> {
     }
 
     fn solve(&mut self, sim: Sim, starts: Vec<Attempt>) -> Result<Outcome, Limit> {
-        let (rules, limits) = (&*self.world.rules, &self.world.limits);
+        let limits = &self.world.limits;
         let mut starts = self.playable(&starts);
         starts.retain(|(_, played)| {
             played.measures.iter().zip(limits).all(|(total, limit)| limit.is_none_or(|limit| *total <= limit))
         });
-        let Some(mut totals) = starts.first().map(|(_, played)| played.measures.clone()) else {
+        let Some(totals) = starts.first().map(|(_, played)| played.measures.clone()) else {
             return Ok(Outcome::Unsolvable);
         };
         if let Some(&(start, played)) = starts.iter().find(|(_, played)| played.status != Status::Playing) {
             self.stats.states = 1;
             return self.conclude(sim, &played.position, &totals, Steps::from(start));
         }
-        let graph = self.compile(Purpose::Solve)?;
+        self.on_graph(Purpose::Solve, |job, graph| job.solve_on(graph, sim, &starts, totals.clone()))
+    }
+
+    fn solve_on(
+        &mut self,
+        graph: &StateGraph<'a>,
+        sim: Sim,
+        starts: &[(&Attempt, &Played)],
+        mut totals: Vec<i64>,
+    ) -> Result<Outcome, Limit> {
+        let (rules, limits) = (&*self.world.rules, &self.world.limits);
         let (first, shift) = (rules.minimize[0], graph.machine.first_measure_shift());
         let past_limit =
             limits[first].and_then(|limit| ((limit - totals[first]) as u64 + 1).checked_mul(1 << shift));
         let goal = if self.options.moves || answer_needs_path(rules) { Goal::Path } else { Goal::Cost };
-        let keys = starts.iter().flat_map(|(_, played)| pack_start(&graph.machine, played)).collect();
+        let keys = start_keys(graph, starts)?.concat();
         let errand = Errand { starts: keys, goal, most_cost: past_limit.map_or(u64::MAX, |past| past - 1) };
-        match Climb::run(self, &graph, &errand) {
+        match Climb::run(self, graph, &errand) {
             Verdict::Exhausted => Ok(Outcome::Unsolvable),
+            Verdict::Inconsistent | Verdict::Alarmed => {
+                unreachable!("the climb ends with a search that has no bound")
+            }
             Verdict::Stopped { limit, lower_bound } => {
                 let unseen = i64::try_from(lower_bound >> shift).unwrap_or(i64::MAX);
                 Ok(Outcome::Stopped { limit, lower_bound: totals[first].saturating_add(unseen) })
@@ -208,9 +267,10 @@ impl<'a> Job<'a> {
                 }
                 self.conclude(sim, self.drawn, &totals, Steps::default())
             }
-            Verdict::Found { cost, path } => match retrace::retrace(sim, &graph.machine, &starts, &path) {
+            Verdict::Found { cost, path } => match retrace::retrace(sim, &graph.machine, starts, &path) {
                 Ok(Some(game)) => self.conclude(sim, &game.end, &game.totals, game.steps),
-                Ok(None) => Ok(Outcome::Failed(disagreement())),
+                Ok(None) if graph.machine.is_simulated() => Ok(Outcome::Failed(disagreement())),
+                Ok(None) => Err(graph.audit.condemn(rules.any_place())),
                 Err(limit) => Ok(Outcome::Stopped {
                     limit,
                     lower_bound: totals[first].saturating_add((cost >> shift) as i64),
@@ -240,20 +300,23 @@ pub fn answer_fault(fault: &Fault) -> Diagnostic {
         .with_help(format!("To mend it, {help}."))
 }
 
-fn pack_start(machine: &Machine, start: &Played) -> Vec<u64> {
-    machine.pack(&start.position, &start.measures).expect("the layout has room for whatever the rules can do")
+fn start_keys<'s>(
+    graph: &StateGraph,
+    starts: impl IntoIterator<Item = &'s (&'s Attempt, &'s Played)>,
+) -> Result<Vec<Vec<u64>>, Limit> {
+    starts
+        .into_iter()
+        .filter_map(|(_, start)| graph.audit.pack_start(&graph.machine, start).transpose())
+        .collect()
 }
 
 /// Whether `answer` reads more than the minimized measures and the level's constants.
 fn answer_needs_path(rules: &Rules) -> bool {
-    use ExprKind::*;
-    let mut needs = false;
-    rules.answer.walk(&mut |part| match part.kind {
-        Measure(id) => needs |= !rules.minimize.contains(&id),
-        Variable(..) | FaceValue(..) | Tiles(_) | Faces(_) | Kinds(_) | Shows(..) => needs = true,
-        _ => {}
-    });
-    needs
+    rules.answer.mentions(&|part| match part.reads() {
+        Reads::Operands | Reads::Local(_) => false,
+        Reads::Measure(id) => !rules.minimize.contains(&id),
+        Reads::Heading | Reads::Variable(_) | Reads::Faces | Reads::Movers | Reads::Everything => true,
+    })
 }
 
 #[cfg(test)]

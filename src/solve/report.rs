@@ -23,6 +23,10 @@ pub struct Options {
     pub bounds: bool,
     /// The states searched before any bound is derived.
     pub first_effort: u64,
+    /// A bound that takes at most this effort is built with no search on the weaker ones.
+    pub free_effort: u64,
+    /// Whether the last bound is used by iterative deepening, even if memory is not short.
+    pub prefers_deepening: bool,
     /// How many levels of these rules are being solved. Tables that they may share are built sooner.
     pub levels: usize,
     /// Whether a search that runs out of memory will be made again with more. It then tries no other way.
@@ -31,6 +35,8 @@ pub struct Options {
     pub fast: bool,
     /// Whether the moves are wanted as well as the answer. Keeping them takes memory.
     pub moves: bool,
+    /// Whether every state is checked against the simulator, and every bound along every edge.
+    pub verify: bool,
     /// Set it to stop the search.
     pub interrupt: Option<Arc<AtomicBool>>,
     /// Called now and then during a long search.
@@ -47,10 +53,13 @@ impl Default for Options {
             threads: 1,
             bounds: true,
             first_effort: 1 << 14,
+            free_effort: 0,
+            prefers_deepening: false,
             levels: 1,
             has_more_memory: false,
             fast: false,
             moves: true,
+            verify: false,
             interrupt: None,
             progress: None,
         }
@@ -117,6 +126,8 @@ pub struct Solution {
 pub struct Stats {
     /// The distinct states reached.
     pub states: u64,
+    /// The states whose moves were checked against the simulator.
+    pub checked: u64,
     /// Each part of a packed state, and its width in bits.
     pub layout: Vec<(String, u32)>,
     /// The optimisations that applied.

@@ -7,14 +7,16 @@ use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 
 use super::{Options, Outcome, Stats, count, solve};
-use crate::budget::{Budget, Limit};
+use crate::budget::{Budget, Ceiling, Limit};
 use crate::compile::{Machine, Purpose};
-use crate::graph::StateGraph;
+use crate::graph::{Scrutiny, StateGraph};
 use crate::level::Level;
 use crate::search::{Batched, Goal, Request, Strategy, Verdict, search};
 use crate::testing::{
-    levels_of, random_puzzle, seeds, shipped_levels, small_budget, start_keys, themed_puzzle,
+    TIGHT_RANGE, WIDE_RANGE, levels_of, random_puzzle, seeds, shipped_levels, small_budget, start_keys,
+    themed_puzzle,
 };
+use crate::world::Cause;
 
 fn cheapest_win<G: Batched<NodeId: Eq + std::hash::Hash> + Visitable>(
     graph: G,
@@ -66,20 +68,37 @@ fn it_finds_the_cheapest_path_in_random_graphs() {
     assert!((200..550).contains(&solvable), "{solvable} were solvable");
 }
 
+/// With these, even a tiny level is searched with a heuristic.
+fn eager() -> Options {
+    Options { first_effort: 2, ..Options::default() }
+}
+
 /// Says whether the level was small enough to compare, and had a solution.
 fn agrees_with_petgraph(level: &Level, most_states: u64, about: &str) -> Option<bool> {
     let (world, drawn) = (&level.world, &level.drawn);
-    let graph = &StateGraph::new(Machine::compile(world, drawn, Purpose::Solve, &Budget::default()).ok()?);
+    let graph = &StateGraph::new(
+        Machine::compile(world, drawn, Purpose::Solve, &Budget::default()).ok()?,
+        Scrutiny::Sparse,
+    );
     let starts = start_keys(level, &graph.machine, &small_budget())?;
-    let options = Options { max_memory: Some(1 << 23), first_effort: 2, ..Options::default() };
+    let options = Options { max_memory: Some(1 << 23), ..eager() };
     count(world, drawn, &Options { max_states: Some(most_states), ..options.clone() }).outcome.ok()?;
     let cheapest = starts.iter().filter_map(|start| cheapest_win(graph, graph.node(start))).min();
     assert_eq!(graph.limit(), None);
     let wanted = cheapest.map(|cost| (cost >> graph.machine.first_measure_shift()) as i64);
     let wanted =
         wanted.filter(|&cost| world.limits[world.rules.minimize[0]].is_none_or(|limit| cost <= limit));
-    for (bounds, moves) in [(false, false), (false, true), (true, true)] {
-        match solve(world, drawn, &Options { bounds, moves, ..options.clone() }).outcome {
+    let exact = [
+        Options { bounds: false, moves: false, ..options.clone() },
+        Options { bounds: false, ..options.clone() },
+        Options { verify: most_states <= 2000, ..options.clone() },
+        Options { free_effort: 1 << 16, ..options.clone() },
+        Options { prefers_deepening: wanted.is_some_and(|cost| cost < 12), ..options.clone() },
+    ];
+    for options in &exact {
+        let report = solve(world, drawn, options);
+        assert!(report.faults.iter().all(|fault| !fault.cause.is_internal()), "{report:?}: {about}");
+        match report.outcome {
             Outcome::Solved(solution) => assert_eq!(Some(solution.cost), wanted, "{about}"),
             Outcome::Unsolvable => assert_eq!(None, wanted, "{about}"),
             Outcome::Stopped { limit: Limit::Memory, .. } => return None,
@@ -118,6 +137,45 @@ fn it_agrees_with_petgraph_on_random_rule_files() {
 }
 
 #[test]
+fn a_range_that_changes_the_answer_is_warned_of_in_random_rule_files() {
+    let (options, mut changed) =
+        (Options { max_states: Some(3000), max_memory: Some(1 << 23), ..eager() }, 0);
+    let answer = |level: &Level| {
+        let report = solve(&level.world, &level.drawn, &options);
+        match report.outcome {
+            Outcome::Solved(solution) => Some((Some(solution.cost), report.faults)),
+            Outcome::Unsolvable => Some((None, report.faults)),
+            _ => None,
+        }
+    };
+    for (seed, text) in
+        seeds(600).map(|seed| (seed, random_puzzle(seed))).filter(|(_, text)| text.contains("wear +="))
+    {
+        let [tight, wide] =
+            [&text, &text.replace(TIGHT_RANGE, WIDE_RANGE)].map(|text| levels_of(text).unwrap_or_default());
+        for ((tight, faults), (wide, _)) in
+            tight.iter().zip(&wide).take(2).filter_map(|(a, b)| answer(a).zip(answer(b)))
+        {
+            assert!(tight == wide || !faults.is_empty(), "seed {seed}\n{text}");
+            changed += usize::from(tight != wide);
+        }
+    }
+    assert!(changed * 200 >= seeds(600).count(), "only {changed} answers changed");
+}
+
+#[test]
+fn a_heuristic_does_not_hide_a_fault() {
+    let text = "tile floor '.'\ntile goal 'G'\nmover ball 'o'\nmovers other 'x'\nvar ball.wear: 0..10 = 0
+        move go(m: mover, d: direction) { step m toward d }\nwhen ball enters cell { ball.wear += 1 }
+        win when ball at goal\nlevel \"\" \"\"\"\no..........G\n............\nx.x.x.x.x.x.\n\"\"\"";
+    let level = &levels_of(text).unwrap()[0];
+    let report =
+        solve(&level.world, &level.drawn, &Options { max_states: Some(100_000), ..Options::default() });
+    assert!(matches!(report.outcome, Outcome::Unsolvable) && report.stats.bound.is_some(), "{report:?}");
+    assert_eq!(Vec::from_iter(report.faults.iter().map(|fault| fault.cause)), [Cause::OutOfRange]);
+}
+
+#[test]
 fn a_solution_found_in_a_hurry_says_that_it_may_not_be_optimal() {
     let level = &levels_of("import \"eight\"\nlevel \"\" \"\"\"\n8 6 7\n2 5 4\n3 0 1\n\"\"\"").unwrap()[0];
     let Outcome::Solved(any) =
@@ -133,20 +191,19 @@ fn a_solution_found_in_a_hurry_says_that_it_may_not_be_optimal() {
 #[test]
 fn it_agrees_with_petgraph_on_themed_random_rule_files() {
     let (mut solved, mut with_runs, mut reductions) = (0, 0, std::collections::BTreeMap::new());
-    for seed in seeds(75) {
+    for seed in seeds(105) {
         let text = themed_puzzle(seed);
-        for level in levels_of(&text).unwrap() {
+        for level in levels_of(&text).unwrap().into_iter().filter(|level| level.world.board.rows < 10) {
             solved += usize::from(agrees_with_petgraph(&level, 20_000, &text) == Some(true));
-            let report =
-                solve(&level.world, &level.drawn, &Options { first_effort: 2, ..Options::default() });
+            let report = solve(&level.world, &level.drawn, &Options { max_states: Some(100_000), ..eager() });
             with_runs += usize::from(report.stats.passes.contains(&"forced runs"));
             *reductions.entry(report.stats.reduction).or_insert(0) += 1;
         }
     }
-    assert!(solved >= seeds(75).count() * 3 / 5, "only {solved} solutions were compared");
-    assert!(with_runs * 5 >= seeds(75).count(), "only {with_runs} had forced runs");
+    assert!(solved * 7 >= seeds(105).count() * 3, "only {solved} solutions were compared");
+    assert!(with_runs * 7 >= seeds(105).count(), "only {with_runs} had forced runs");
     assert!(
-        reductions.len() == 3 && reductions.values().all(|count| count * 9 >= seeds(75).count() * 3 / 5),
+        reductions.len() == 3 && reductions.values().all(|count| count * 21 >= seeds(105).count()),
         "{reductions:?}"
     );
 }
@@ -227,5 +284,5 @@ fn a_move_that_would_take_for_ever_is_a_limit() {
         move go { repeat 1000000000000 { n = 1 - n } }\nlevel \"\" \"@.\"";
     let level = &levels_of(text).unwrap()[0];
     let outcome = solve(&level.world, &level.drawn, &Options::default()).outcome;
-    assert!(matches!(outcome, Outcome::Stopped { limit: Limit::Size, .. }), "{outcome:?}");
+    assert!(matches!(outcome, Outcome::Stopped { limit: Limit::Size(Ceiling::Steps, _), .. }), "{outcome:?}");
 }

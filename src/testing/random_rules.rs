@@ -1,4 +1,9 @@
 //! Random rule files, grown from a grammar of fragments.
+//!
+//! A file that uses a little of everything turns every optimisation off. So most files draw on a small random part of
+//! the grammar, and pile up what is left: swarm testing (Groce and others, 2012).
+
+use std::collections::HashSet;
 
 use rand::seq::{IndexedRandom, SliceRandom};
 use rand::{RngExt, SeedableRng};
@@ -6,10 +11,10 @@ use rand_chacha::ChaCha8Rng;
 
 /// `<name>` is replaced by one of that name's fragments. One that starts with a letter and `~` needs
 /// that letter in scope: `d` a direction, `r` any rule, `m` a `meets` rule, `s` one that may stop,
-/// `t` a cell, `o` another mover, and `b` being outside all rules. The first of each is the simplest.
+/// `t` a cell, `o` another mover, `p` a picture and `b` being outside all rules. The first of each is the simplest.
 const FRAGMENTS: &[(&str, &[&str])] = &[
-    ("kind", &["hero", "hero", "crate", "crate", "ball", "bar"]),
-    ("kinds", &["<kind>", "<kind>", "<kind>", "mover", "crate | ball", "hero | bar"]),
+    ("kind", &["hero", "hero", "crate", "crate", "ball", "bar", "ram"]),
+    ("kinds", &["<kind>", "<kind>", "<kind>", "mover", "mover", "<kind> | <kind>", "chosen"]),
     ("tile", &["goal", "wall", "pit", "floor", "key", "arrow", "lamp"]),
     (
         "way",
@@ -77,7 +82,18 @@ const FRAGMENTS: &[(&str, &[&str])] = &[
     ),
     (
         "mover",
-        &["hero", "r~m", "r~m", "r~m", "o~o", "o~o", "first(<movers>)", "last(<movers>)", "nth(<movers>, 1)"],
+        &[
+            "hero",
+            "r~m",
+            "r~m",
+            "r~m",
+            "o~o",
+            "o~o",
+            "first(<movers>)",
+            "last(<movers>)",
+            "nth(<movers>, 1)",
+            "(if <bool> then first(<kind>) else first(<kind>))",
+        ],
     ),
     (
         "movers",
@@ -86,6 +102,8 @@ const FRAGMENTS: &[(&str, &[&str])] = &[
             "<kinds>",
             "<mover>",
             "crate[<cell>]",
+            "(<movers> | <movers>)",
+            "(if <bool> then <kind> else <kind>)",
             "mover[<cells>]",
             "(x in <kinds> where x.col <= <int>)",
             "(x in ball where x.colour == 1)",
@@ -139,6 +157,8 @@ const FRAGMENTS: &[(&str, &[&str])] = &[
             "<way> == <way>",
             "<mover> == <mover>",
             "fenced(<cell>, <way>)",
+            "light",
+            "p~shows(sample, <cell>)",
         ],
     ),
     ("block", &["{ <stmt> }", "{ <stmt> }", "{ <stmt>; <stmt> }", "{ <stmt>; <stmt>; <stmt> }"]),
@@ -153,6 +173,8 @@ const FRAGMENTS: &[(&str, &[&str])] = &[
             "step <kind>, <kind> toward <way>",
             "step hero forward",
             "slide hero forward",
+            "step ram forward",
+            "slide ram forward",
             "b~jump <kind> by <way>",
             "b~jump <mover> to <cell>",
             "b~jump first(bar) to [<cell>, <cell>]",
@@ -167,6 +189,7 @@ const FRAGMENTS: &[(&str, &[&str])] = &[
             "n = <int>",
             "flag = <bool>",
             "held |= <int>",
+            "<mover>.wear += 1",
             "spot = <cell>",
             "course = <way>",
             "<motion>",
@@ -186,6 +209,7 @@ const FRAGMENTS: &[(&str, &[&str])] = &[
             "turn hero toward <way>",
             "r~turn m toward <way>",
             "r~turn m toward <way>",
+            "o~turn o toward <way>",
             "for x in <movers> { <edit> }",
             "for x in <movers> { <edit>; <stmt> }",
             "for c in lamp & near(<cell>) { c.lit = not c.lit }",
@@ -198,6 +222,7 @@ const FRAGMENTS: &[(&str, &[&str])] = &[
             "repeat any <block>",
             "if true { let x = <mover>; <stmt>; <edit> }",
             "if true { choose x in <movers>; <edit> }",
+            "if true { let x = <mover>; if <bool> { for y in x | <kind> { step y toward <way> } } }",
             "if true { choose e in sides(<way>); course = e }",
             "require <bool>",
             "pay <int>",
@@ -234,6 +259,13 @@ const FRAGMENTS: &[(&str, &[&str])] = &[
             "sink <kind> at edge",
             "sink crate at <cells>",
             "rest on goal",
+            "rest <kinds> on <tile>",
+            "when <kinds> meets <tile> where <bool> { stop }",
+            "p~when mover meets t: <tile> where shows(sample, t - heading) { stop }",
+            "when mover meets edge { pass }",
+            "when m: <kinds> meets o: mover { turn o toward heading }",
+            "when m: <kinds> enters o: mover <block>",
+            "when m: <kinds> enters floor { may <block> }",
             "stop <kind> at <cells>",
             "may reflect hero at key cost 1",
             "reflect at lamp along up_right + right",
@@ -275,6 +307,9 @@ struct Grower {
     random: ChaCha8Rng,
     /// How many more fragments may be other than the simplest.
     vigour: u32,
+    /// The fragments that this file does without.
+    omitted: HashSet<&'static str>,
+    has_picture: bool,
 }
 
 impl Grower {
@@ -289,12 +324,14 @@ impl Grower {
         else {
             return pattern.into();
         };
-        let usable = |fragment: &&'static str| match fragment.split_once('~') {
+        let in_scope = |fragment: &&'static str| match fragment.split_once('~') {
+            Some(("p", rest)) => self.has_picture.then_some(rest),
             Some((letter, rest)) => scope.contains(letter).then_some(rest),
             None => Some(*fragment),
         };
-        let usable: Vec<_> =
-            all.iter().filter_map(usable).take(if self.vigour == 0 { 1 } else { usize::MAX }).collect();
+        let kept = all.iter().filter(|fragment| self.vigour > 0 && !self.omitted.contains(*fragment));
+        let mut usable: Vec<_> = kept.filter_map(in_scope).collect();
+        usable.extend(usable.is_empty().then_some(all[0]));
         self.vigour = self.vigour.saturating_sub(1);
         let chosen = *usable.choose(&mut self.random).unwrap();
         format!(
@@ -326,21 +363,23 @@ impl Grower {
         self.line(&format!("when m: <kinds> {event} {target} {guard} <block>"), &format!("{scope}{bound}"))
     }
 
-    fn board(&mut self, lattice: bool, staggered: bool, large: bool) -> String {
-        let (rows, cols) =
-            if large { (26, 27) } else { (self.random.random_range(3..6), self.random.random_range(4..7)) };
-        let mut cells: Vec<_> =
-            (0..rows * cols).map(|_| *b"............##gpab^<oO".choose(&mut self.random).unwrap()).collect();
+    /// The glyphs of a board of some size. Each board has only some of the tiles and kinds.
+    fn cells(&mut self, rows: usize, cols: usize) -> Vec<u8> {
+        let (random, plainness) = (&mut self.random, if rows * cols > 30 { 4 } else { 1 });
+        let mut tiles =
+            b"............".repeat(*[1, plainness, plainness * plainness].choose(random).unwrap());
+        tiles.extend(b"##gpab^<oO".iter().filter(|_| random.random_bool(0.7)));
+        let mut cells: Vec<_> = (0..rows * cols).map(|_| *tiles.choose(random).unwrap()).collect();
         let mut pieces = b"@g".to_vec();
-        for (glyphs, most) in [(&b"$"[..], 4), (b"BC", 2), (b"XY", 1)] {
-            pieces.extend(
-                (0..self.random.random_range(0..=most))
-                    .map(|_| *glyphs.choose(&mut self.random).unwrap())
-                    .collect::<Vec<_>>(),
-            );
+        for (kind, glyphs, most) in
+            [("crate", "$", 4), ("ball", "BC", 2), ("bar", "XY", 1), ("ram", "RL", 3), ("post", "P", 1)]
+        {
+            let count = if self.omitted.contains(kind) { 0 } else { random.random_range(0..=most) };
+            pieces.extend((0..count).map(|_| *glyphs.as_bytes().choose(random).unwrap()));
         }
+        pieces.truncate(cells.len());
         cells[..pieces.len()].copy_from_slice(&pieces);
-        cells.shuffle(&mut self.random);
+        cells.shuffle(random);
         if let Some(at) = cells.iter().position(|glyph| b"XY".contains(glyph)) {
             for next in
                 [at + 1, at + cols].into_iter().filter(|&next| next < rows * cols && next % cols >= at % cols)
@@ -348,6 +387,16 @@ impl Grower {
                 cells[next] = if cells[next] == b'.' { cells[at] } else { cells[next] };
             }
         }
+        // A wall from top to bottom splits the board into two rooms.
+        if random.random_bool(if rows > 6 { 0.7 } else { 0.1 }) {
+            let col = random.random_range(1..cols.min(6));
+            cells.chunks_mut(cols).filter(|row| row[col] != b'@').for_each(|row| row[col] = b'#');
+        }
+        cells
+    }
+
+    fn board(&mut self, lattice: bool, staggered: bool, (rows, cols): (usize, usize)) -> String {
+        let cells = self.cells(rows, cols);
         let mut fence = |mark: char| if self.random.random_bool(0.15) { mark } else { ' ' };
         let mut text = if lattice { "+-".repeat(cols) + "+\n" } else { String::new() };
         for (row, glyphs) in cells.chunks(cols).enumerate() {
@@ -374,22 +423,49 @@ impl Grower {
     }
 }
 
+/// A declaration in every file whose range play may outgrow, and the same with room to spare.
+pub const TIGHT_RANGE: &str = "var mover.wear: 0..2 = 0";
+pub const WIDE_RANGE: &str = "var mover.wear: 0..7 = 0";
+
 /// A rule file with levels. Not all are legal.
 pub fn random_puzzle(seed: u64) -> String {
-    let mut grower = Grower { random: ChaCha8Rng::seed_from_u64(seed), vigour: 0 };
-    let shape =
-        *["", "", "", "", "", "input { lattice }", "board 4 ways wrapped", "board 8 ways", "board 6 ways"]
-            .choose(&mut grower.random)
-            .unwrap();
+    let mut random = ChaCha8Rng::seed_from_u64(seed);
+    let omission = *[0.0, 0.5, 0.7, 0.8, 0.85].choose(&mut random).unwrap();
+    let mut omitted = HashSet::new();
+    for (name, all) in FRAGMENTS {
+        let chance = if name.starts_with("kind") { omission / 2.0 } else { omission };
+        omitted.extend(all.iter().filter(|_| random.random_bool(chance)));
+    }
+    let shapes = [
+        "input { lattice }",
+        "input { grid; picture sample }",
+        "board 4 ways wrapped",
+        "board 8 ways",
+        "board 6 ways",
+    ];
+    let shape = if random.random_bool(0.45) { "" } else { shapes.choose(&mut random).unwrap() };
+    let mut grower = Grower { random, vigour: 0, omitted, has_picture: shape.contains("picture") };
     let ghost = if grower.random.random_bool(0.3) { "ghost " } else { "" };
+    let bar = if grower.omitted.contains("bar") { "" } else { "size 1..3" };
+    let mut kinds = [
+        "mover hero '@' facing right",
+        "movers crate '$' count 0..5",
+        &format!("{ghost}movers ball 'B' 'C' as colour count 0..3"),
+        &format!("movers bar 'X' 'Y' {bar}"),
+        "movers ram 'R' 'L' as facing: [right, left]",
+        "movers post 'P'",
+    ];
+    kinds.shuffle(&mut grower.random);
     let mut text = format!(
         "{shape}\ntile floor '.'\ntile wall '#'\ntile goal 'g'\ntile pit 'p'\ntile key 'a' 'b' as letter\n\
-         tile arrow '^' '>' 'v' '<' as way: direction\ntile lamp 'o' 'O' as lit: bool\n\
-         mover hero '@' facing right\nmovers crate '$' count 0..5\n{ghost}movers ball 'B' 'C' as colour count 0..3\n\
-         movers bar 'X' 'Y' size 1..3\nvar n: 0..3 = 0\nvar flag: bool = false\nvar held: set of 0..2 = []\n\
-         var spot: cell = first(goal)\nvar course: direction = right\nvar cell.dust: 0..1 = 0\n\
-         tally shoves when some crate has moved\n"
+         tile arrow '^' '>' 'v' '<' as way: direction\ntile lamp 'o' 'O' as lit: bool\n{}\n\
+         var n: 0..3 = 0\nvar flag: bool = false\nvar held: set of 0..2 = []\n{TIGHT_RANGE}\n\
+         var spot: cell = first(cell)\nvar course: direction = right\nvar cell.dust: 0..1 = 0\n\
+         tally shoves when some crate has moved\nparam light = {}\n",
+        kinds.join("\n"),
+        grower.random.random_bool(0.5),
     );
+    text += &grower.line("define chosen = if light then <kind> else <kind>", "");
     let main = [
         "step hero toward d",
         "step hero toward d",
@@ -405,20 +481,24 @@ pub fn random_puzzle(seed: u64) -> String {
     text += &grower.sometimes(0.2, "move pick(x: <movers>, d: direction) where <bool> { <edit> }", "bd");
     text += &grower.sometimes(0.7, "stop at wall", "");
     text += &grower.sometimes(0.2, "collide in order", "");
+    text += &grower.sometimes(0.1, "when m: <kinds> enters cell { m.wear += 1 }", "");
     for _ in 0..3 {
-        text += &grower.sometimes(0.5, "<short>", "");
-        text += &if grower.random.random_bool(0.3) { grower.rule() } else { String::new() };
+        text += &grower.sometimes(0.6, "<short>", "");
+        text += &if grower.random.random_bool(0.3 - omission / 4.0) { grower.rule() } else { String::new() };
     }
     text += &grower.sometimes(0.2, "after move <block>", "b");
     text += &grower.sometimes(0.1, "after move { for x in ball { put x at cell(x.row, (x.col + 1) mod cols) }; paint near(pit) & key as pit }", "b");
     text += &grower.sometimes(0.1, "at start <block>", "b");
     text += &grower.sometimes(0.2, "lose when <bool>", "");
     text += &grower.line("win when <win>\nminimize <minimize>", "");
-    for large in [false, false, seed.is_multiple_of(8)] {
-        text += &format!(
-            "level \"\" \"\"\"\n{}\"\"\"\n",
-            grower.board(shape.contains("lattice"), shape.contains('6'), large)
-        );
+    let mut small = || (grower.random.random_range(2..6), grower.random.random_range(4..7));
+    let unusual = [(1, 7), (2, 4), (1, 30), (27, 33)][seed as usize % 4];
+    for size in [small(), small(), unusual] {
+        let mut board = grower.board(shape.contains("lattice"), shape.contains('6'), size);
+        if grower.has_picture {
+            board += ["\n@\n", "\n$\n", "\nB\n", "\nR\n", "\n@g\n"].choose(&mut grower.random).unwrap();
+        }
+        text += &format!("level \"\" \"\"\"\n{board}\"\"\"\n");
     }
     text
 }

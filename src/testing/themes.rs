@@ -1,4 +1,4 @@
-//! Random rule files near the preconditions of the gap, forced runs, the reductions and the bounds, on both sides of them.
+//! Random rule files near the preconditions of the optimisations, on both sides of them.
 
 use rand::seq::{IndexedRandom, SliceRandom};
 use rand::{RngExt, SeedableRng};
@@ -186,18 +186,107 @@ const ALIKE: Theme = Theme {
     boards: &[(3, "@$$gg~..."), (4, "@$$$ggg~"), (5, "@$$gg~~#.."), (3, "@$$gg~")],
 };
 
-/// A rule file with three levels.
+/// Several kinds that slide, or never move, under rules that tell them apart in one way or another.
+const SLIDING: Theme = Theme {
+    lines: &[
+        &["", "", "", "board 4 ways wrapped"],
+        &[
+            "input { grid; picture sample }\ntile floor '.'\ntile sand ','\ntile goal 'g'\nvar lit: bool = false",
+        ],
+        &["mover red 'R'", "ghost mover red 'R'"],
+        &["movers blue 'B'", "movers blue 'B' facing right"],
+        &["movers post '#'"],
+        &["param light = true", "param light = false"],
+        &["define heavy = if light then red else blue", "define heavy = if lit then red else blue"],
+        &[
+            "move go(d: direction) { slide red, blue toward d }",
+            "move go(m: red | blue, d: direction) { slide m toward d }",
+            "move go(d: direction) { slide mover toward d }",
+            "move go(d: direction) { slide blue toward d; step red toward d }",
+        ],
+        &["", "", "when mover meets edge { pass }", "sink at edge", "sink heavy at sand"],
+        &[
+            "",
+            "rest heavy on sand",
+            "stop blue at sand",
+            "stop at sand where shows(sample, sand - heading)",
+            "stop at sand where heading == left",
+            "stop at sand where count(blue) == 1",
+            "when mover enters sand { lit = not lit }",
+            "when mover enters floor { may { lit = not lit } }",
+        ],
+        &["", "", "", "collide in order"],
+        &["win when blue touches goal", "win when red is gone and lit", "win when red at goal"],
+    ],
+    boards: &[(4, "RB#g,,......"), (4, "RBB#g,,,...."), (30, "RBg#..........................")],
+};
+
+/// Movers that are named in several ways, turn each other, and go different ways at once.
+const HERDING: Theme = Theme {
+    lines: &[
+        &["", "", "board 4 ways wrapped"],
+        &["tile floor '.'\ntile goal 'g'\nvar n: 0..3 = 0\nvar royal: bool = true"],
+        &["mover king 'K' facing right"],
+        &["movers ram '>' '<' as facing: [right, left]"],
+        &["define leader = if royal then first(king) else first(ram)", "define leader = first(mover)"],
+        &[
+            "move charge { step ram forward }",
+            "move charge { step mover forward }",
+            "move charge { slide ram, king forward }",
+        ],
+        &[
+            "move swap { royal = not royal }",
+            "move swap { royal = not royal; let m = leader; if royal { n = count(m | king) } }",
+        ],
+        &[
+            "move march(d: direction) { let m = leader; if royal { for x in m | king { step x toward d } } }",
+            "move march(d: direction) { step leader, king toward d }",
+            "move march(d: direction) { for x in leader | ram { turn x toward d } }",
+        ],
+        &["", "when mover meets edge { pass }", "when ram meets edge { pass }"],
+        &[
+            "",
+            "when a: mover meets b: mover { turn b toward heading }",
+            "when a: ram meets b: ram { turn b toward heading }",
+            "when a: mover enters goal { turn ram toward heading }",
+            "king pushes ram",
+        ],
+        &["", "when a: mover enters b: mover { n = 3 }", "when a: ram enters edge { n = count(ram[a]) }"],
+        &["win when n == 3", "win when king at goal and n > 0", "win when no ram"],
+    ],
+    boards: &[(6, "K><>g."), (4, "K>><<g.."), (3, "K><g..")],
+};
+
+/// A rule file with three levels. Kinds are declared in any order.
 pub fn themed_puzzle(seed: u64) -> String {
-    let (theme, mut random) =
-        (&[CROWDED, LIGHTS, PUSHING, BEAMS, ALIKE][seed as usize % 5], ChaCha8Rng::seed_from_u64(seed));
-    let mut text: String =
-        theme.lines.iter().map(|line| format!("{}\n", line.choose(&mut random).unwrap())).collect();
-    for _ in 0..3 {
+    let themes = [CROWDED, LIGHTS, PUSHING, BEAMS, ALIKE, SLIDING, HERDING];
+    let (theme, mut random) = (&themes[seed as usize % themes.len()], ChaCha8Rng::seed_from_u64(seed));
+    let mut lines: Vec<_> = theme.lines.iter().map(|line| *line.choose(&mut random).unwrap()).collect();
+    let declares_kind = |line: &&str| line.trim_start_matches("ghost ").starts_with("mover");
+    lines
+        .chunk_by_mut(|a, b| declares_kind(a) && declares_kind(b))
+        .for_each(|kinds| kinds.shuffle(&mut random));
+    let mut text = lines.join("\n") + "\n";
+    for level in 0..3 {
         let (cols, glyphs) = theme.boards[random.random_range(0..theme.boards.len())];
         let mut cells: Vec<_> = glyphs.chars().collect();
         cells.shuffle(&mut random);
-        let rows: Vec<String> = cells.chunks(cols).map(String::from_iter).collect();
-        text += &format!("level \"\" \"\"\"\n{}\n\"\"\"\n", rows.join("\n"));
+        let mut rows: Vec<String> = cells.chunks(cols).map(String::from_iter).collect();
+        if level == 2 && glyphs.contains('$') && random.random_bool(0.2) {
+            rows = beside_a_hall(rows, &mut random);
+        }
+        let picture =
+            if text.contains("picture") { ["\n\nR", "\n\nB"].choose(&mut random).unwrap() } else { "" };
+        text += &format!("level \"\" \"\"\"\n{}{picture}\n\"\"\"\n", rows.join("\n"));
     }
     text
+}
+
+/// Walls a room off from one too large for its places to be listed, which holds one more `$`.
+fn beside_a_hall(room: Vec<String>, random: &mut ChaCha8Rng) -> Vec<String> {
+    const SIDE: usize = 26;
+    let own = room.iter().cloned().chain(std::iter::repeat("#".repeat(room[0].len())));
+    let mut rows: Vec<_> = own.take(SIDE).map(|row| format!("{row}#{}", ".".repeat(SIDE))).collect();
+    rows[random.random_range(0..room.len())].replace_range(SIDE..=SIDE, "$");
+    rows
 }

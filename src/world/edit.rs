@@ -1,7 +1,7 @@
 //! Reading and changing the parts of a position, within what the rules allow.
 
 use super::{Cause, Cell, EDGE, MOST_MOVERS, Mover, Position, Value, World};
-use crate::budget::{Budget, Limit};
+use crate::budget::{Budget, Ceiling, Limit};
 use crate::rules::{FaceId, KindId, Owner, TileId, TileSet, VariableId};
 
 impl World {
@@ -123,7 +123,7 @@ impl World {
     pub fn allow_movers(&self, position: &Position, cells: &[Cell], budget: &Budget) -> Result<(), Limit> {
         let count = position.movers.len() + cells.len();
         if count > MOST_MOVERS {
-            return Err(Limit::Size);
+            return Err(Ceiling::Movers.into());
         }
         budget.spend(count)?;
         budget.allow_memory((count * (size_of::<Mover>() + 8 * self.variables.len())) as u64)

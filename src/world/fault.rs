@@ -24,9 +24,17 @@ pub enum Cause {
     WrongSize,
     TooMany,
     LargeSet,
+    /// carom's own: the compiled rules and the simulator differ.
+    Miscompiled,
+    /// carom's own: a heuristic overestimates.
+    Inconsistent,
 }
 
 impl Cause {
+    pub fn is_internal(self) -> bool {
+        matches!(self, Self::Miscompiled | Self::Inconsistent)
+    }
+
     /// What happened, and how an author can avoid it.
     pub fn words(self) -> (&'static str, &'static str) {
         match self {
@@ -51,6 +59,12 @@ impl Cause {
             ),
             Self::TooMany => ("this makes more movers than their `count` allows", "raise the `count`"),
             Self::LargeSet => ("a stored set can have at most 62 possible members", "narrow the range"),
+            Self::Miscompiled => {
+                ("the compiled rules and the simulator differ here", "with the simulator alone")
+            }
+            Self::Inconsistent => {
+                ("a heuristic derived from these moves is not consistent", "with no heuristic")
+            }
         }
     }
 }
@@ -59,6 +73,13 @@ impl Fault {
     /// The warning that keeps a discarded move from passing unnoticed.
     pub fn warning(&self) -> Diagnostic {
         let (what, help) = self.cause.words();
+        if self.cause.is_internal() {
+            let message = format!("carom found a fault of its own, and searched again {help}.");
+            return Diagnostic::warning("internal-disagreement", message).with_label(&self.span, what).with_help(
+                "Your files are not at fault and the answer holds, but it took longer. Please report this, with the \
+                 rule file, the level and what `carom --version` prints.",
+            );
+        }
         Diagnostic::warning("move-discarded", "A move was discarded, because it could not be worked out.")
             .with_label(&self.span, what)
             .with_help(format!("To mend it, {help}."))
@@ -72,6 +93,11 @@ pub enum Trouble {
 }
 
 impl Trouble {
+    /// See [`Limit::at`].
+    pub fn within(self, span: &Span) -> Self {
+        if let Self::Limit(limit) = self { limit.at(span).into() } else { self }
+    }
+
     pub fn at(span: &Span, cause: Cause) -> Self {
         Self::Fault(Fault { cause, span: span.clone() })
     }

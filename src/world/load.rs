@@ -1,10 +1,12 @@
 //! Setting a level up: constants, variables and placed movers.
 
+#![deny(clippy::wildcard_enum_match_arm)]
+
 use std::sync::Arc;
 
 use super::{Board, Cause, Eval, Locals, Mover, Picture, Position, Storage, Trouble, Value, Values, World};
 use crate::budget::Budget;
-use crate::rules::{Domain, Expr, ExprKind, Owner, Place, Rules, Setup, StmtKind, VariableId};
+use crate::rules::{Domain, Expr, Owner, Place, Reads, Rules, Setup, StmtKind, VariableId};
 
 impl World {
     /// A world with no board, for working out sizes while a level is still being read.
@@ -51,12 +53,16 @@ impl World {
 
     /// The value of an expression that has no free locals.
     pub fn value(&self, position: &Position, expr: &Expr, budget: &Budget) -> Result<Value, Trouble> {
-        Eval::new(self, position, &mut Locals::new(&self.rules), budget).value(expr)
+        Eval::new(self, position, &mut Locals::new(&self.rules), budget)
+            .value(expr)
+            .map_err(|trouble| trouble.within(&expr.span))
     }
 
     /// As [`value`](Self::value), for an expression that is no set.
     pub fn number(&self, position: &Position, expr: &Expr, budget: &Budget) -> Result<i64, Trouble> {
-        Eval::new(self, position, &mut Locals::new(&self.rules), budget).one(expr)
+        Eval::new(self, position, &mut Locals::new(&self.rules), budget)
+            .one(expr)
+            .map_err(|trouble| trouble.within(&expr.span))
     }
 
     fn set_up(&mut self, step: &Setup, position: &mut Position, budget: &Budget) -> Result<(), Trouble> {
@@ -125,10 +131,15 @@ fn state_variables(rules: &Rules) -> Vec<bool> {
     let mut is_state: Vec<_> =
         rules.variables.iter().map(|each| !matches!(each.owner, Owner::Movers(_))).collect();
     let mut shows = false;
-    let mut note_read = |expr: &Expr| match expr.kind {
-        ExprKind::Variable(id, _) => is_state[id] = true,
-        ExprKind::Shows(..) => shows = true,
-        _ => {}
+    let mut note_read = |expr: &Expr| match expr.reads() {
+        Reads::Variable(id) => is_state[id] = true,
+        Reads::Everything => shows = true,
+        Reads::Operands
+        | Reads::Local(_)
+        | Reads::Heading
+        | Reads::Measure(_)
+        | Reads::Faces
+        | Reads::Movers => {}
     };
     rules.walk_exprs(&mut note_read);
     rules.answer.walk(&mut note_read);

@@ -1,7 +1,7 @@
 //! The evaluator: expressions that give a set, and questions that need not list one.
 
 use super::{Cell, EDGE, Eval, Set, Terrain, Trouble};
-use crate::budget::Limit;
+use crate::budget::{Ceiling, Limit};
 use crate::rules::{Binary, Expr, ExprKind, FaceId, Offset, SetOp, Sort, Unary};
 
 /// The most numbers that a range may have when it is listed.
@@ -41,7 +41,7 @@ impl Eval<'_> {
             }
             ExprKind::Range(least, most) => match (self.one(least)?, self.one(most)?) {
                 (least, most) if most.saturating_sub(least) >= LONGEST_RANGE => {
-                    return Err(Limit::Size.into());
+                    return Err(Limit::from(Ceiling::Members).at(&expr.span).into());
                 }
                 (least, most) => self.listed(least..=most)?,
             },
@@ -212,10 +212,6 @@ impl Eval<'_> {
 impl super::World {
     /// Whether cells with a face are in a set that is `Tiles` or `Faces`.
     pub fn shows(&self, set: &Expr, face: FaceId) -> bool {
-        match &set.kind {
-            ExprKind::Tiles(tiles) => self.is_of(face, *tiles),
-            ExprKind::Faces(faces) => faces.contains(&face),
-            _ => false,
-        }
+        set.shows(&self.rules, face)
     }
 }

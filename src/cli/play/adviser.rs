@@ -16,7 +16,7 @@ use crate::solve::{Options, Outcome};
 const TIME: Duration = Duration::from_secs(30);
 const MEMORY: u64 = 1 << 30;
 
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Default)]
 pub enum Advice {
     /// The game is over, or the search has failed.
     #[default]
@@ -94,7 +94,7 @@ impl Adviser {
 
     pub fn listen(&mut self) {
         self.advice =
-            self.answers.as_ref().and_then(|answers| answers.try_recv().ok()).unwrap_or(self.advice);
+            self.answers.as_ref().and_then(|answers| answers.try_recv().ok()).unwrap_or(self.advice.clone());
     }
 }
 

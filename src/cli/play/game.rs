@@ -81,7 +81,7 @@ impl Game {
             Status::Playing => sim.attempts(self.position()),
             _ => Ok(Vec::new()),
         };
-        (self.limit, self.attempts) = (attempts.as_ref().err().copied(), attempts.unwrap_or_default());
+        (self.limit, self.attempts) = (attempts.as_ref().err().cloned(), attempts.unwrap_or_default());
     }
 
     /// Like the next three, it says whether anything changed.

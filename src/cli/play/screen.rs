@@ -107,13 +107,13 @@ fn measures(game: &Game) -> String {
 fn verdict(player: &Player, game: &Game) -> Vec<Stroke> {
     let (good, bad) = (AnsiColor::Green.on_default().bold(), AnsiColor::Red.on_default().bold());
     let rules = &game.world().rules;
-    match (game.status(), player.adviser.advice) {
+    match (game.status(), player.adviser.advice.clone()) {
         (Status::Won(_), _) => {
             let answer = Sim::new(game.world(), &Budget::default()).answer(game.position(), &game.totals());
             line(&answer.map_or("Solved!".into(), |answer| format!("Solved! Your answer is {answer}.")), good)
         }
         (Status::Lost(span), _) => line(&format!("Lost ({}). Undo or restart.", cite(span)), bad),
-        _ if let Some(limit) = game.limit => line(&format!("The moves can't be listed: {limit}."), bad),
+        _ if let Some(limit) = &game.limit => line(&format!("The moves can't be listed: {limit}."), bad),
         (_, Advice::Hopeless) if game.spellings().is_empty() => line("This level can't be won.", bad),
         (_, Advice::Hopeless) => line("This position can no longer be won. Undo or restart.", bad),
         _ if !player.wants_hint => {

@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use super::{Lower, Pool};
-use crate::budget::Limit;
+use crate::budget::Ceiling;
 use crate::compile::Setback;
 use crate::compile::layout::Codec;
 use crate::diagnostic::Span;
@@ -92,10 +92,13 @@ impl Lower<'_, '_> {
         self.other_work += 1 + self.store.len() / 16;
         let (budget, work) = (self.cx.budget, self.b.work() + self.other_work);
         if self.b.is_too_large() || self.other_work > MOST_OTHER_WORK {
-            self.give_up(Setback::Limit(Limit::Size));
+            self.give_up(Setback::Limit(Ceiling::Program.into()));
         } else if work >= self.next_look {
+            let done = work - self.next_look + WORK_BETWEEN_LOOKS;
             self.next_look = work + WORK_BETWEEN_LOOKS;
-            if let Err(limit) = budget.check().and_then(|()| budget.allow_memory(self.b.bytes())) {
+            if let Err(limit) =
+                budget.spend(done).and(budget.check()).and(budget.allow_memory(self.b.bytes()))
+            {
                 self.give_up(Setback::Limit(limit));
             }
         }
@@ -105,6 +108,13 @@ impl Lower<'_, '_> {
     pub fn give_up(&mut self, setback: Setback) {
         self.setback.get_or_insert(setback);
         self.live = FALSE;
+    }
+
+    /// Blames a place for a limit on size that was passed within it.
+    pub fn blame(&mut self, span: &Span) {
+        if let Some(Setback::Limit(limit)) = &mut self.setback {
+            *limit = limit.clone().at(span);
+        }
     }
 
     /// Ends the move where a condition holds.
@@ -140,6 +150,7 @@ impl Lower<'_, '_> {
             });
             let when = self.here_if(condition);
             self.effects.push(Effect::Fault { when, site });
+            self.note_hazard(site, condition);
             self.end_if(condition);
         }
     }

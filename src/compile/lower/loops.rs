@@ -56,15 +56,18 @@ impl Lower<'_, '_> {
         for ((&var, codec), phi) in changing.iter().zip(&phis) {
             self.store[var] = self.decode(codec, phi.after);
         }
+        // Two runs of a loop that is sure to end go on alike only if its counters agree too.
+        let tells_runs_apart =
+            |var: Var| self.vars[var].is_situation || (ending == Ending::Certain && var != self.paid);
         let situation: Vec<_> = changing
             .keys()
             .zip(&phis)
-            .filter(|(var, _)| self.vars[**var].is_situation)
+            .filter(|&(&var, _)| tells_runs_apart(var))
             .map(|(_, &phi)| phi)
             .collect();
         let paid = changing.keys().position(|&var| var == self.paid).map_or(FALSE, |at| phis[at].inside);
         self.live = outer;
-        self.close(round, enter, phis, (ending == Ending::Doubtful).then_some((situation, paid)));
+        self.close(round, enter, phis, ending, &situation, paid);
     }
 
     fn try_round(&mut self, changing: &BTreeMap<Var, Codec>, body: &mut dyn FnMut(&mut Self) -> V) -> Round {
@@ -131,20 +134,25 @@ impl Lower<'_, '_> {
         if let Codec::List(_) = codec { self.b.map(code, &|code| codec.decode(code as u64)) } else { code }
     }
 
-    fn close(&mut self, mut round: Round, enter: V, mut phis: Vec<Phi>, watched: Option<(Vec<Phi>, V)>) {
-        match watched {
-            Some((situation, cost)) if round.effects.iter().any(Effect::forks) => {
-                let scope = self.b.opaque(Range::NATURAL, self.depth);
-                self.effects.push(Effect::Open { scope });
-                let key = situation.iter().map(|phi| phi.inside).chain([scope]).collect();
-                round.effects.insert(0, Effect::Visit { when: round.running, key, cost });
-            }
-            Some((situation, _)) => {
-                let is_back = self.detect_return(&situation, &mut phis);
-                let endless = self.b.and(is_back, round.again);
-                round.alive = self.b.and_not(round.alive, endless);
-            }
-            None => {}
+    fn close(
+        &mut self,
+        mut round: Round,
+        enter: V,
+        mut phis: Vec<Phi>,
+        ending: Ending,
+        situation: &[Phi],
+        cost: V,
+    ) {
+        if round.effects.iter().any(Effect::forks) {
+            // Runs that meet again are merged, or else each round would multiply them.
+            let scope = self.b.opaque(Range::NATURAL, self.depth);
+            self.effects.push(Effect::Open { scope });
+            let key = situation.iter().map(|phi| phi.inside).chain([scope]).collect();
+            round.effects.insert(0, Effect::Visit { when: round.running, key, cost });
+        } else if ending == Ending::Doubtful {
+            let is_back = self.detect_return(situation, &mut phis);
+            let endless = self.b.and(is_back, round.again);
+            round.alive = self.b.and_not(round.alive, endless);
         }
         let flag = |s: &mut Self, initial, inside, next| Phi {
             initial,

@@ -42,6 +42,8 @@ pub struct Cast {
     pub enlisted: KindSet,
     /// Whether a rule can turn a mover or put one elsewhere.
     pub redirects: bool,
+    /// See [`Usage::may_go_out_of_turn`].
+    pub out_of_turn: bool,
 }
 
 impl<'w> Lower<'_, 'w> {
@@ -60,7 +62,8 @@ impl<'w> Lower<'_, 'w> {
                     kinds,
                     pushed: usage.pushed,
                     enlisted: usage.driven,
-                    redirects: !(usage.put | usage.turned).is_empty(),
+                    redirects: usage.redirects(),
+                    out_of_turn: usage.may_go_out_of_turn(&self.cx.world.rules, kinds),
                 };
             }
             kinds |= usage.pushed | usage.driven;

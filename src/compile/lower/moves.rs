@@ -52,6 +52,7 @@ impl Lower<'_, '_> {
         let mut instances = Vec::new();
         for declared in &self.cx.world.rules.moves {
             self.excursion(|s| s.instantiate(declared, 0, 1, &mut instances));
+            self.blame(&declared.span);
         }
         self.is_dead();
         instances
@@ -107,6 +108,7 @@ impl Lower<'_, '_> {
         while let Some(way) = choices {
             self.choices = way;
             self.excursion(|s| s.make(declared, unbound));
+            self.close_hazards();
             ways.push(std::mem::take(&mut self.effects));
             choices = std::mem::take(&mut self.choices).following();
             if choices.is_some() && (ways.len() == MOST_WAYS || ways.iter().flatten().any(Effect::forks)) {

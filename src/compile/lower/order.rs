@@ -18,7 +18,13 @@ impl Lower<'_, '_> {
     /// The same set with no member twice.
     pub fn distinct(&mut self, items: Vec<Item>) -> Vec<Item> {
         let (mut merged, mut places) = (Vec::<Item>::new(), FxHashMap::default());
-        for item in items {
+        for mut item in items {
+            // However a known mover was picked, it is one value.
+            if let (Pool::Slots(_), Some(Ok(slot))) =
+                (&item.one.pool, self.b.as_constant(item.one.v).map(usize::try_from))
+            {
+                item.one = self.slot(slot);
+            }
             match *places.entry(item.one.clone()).or_insert(merged.len()) {
                 at if at == merged.len() => merged.push(item),
                 at => merged[at].when = self.b.or(merged[at].when, item.when),

@@ -1,7 +1,7 @@
 //! Expressions that give a set. One is either listed, or asked about some candidates.
 
 use super::{Bound, Held, Item, Lower, One, Pool};
-use crate::budget::Limit;
+use crate::budget::{Ceiling, Limit};
 use crate::compile::Setback;
 use crate::ir::{FALSE, Op, TRUE, V};
 use crate::rules::{Binary, Expr, ExprKind, KindSet, SetOp, Unary};
@@ -24,7 +24,7 @@ impl Lower<'_, '_> {
         {
             let mut members = world.board.cells().filter(|&cell| world.shows(expr, world.board.face(cell)));
             if members.nth(MOST_ITEMS).is_some() {
-                self.give_up(Setback::Limit(Limit::Size));
+                self.give_up(Setback::Limit(Limit::from(Ceiling::Members).at(&expr.span)));
                 return Vec::new();
             }
         }
@@ -40,7 +40,7 @@ impl Lower<'_, '_> {
             None => self.list(expr),
         };
         if items.len() > MOST_ITEMS {
-            self.give_up(Setback::Limit(Limit::Size));
+            self.give_up(Setback::Limit(Limit::from(Ceiling::Members).at(&expr.span)));
             items.clear();
         }
         items.iter_mut().for_each(|item| item.when = self.b.resolve(item.when));

@@ -2,7 +2,7 @@
 
 use super::flow::Var;
 use super::{Context, Lower, One};
-use crate::compile::{Setback, Transition};
+use crate::compile::{Hazard, Setback, Transition};
 use crate::ir::{Builder, FALSE, Range, TRUE, V};
 
 pub struct Sketching {
@@ -10,6 +10,8 @@ pub struct Sketching {
     relocations: Vec<Var>,
     removals: Vec<Var>,
     transitions: Vec<Transition>,
+    /// Those of the move in hand.
+    hazards: Vec<Hazard>,
 }
 
 /// The values, the code of each part in the state being expanded, and the ways on from it. On a crowded
@@ -19,8 +21,9 @@ pub fn sketch<'w>(cx: Context<'_, 'w>) -> Result<(Builder<'w>, Vec<V>, Vec<Trans
     let mut counters =
         || cx.world.rules.kinds.iter().map(|_| lower.counter(Range::new(0, 2), FALSE)).collect();
     let (relocations, removals) = (counters(), counters());
-    lower.sketching = Some(Sketching { relocations, removals, transitions: Vec::new() });
+    lower.sketching = Some(Sketching { relocations, removals, transitions: Vec::new(), hazards: Vec::new() });
     lower.moves();
+    lower.close_hazards();
     let gap = lower.gap_code();
     lower.codes.extend(gap);
     let transitions = lower.sketching.map_or(Vec::new(), |sketching| sketching.transitions);
@@ -46,6 +49,30 @@ impl Lower<'_, '_> {
         }
     }
 
+    pub fn note_hazard(&mut self, site: usize, condition: V) {
+        if self.sketching.is_some() {
+            let hazard = Hazard { fault: self.sites[site].clone(), reached: self.here_if(TRUE), condition };
+            self.sketching.iter_mut().for_each(|sketching| sketching.hazards.push(hazard.clone()));
+        }
+    }
+
+    /// Ends a move. Its hazards get a transition that is never taken, since no successor may have followed them.
+    pub fn close_hazards(&mut self) {
+        let Some(Sketching { transitions, hazards, relocations, .. }) = &mut self.sketching else { return };
+        if !hazards.is_empty() {
+            let never = vec![0; relocations.len()];
+            transitions.push(Transition {
+                when: FALSE,
+                won: FALSE,
+                codes: Vec::new(),
+                cost: FALSE,
+                relocations: never.clone(),
+                removals: never,
+                hazards: std::mem::take(hazards),
+            });
+        }
+    }
+
     pub fn note_transition(&mut self, won: V, cost: V) {
         let (when, parts) = (self.here_if(TRUE), &self.cx.layout.parts);
         let mut codes = self.codes.clone();
@@ -66,6 +93,7 @@ impl Lower<'_, '_> {
                 cost: self.b.resolve(cost),
                 relocations,
                 removals,
+                hazards: sketching.hazards.clone(),
             });
             self.sketching = Some(sketching);
         }

@@ -8,7 +8,9 @@ use super::{Item, Lower};
 use crate::compile::Pass;
 use crate::compile::layout::Codec;
 use crate::ir::{Effect, Expansion, FALSE, Op, Range, Scratch, TRUE, V};
-use crate::rules::{Collide, Course, Event, Expr, ExprKind, KindSet, Offset, Rule, Stmt, StmtKind, Target};
+use crate::rules::{
+    Collide, Course, Event, Expr, ExprKind, KindSet, Offset, Reads, Rule, Stmt, StmtKind, Target,
+};
 use crate::world::{Board, Cell, EDGE};
 
 const MOST_PLACES: usize = 1 << 22;
@@ -215,17 +217,22 @@ impl Lower<'_, '_> {
 
     /// The first slot whose mover takes a lone step just as this one does.
     fn first_alike(&self, slot: usize) -> usize {
-        let slots = &self.cx.layout.slots;
-        let rules_of = |slot: usize| {
-            let rules = self.rules_for(KindSet::only(slots[slot].model.kind));
-            rules.filter(|rule| rule.event != Event::RestsOn)
-        };
-        let is_alike = |&other: &usize| {
-            slots[other].shape == slots[slot].shape
-                && self.most_cells(KindSet::only(slots[other].model.kind)) == 1
-                && rules_of(other).map(std::ptr::from_ref).eq(rules_of(slot).map(std::ptr::from_ref))
-        };
-        (0..slot).find(is_alike).filter(|_| rules_of(slot).all(treats_all_alike)).unwrap_or(slot)
+        let own = self.step_signature(slot);
+        (0..slot).find(|&other| own.is_some() && self.step_signature(other) == own).unwrap_or(slot)
+    }
+
+    /// All that a probe can see of a slot: the rules that fire for it, and what its kind may do.
+    /// `None` if a rule could tell it from another mover in any other way.
+    fn step_signature(&self, slot: usize) -> Option<(Vec<*const Rule>, [bool; 5])> {
+        let (usage, kind) = (self.cx.usage, self.cx.layout.slots[slot].model.kind);
+        let mut firing = Vec::new();
+        for rule in self.rules_for(KindSet::only(kind)).filter(|rule| rule.event != Event::RestsOn) {
+            // The type of a set may name kinds that the set itself leaves out.
+            let ExprKind::Kinds(subjects) = rule.subjects.kind else { return None };
+            firing.extend(subjects.has(kind).then_some(treats_all_alike(rule).then_some(rule as *const _)?));
+        }
+        let abilities = [usage.driven, usage.removed, usage.spawned, usage.leave_board, self.solid_kinds()];
+        (self.most_cells(KindSet::only(kind)) == 1).then(|| (firing, abilities.map(|kinds| kinds.has(kind))))
     }
 
     /// The outcome of a lone mover's step from each place, if it depends on nothing else and changes nothing else.
@@ -280,9 +287,11 @@ impl Lower<'_, '_> {
 fn treats_all_alike(rule: &Rule) -> bool {
     let is_subject = |expr: &Expr| matches!(expr.kind, ExprKind::Local(local) if local == rule.subject);
     let is_blind = |expr: &Expr| {
-        let mut is_blind = true;
-        expr.walk(&mut |part| is_blind &= part.ty.kinds().is_empty());
-        is_blind
+        !expr.mentions(&|part| {
+            let is_of_the_board =
+                matches!(part.reads(), Reads::Operands | Reads::Local(_) | Reads::Heading | Reads::Faces);
+            !is_of_the_board || !part.ty.kinds().is_empty()
+        })
     };
     let is_plain = |stmt: &Stmt| match &stmt.kind {
         StmtKind::Stop | StmtKind::Pass | StmtKind::Fail | StmtKind::Lose => true,
@@ -293,9 +302,7 @@ fn treats_all_alike(rule: &Rule) -> bool {
     };
     let target =
         if let Target::Cells(_, set) | Target::Movers(_, set) = &rule.target { Some(set) } else { None };
-    matches!(rule.subjects.kind, ExprKind::Kinds(_))
-        && rule.guard.iter().chain(target).all(is_blind)
-        && rule.body.iter().all(is_plain)
+    rule.guard.iter().chain(target).all(is_blind) && rule.body.iter().all(is_plain)
 }
 
 /// Joins single steps into whole slides.

@@ -5,7 +5,7 @@ use super::group::Seat;
 use super::movers::Cells;
 use super::{Bound, Item, Lower, One, Pool};
 use crate::ir::{FALSE, TRUE, V};
-use crate::rules::{Collide, Event, KindSet, Offset, Rule, Sort, Target, TileSet};
+use crate::rules::{Event, KindSet, Offset, Rule, Sort, Target, TileSet};
 use crate::world::EDGE;
 
 pub enum Stride {
@@ -56,11 +56,7 @@ impl Lower<'_, '_> {
     /// Whether a mover can be blocked by one that has yet to go the same way, and so pushes it.
     fn may_follow_closely(&self) -> bool {
         self.motion.as_ref().is_some_and(|motion| {
-            let cast = motion.cast;
-            let out_of_line =
-                self.most_cells(cast.kinds) > 1 || self.cx.world.board.is_wrapped() || cast.redirects;
-            let solid = !(cast.kinds & self.solid_kinds()).is_empty();
-            !motion.is_solo && solid && out_of_line && self.cx.world.rules.collide == Collide::LeaderFirst
+            !motion.is_solo && motion.cast.out_of_turn && !(motion.cast.kinds & self.solid_kinds()).is_empty()
         })
     }
 

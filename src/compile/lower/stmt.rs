@@ -21,6 +21,7 @@ impl Lower<'_, '_> {
         for stmt in stmts {
             if !self.is_dead() {
                 self.stmt(stmt);
+                self.blame(&stmt.span);
             }
         }
     }

@@ -9,7 +9,7 @@ use petgraph::graph::NodeIndex;
 use serde_json::{Value, json};
 
 use crate::analysis::{Findings, Moment, tour};
-use crate::budget::{Budget, Limit};
+use crate::budget::{Budget, Ceiling, Limit};
 use crate::diagnostic::printable;
 use crate::graph::StoredGraph;
 use crate::render::narrate::globals;
@@ -202,7 +202,7 @@ impl<'a, 'w> Film<'a, 'w> {
                 bytes += state.len();
                 states[node.index()] = state;
                 if bytes + losses.bytes + moves.bytes + self.places.bytes > MOST_BYTES {
-                    Err(Limit::Size)
+                    Err(Limit::from(Ceiling::Extra))
                 } else {
                     Ok(true)
                 }

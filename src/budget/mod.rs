@@ -1,46 +1,19 @@
 //! Limits on time, states and memory, and the one check of them.
 
+mod limit;
+
 use std::fmt;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 use std::time::{Duration, Instant};
+
+pub use limit::{Ceiling, Limit};
 
 /// The most ticks that one move or the setting up of one level takes, and how many more for each cell of the board.
 const MOST_TICKS: u64 = 100_000_000;
 const TICKS_A_CELL: u64 = 16;
 /// The clock is looked at once in so many ticks.
 const GLANCE: u64 = 256;
-
-/// Why work stopped before the answer was known.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-pub enum Limit {
-    /// The time allowed ran out.
-    Time,
-    /// The search reached more states than allowed.
-    States,
-    /// Going on would take more memory than allowed.
-    Memory,
-    /// The caller asked to stop.
-    Interrupted,
-    /// A set, a single move or the compiled rules grew past what carom can hold.
-    Size,
-    /// A total cost grew past what carom can hold.
-    Cost,
-}
-
-impl fmt::Display for Limit {
-    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        out.write_str(match self {
-            Self::Time => "the time limit was reached",
-            Self::States => "the limit on states was reached",
-            Self::Memory => "the memory limit was reached",
-            Self::Interrupted => "the search was interrupted",
-            Self::Size => "the rules are too large to work out on this level",
-            Self::Cost => "the total cost is too large to count",
-        })
-    }
-}
 
 /// Measures the memory of a whole process against its limit.
 pub trait Gauge: fmt::Debug + Sync + std::panic::RefUnwindSafe {
@@ -74,7 +47,21 @@ impl Budget {
 
     /// The same limits and one on work, for one position's moves or for setting a level up.
     pub fn for_one_move(&self, cells: usize) -> Self {
-        Self { most_ticks: Some(MOST_TICKS + TICKS_A_CELL * cells as u64), ..self.fork() }
+        self.metered(MOST_TICKS + TICKS_A_CELL * cells as u64)
+    }
+
+    /// The same limits, for at most so many ticks from now.
+    pub fn metered(&self, ticks: u64) -> Self {
+        Self { most_ticks: Some(self.most_ticks.map_or(ticks, |most| most.min(ticks))), ..self.fork() }
+    }
+
+    pub fn ticks(&self) -> u64 {
+        self.ticks.load(Relaxed)
+    }
+
+    /// Counts the work of a fork as its own.
+    pub fn join(&self, fork: &Self) {
+        self.ticks.fetch_add(fork.ticks(), Relaxed);
     }
 
     pub fn time_left(&self) -> Option<Duration> {
@@ -125,7 +112,7 @@ impl Budget {
         if ticks / GLANCE == before / GLANCE {
             Ok(())
         } else if self.most_ticks.is_some_and(|most| ticks > most) {
-            Err(Limit::Size)
+            Err(Ceiling::Steps.into())
         } else {
             self.check()
         }

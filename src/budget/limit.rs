@@ -1,0 +1,83 @@
+//! Why work stopped before the answer was known.
+
+use std::fmt;
+use std::sync::Arc;
+
+use crate::diagnostic::{Span, printable};
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Limit {
+    Time,
+    States,
+    Memory,
+    Interrupted,
+    /// With the place in the rules that passed it, if one is to blame.
+    Size(Ceiling, Option<Arc<Span>>),
+    /// A total cost grew past what carom can hold.
+    Cost,
+}
+
+/// One of carom's own limits on size. `docs/limits.md` gives the figures.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Ceiling {
+    Steps,
+    Members,
+    Movers,
+    ChangingCells,
+    StateWidth,
+    Program,
+    Successors,
+    /// Of something that a command can do without, such as a heuristic.
+    Extra,
+}
+
+impl Limit {
+    /// Blames a place for a limit on size, unless one within it has been blamed.
+    pub fn at(self, span: &Span) -> Self {
+        if let Self::Size(ceiling, None) = self {
+            Self::Size(ceiling, Some(span.clone().into()))
+        } else {
+            self
+        }
+    }
+
+    pub fn is_size(&self) -> bool {
+        matches!(self, Self::Size(..))
+    }
+}
+
+impl From<Ceiling> for Limit {
+    fn from(ceiling: Ceiling) -> Self {
+        Self::Size(ceiling, None)
+    }
+}
+
+impl fmt::Display for Limit {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.write_str(match self {
+            Self::Time => "the time limit was reached",
+            Self::States => "the limit on states was reached",
+            Self::Memory => "the memory limit was reached",
+            Self::Interrupted => "the search was interrupted",
+            Self::Size(..) => "the rules are too large to work out on this level",
+            Self::Cost => "the total cost is too large to count",
+        })?;
+        let Self::Size(ceiling, place) = self else { return Ok(()) };
+        let what = match ceiling {
+            Ceiling::Steps => "too many steps of work for one position",
+            Ceiling::Members => "too many members in a set",
+            Ceiling::Movers => "too many movers",
+            Ceiling::ChangingCells => "too many cells that can change",
+            Ceiling::StateWidth => "too many bits in a state",
+            Ceiling::Program => "too long a compiled program",
+            Ceiling::Successors => "too many ways to make one state's moves",
+            Ceiling::Extra => return Ok(()),
+        };
+        match place {
+            Some(span) => {
+                write!(out, " ({what}, at {}:{})", printable(&span.source.name), span.line_and_column().0)
+            }
+            None => write!(out, " ({what})"),
+        }
+    }
+}
