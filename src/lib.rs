@@ -48,11 +48,11 @@ mod files;
 #[cfg(feature = "cli")]
 mod generate;
 mod graph;
+mod host;
 mod ir;
 mod level;
 #[cfg(feature = "cli")]
 mod lsp;
-mod pages;
 mod render;
 mod replay;
 mod rules;

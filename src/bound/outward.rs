@@ -5,8 +5,8 @@
 
 use super::space::{BATCH, Space};
 use super::table::{UNREACHABLE, beyond};
+use crate::budget::filled;
 use crate::budget::{Budget, Limit};
-use crate::pages::filled;
 
 /// `None` if the distances from the wins are no bound.
 pub fn distances(space: &Space, budget: &Budget) -> Result<Option<Vec<u8>>, Limit> {

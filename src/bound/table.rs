@@ -4,9 +4,9 @@ use std::hint::select_unpredictable;
 use std::sync::Arc;
 
 use super::space::Space;
+use crate::budget::filled;
 use crate::budget::{Budget, Ceiling, Limit};
 use crate::ir::Edges;
-use crate::pages::filled;
 
 /// No win can be reached. Real distances are cut off just below it.
 pub const UNREACHABLE: u8 = u8::MAX;

@@ -5,9 +5,11 @@ mod limit;
 use std::fmt;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 pub use limit::{Ceiling, Limit};
+
+use crate::host::{Instant, ask_for_huge, default_memory};
 
 /// The most ticks that one move or the setting up of one level takes, and how many more for each cell of the board.
 const MOST_TICKS: u64 = 100_000_000;
@@ -143,36 +145,11 @@ impl Budget {
     }
 }
 
-/// Three quarters of the least that the machine, the container and the process's own limit allow.
-pub fn default_memory() -> u64 {
-    static BYTES: std::sync::OnceLock<u64> = std::sync::OnceLock::new();
-    *BYTES.get_or_init(|| {
-        // Threads and the allocator reserve far more address space than they use.
-        let space = address_space().map(|bytes| bytes / 3 * 2);
-        free_memory().into_iter().chain(space).min().unwrap_or(2 << 30) / 4 * 3
-    })
-}
-
-/// The least of what the machine has free and what each cgroup around the process allows.
-fn free_memory() -> Option<u64> {
-    use sysinfo::{ProcessRefreshKind, ProcessesToUpdate, System};
-    let (mut system, own) = (System::new().ok()?, sysinfo::get_current_pid().ok()?);
-    system.refresh_memory();
-    let nothing = ProcessRefreshKind::nothing().without_tasks();
-    _ = system.refresh_processes_specifics(ProcessesToUpdate::Some(&[own]), false, nothing);
-    let groups = [system.process(own).and_then(|own| own.cgroup_limits()), system.cgroup_limits()];
-    let allowed = groups.into_iter().flatten().map(|limits| limits.total_memory);
-    allowed.chain([system.available_memory()]).filter(|&bytes| bytes > 0).min()
-}
-
-/// The lesser of `ulimit -v` and `ulimit -d`.
-#[cfg(target_os = "linux")]
-pub fn address_space() -> Option<u64> {
-    use rustix::process::{Resource, getrlimit};
-    [Resource::As, Resource::Data].into_iter().filter_map(|resource| getrlimit(resource).current).min()
-}
-
-#[cfg(not(target_os = "linux"))]
-pub fn address_space() -> Option<u64> {
-    None
+/// So many copies of a value, in huge pages if they are many.
+pub fn filled<T: Clone>(value: T, length: usize) -> Result<Vec<T>, Limit> {
+    let mut memory = Vec::new();
+    memory.try_reserve_exact(length).map_err(|_| Limit::Memory)?;
+    ask_for_huge(memory.spare_capacity_mut());
+    memory.resize(length, value);
+    Ok(memory)
 }

@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Mutex, mpsc};
 
 use super::memory;
-use crate::budget::default_memory;
+use crate::host::default_memory;
 use crate::solve::Options;
 
 /// As much as the main thread has, since rules are worked out by recursion.

@@ -133,7 +133,7 @@ pub fn read_all(
         budget.allow_memory(length)?;
         bytes.try_reserve_exact(more as usize).map_err(|_| Limit::Memory)?;
         if bytes.is_empty() {
-            crate::pages::ask_for_huge(bytes.spare_capacity_mut());
+            crate::host::ask_for_huge(bytes.spare_capacity_mut());
         }
         from.by_ref().take(more).read_to_end(&mut bytes).map_err(|error| unreadable(name, &error))?;
         if (bytes.len() as u64) < length {

@@ -161,7 +161,7 @@ impl Table {
         // New pages come zeroed, and only when they are touched.
         let words = std::mem::take(&mut self.words).len();
         self.words = bytemuck::try_zeroed_vec(words).ok().filter(|_| words > 0).ok_or(Limit::Memory)?;
-        crate::pages::ask_for_huge(&self.words);
+        crate::host::ask_for_huge(&self.words);
         Ok(())
     }
 

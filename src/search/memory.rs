@@ -8,7 +8,7 @@ use crate::budget::Limit;
 pub fn zeroed(words: usize, huge_pages: bool) -> Result<Vec<AtomicU64>, Limit> {
     let memory: Vec<AtomicU64> = bytemuck::try_zeroed_vec(words).map_err(|()| Limit::Memory)?;
     if huge_pages {
-        crate::pages::ask_for_huge(&memory);
+        crate::host::ask_for_huge(&memory);
     }
     Ok(memory)
 }

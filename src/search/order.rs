@@ -1,7 +1,7 @@
 //! Putting a round in rough order, so that the successors of each batch lie close together in a bitmap.
 
-use super::worker::each_at_once;
 use crate::budget::Limit;
+use crate::host::each_at_once;
 
 /// Few enough piles that the end of each stays in the cache.
 const PILE_BITS: u32 = 11;
@@ -19,7 +19,7 @@ pub fn deal(lists: &[&[u64]], bits: u32, sorted: &mut Vec<u64>) -> Result<(), Li
         // New pages come zeroed, and the threads then share the work of first touching them.
         *sorted = Vec::new();
         *sorted = bytemuck::try_zeroed_vec(total + total / 4).map_err(|()| Limit::Memory)?;
-        crate::pages::ask_for_huge(sorted);
+        crate::host::ask_for_huge(sorted);
     }
     sorted.resize(total, 0);
     let (mut rest, mut places) =

@@ -4,9 +4,10 @@ use super::path::Trail;
 use super::queue::{Queue, pour};
 use super::store::Store;
 use super::view::View;
-use super::worker::{BATCH, Pile, Shift, Worker, each_at_once};
+use super::worker::{BATCH, Pile, Shift, Worker};
 use super::{Goal, Request, Searched, Shape, Verdict, order};
 use crate::budget::Limit;
+use crate::host::each_at_once;
 
 /// The most states that a thread keeps, and the most batches that it takes, between looks at the limits.
 const MOST_ROOM: usize = 1 << 20;

@@ -102,7 +102,8 @@ impl Store {
         let Shape { width: 1, last_bits, sparse, .. } = self.shape else { return None };
         let within = |most: usize, bits: u32| {
             (bits <= MOST_BITMAP_BITS)
-                .then(|| (1_u64 << bits).div_ceil(64) as usize)
+                .then(|| (1_u64 << bits).div_ceil(64))
+                .and_then(|words| usize::try_from(words).ok())
                 .filter(|&words| words <= most)
         };
         within(BITMAP_FACTOR * table, last_bits).map(|words| (words, None)).or_else(|| {

@@ -7,9 +7,9 @@ use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 
 use super::store::Store;
-use super::worker::each_at_once;
 use super::{Goal, Request, Searched, Shape, Sparse, Verdict, order, search};
 use crate::budget::{Budget, Limit};
+use crate::host::each_at_once;
 
 #[test]
 fn every_form_of_store_keeps_each_state_once() {

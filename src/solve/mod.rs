@@ -6,7 +6,6 @@ mod retrace;
 mod why;
 
 use std::hash::BuildHasher;
-use std::time::Instant;
 
 use itertools::Itertools;
 use rustc_hash::FxBuildHasher;
@@ -20,6 +19,7 @@ use crate::budget::{Budget, Limit};
 use crate::compile::{Machine, Purpose};
 use crate::diagnostic::Diagnostic;
 use crate::graph::{Scrutiny, StateGraph};
+use crate::host::Instant;
 use crate::replay::Steps;
 use crate::rules::{Reads, Rules};
 use crate::search::{Goal, Reduction, Request, Searched, Strategy, Verdict, search};

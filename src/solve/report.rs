@@ -2,10 +2,11 @@
 
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use crate::budget::{Budget, Gauge, Limit};
 use crate::diagnostic::Diagnostic;
+use crate::host::Instant;
 use crate::replay::Steps;
 use crate::world::Fault;
 

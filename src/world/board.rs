@@ -38,7 +38,7 @@ impl Board {
         let terrain = match rules.faces.len() {
             ..=NARROW_FACES => {
                 let faces = vec![0; places];
-                crate::pages::ask_for_huge(&faces);
+                crate::host::ask_for_huge(&faces);
                 Terrain::Narrow(faces)
             }
             _ => Terrain::Wide(vec![OFF_BOARD; places]),

@@ -10,7 +10,8 @@ use std::sync::{Once, OnceLock};
 pub use heap::{Allocator, used};
 
 use super::batch::STACK;
-use crate::budget::{Gauge, address_space, default_memory};
+use crate::budget::Gauge;
+use crate::host::{address_space, default_memory};
 use crate::solve::Options;
 
 /// About what the program takes before it does anything.

@@ -60,7 +60,7 @@ impl Adviser {
         let search = move || {
             _ = earlier.map(JoinHandle::join);
             let most = if options.max_memory.is_some() { u64::MAX } else { MEMORY };
-            let left = options.budget().max_memory.unwrap_or_else(crate::budget::default_memory);
+            let left = options.budget().max_memory.unwrap_or_else(crate::host::default_memory);
             // The game needs room too.
             let options = Options { max_memory: Some(most.min(left / 4 * 3)), ..options };
             let spent = totals[level.world.rules.minimize[0]];
