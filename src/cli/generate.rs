@@ -13,7 +13,7 @@ use super::making::Making;
 use super::progress::ProgressLine;
 use super::{Exit, Session, Stop, destination, output};
 use crate::diagnostic::Diagnostic;
-use crate::generate::{Case, Ending, Nearest, Recipe, Selection, Wish};
+use crate::generate::{Case, Distribution, Ending, Nearest, Selection, Spec};
 use crate::level::counted;
 use crate::render::cite;
 
@@ -59,7 +59,7 @@ pub struct Generate {
 /// Where the levels go.
 struct Shelf<'a> {
     args: &'a Generate,
-    recipe: &'a Recipe,
+    distribution: &'a Distribution,
     count: usize,
     /// The levels of a file that can't be begun until all are known.
     held: Vec<String>,
@@ -70,16 +70,16 @@ pub fn run(session: &Session, args: &Generate) -> Result<Exit, Stop> {
     if min_answer.zip(max_answer).is_some_and(|(least, most)| least > most) {
         return Err(Diagnostic::error("bad-call", "`--min-answer` is above `--max-answer`.").into());
     }
-    let recipe = args.making.recipe(session)?;
+    let distribution = args.making.distribution(session)?;
     session.catch_ctrl_c();
     let crew = args.making.crew(session, args.total_time);
     let selection = if args.mixed {
         Selection::Mixed(1)
     } else {
-        Selection::Wished(Wish { min_answer, max_answer, unique, every_rule })
+        Selection::Specified(Spec { min_answer, max_answer, unique, every_rule })
     };
-    let order = args.making.order(session, &recipe, selection, !args.no_bounds)?;
-    let mut shelf = Shelf { args, recipe: &recipe, count: 0, held: Vec::new() };
+    let order = args.making.order(session, &distribution, selection, !args.no_bounds)?;
+    let mut shelf = Shelf { args, distribution: &distribution, count: 0, held: Vec::new() };
     shelf.prepare()?;
     if args.count == 0 {
         return Ok(Exit::Answered);
@@ -157,7 +157,7 @@ impl Shelf<'_> {
 
     fn store(&mut self, case: &Case) -> Result<(), Stop> {
         self.count += 1;
-        let alone = self.recipe.file(&[case.text()]);
+        let alone = self.distribution.file(&[case.text()]);
         if let Some(folder) = &self.args.output {
             for (path, text) in
                 self.paths(folder, self.count).iter().zip([alone, case.spelled_answer() + "\n"])
@@ -169,7 +169,7 @@ impl Shelf<'_> {
             let status = if case.answer.is_some() { "solved" } else { "unsolvable" };
             let object = json!({ "level": self.count, "status": status, "answer": answer, "purpose": case.purpose, "text": alone });
             output::print(&output::json_line(&object))?;
-        } else if let Some(separator) = self.recipe.separator(case.text()) {
+        } else if let Some(separator) = self.distribution.separator(case.text()) {
             output::print_file(&format!("{}{alone}", if self.count > 1 { separator } else { "" }))?;
         } else {
             self.held.push(case.text().into());
@@ -185,7 +185,9 @@ impl Shelf<'_> {
                 folder.display()
             ));
         } else if !self.held.is_empty() {
-            output::print_file(&self.recipe.file(&self.held.iter().map(String::as_str).collect::<Vec<_>>()))?;
+            output::print_file(
+                &self.distribution.file(&self.held.iter().map(String::as_str).collect::<Vec<_>>()),
+            )?;
         }
         Ok(())
     }

@@ -12,7 +12,7 @@ use super::input::threads;
 use super::{Session, Stop, memory};
 use crate::budget::Limit;
 use crate::diagnostic::Diagnostic;
-use crate::generate::{Crew, Order, Recipe, Selection};
+use crate::generate::{Crew, Distribution, Selection, Series};
 use crate::level::{Drafts, Unloaded};
 use crate::solve::Options;
 
@@ -40,7 +40,7 @@ pub struct Making {
 }
 
 impl Making {
-    pub fn recipe(&self, session: &Session) -> Result<Recipe, Stop> {
+    pub fn distribution(&self, session: &Session) -> Result<Distribution, Stop> {
         let rules = session.rules(&self.puzzle, &self.settings)?;
         let mut like = Vec::new();
         if let Some(path) = &self.like {
@@ -59,16 +59,16 @@ impl Making {
                 })?);
             }
         }
-        Ok(Recipe::new(&rules, &like, self.seed))
+        Ok(Distribution::new(&rules, &like, self.seed))
     }
 
     pub fn order<'a>(
         &self,
         session: &Session,
-        recipe: &'a Recipe,
+        distribution: &'a Distribution,
         selection: Selection,
         bounds: bool,
-    ) -> Result<Order<'a>, Stop> {
+    ) -> Result<Series<'a>, Stop> {
         let whole = memory::options();
         let options = Options {
             max_states: Some(self.max_states.get()),
@@ -76,7 +76,7 @@ impl Making {
             bounds,
             ..whole
         };
-        Order::new(recipe, options, self.seed, selection, &session.interrupt).map_err(|refusal| {
+        Series::new(distribution, options, self.seed, selection, &session.interrupt).map_err(|refusal| {
             let error = Diagnostic::error(
                 "no-level",
                 format!("No valid level of `{}` could be drawn.", self.puzzle),

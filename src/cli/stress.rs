@@ -19,7 +19,7 @@ use super::solve::moves_text;
 use super::strays::Strays;
 use super::{Exit, Session, Stop, output};
 use crate::diagnostic::{Diagnostic, printable};
-use crate::generate::{Case, Crew, Disagreement, Ending, Order, Recipe, Selection};
+use crate::generate::{Case, Counterexample, Crew, Distribution, Ending, Selection, Series};
 use crate::level::counted;
 use crate::render::{Paper, story};
 use crate::solve::{Outcome, solve};
@@ -48,7 +48,7 @@ pub struct Stress {
 /// Runs the program once on each level.
 struct Examiner<'a> {
     program: Program<'a>,
-    recipe: &'a Recipe,
+    distribution: &'a Distribution,
     known: Mutex<HashMap<String, Option<Misstep>>>,
     /// Why the program could not be run. It ends the whole command.
     trouble: OnceLock<io::Error>,
@@ -62,7 +62,8 @@ impl Examiner<'_> {
         if remembered.is_some() || stop.load(Relaxed) {
             return remembered.flatten();
         }
-        let judged = self.program.judge(&self.recipe.file(&[case.text()]), &case.spelled_answer(), stop);
+        let judged =
+            self.program.judge(&self.distribution.file(&[case.text()]), &case.spelled_answer(), stop);
         match judged {
             _ if stop.load(Relaxed) => None,
             Ok(misstep) => known().entry(case.text().into()).or_insert(misstep).clone(),
@@ -89,17 +90,17 @@ impl Examiner<'_> {
 }
 
 pub fn run(session: &Session, args: &Stress) -> Result<Exit, Stop> {
-    let recipe = args.making.recipe(session)?;
+    let distribution = args.making.distribution(session)?;
     // The program is in a process group of its own, so it would outlive a signal that ended this one.
     session.catch_all_signals();
     let time = args.total_time.or(args.count.is_none().then_some(USUAL_TIME));
     let crew = args.making.crew(session, time);
     // Without bounds, the limit on states also keeps levels within reach of a plain search.
-    let order = args.making.order(session, &recipe, Selection::Mixed(usize::MAX), false)?;
+    let order = args.making.order(session, &distribution, Selection::Mixed(usize::MAX), false)?;
     let program = Program { words: &args.command, timeout: args.timeout, strays: Strays::adopt() };
     let examiner = Examiner {
         program,
-        recipe: &recipe,
+        distribution: &distribution,
         known: Mutex::default(),
         trouble: OnceLock::new(),
         interrupt: &session.interrupt,
@@ -126,24 +127,24 @@ pub fn run(session: &Session, args: &Stress) -> Result<Exit, Stop> {
             output::remark("Shrinking was interrupted, so there may be a smaller level.\n")
         }
     }
-    output::print_file(&recipe.file(&[smallest.case.text()]))?;
+    output::print_file(&distribution.file(&[smallest.case.text()]))?;
     output::remark(&account(&order, args, &smallest));
     Ok(Exit::Refuted)
 }
 
 /// The purpose of each level that was tried, and the first disagreement.
 fn look(
-    order: &Order,
+    order: &Series,
     crew: &Crew,
     examiner: &Examiner,
     count: usize,
-) -> (Vec<&'static str>, Option<Disagreement<Misstep>>, Ending) {
+) -> (Vec<&'static str>, Option<Counterexample<Misstep>>, Ending) {
     let (progress, began) = (ProgressLine::default(), Instant::now());
     let (mut tried, mut first, mut last_find) = (Vec::new(), None, began);
     let ending = order.fill(crew, &|case, stop| examiner.examine(case, stop), &mut |found| {
         if let Some((case, misstep)) = found {
             tried.push(case.purpose);
-            (first, last_find) = (misstep.map(|fault| Disagreement { case, fault }), Instant::now());
+            (first, last_find) = (misstep.map(|fault| Counterexample { case, fault }), Instant::now());
         }
         progress.show(began, || format!("{} tried", counted(tried.len(), "level")));
         if first.is_some() || tried.len() == count {
@@ -198,7 +199,11 @@ fn excerpt(text: &str, most_lines: usize) -> String {
 }
 
 /// Both answers, and the optimal solution.
-fn account(order: &Order, args: &Stress, Disagreement { case, fault }: &Disagreement<Misstep>) -> String {
+fn account(
+    order: &Series,
+    args: &Stress,
+    Counterexample { case, fault }: &Counterexample<Misstep>,
+) -> String {
     let (level, unsolvable) = (case.level(), if case.answer.is_none() { " (unsolvable)" } else { "" });
     let printed = excerpt(&fault.output, 5);
     let after = if printed.is_empty() { String::new() } else { format!(", after printing {printed}") };

@@ -1,8 +1,8 @@
-//! Drawing a sketch at random.
+//! Drawing an editable level at random.
 
-use super::Recipe;
+use super::Distribution;
+use super::editable::{EditableLevel, Spot, Token};
 use super::random::Random;
-use super::sketch::{Sketch, Spot, Token};
 use super::stock::{Amount, Stock};
 use crate::rules::{InputItem, Piece, Ways};
 use crate::world::Picture;
@@ -10,11 +10,11 @@ use crate::world::Picture;
 /// How many places are tried for a thing of several cells.
 const TRIES: usize = 24;
 
-/// A sketch being drawn.
+/// An editable level being drawn.
 struct Canvas<'a> {
-    recipe: &'a Recipe,
+    distribution: &'a Distribution,
     random: &'a mut Random,
-    sketch: Sketch,
+    editable: EditableLevel,
     /// The cells on which nothing is drawn yet, shuffled.
     free: Vec<Spot>,
 }
@@ -34,8 +34,8 @@ impl Manner {
     pub const ROOMY: Self = Self { sizes: (50, 100), ..Self::USUAL };
 }
 
-impl Recipe {
-    pub(super) fn draw(&self, random: &mut Random, manner: Manner) -> Option<Sketch> {
+impl Distribution {
+    pub(super) fn draw(&self, random: &mut Random, manner: Manner) -> Option<EditableLevel> {
         let numbers = self.numbers.iter().enumerate().map(|(id, range)| {
             let (least, most) = range.clone().into_inner();
             let (from, to) = if self.sizing.contains(&id) { manner.sizes } else { Manner::USUAL.sizes };
@@ -52,16 +52,16 @@ impl Recipe {
         random: &mut Random,
         numbers: Vec<i64>,
         is_crowded: bool,
-    ) -> Option<Sketch> {
-        let mut sketch = Sketch::filled(&self.rules, self.size(&numbers)?, self.ground[0], numbers);
-        self.enclose(&mut sketch);
-        let mut free = self.interior(&sketch);
+    ) -> Option<EditableLevel> {
+        let mut editable = EditableLevel::filled(&self.rules, self.size(&numbers)?, self.ground[0], numbers);
+        self.enclose(&mut editable);
+        let mut free = self.interior(&editable);
         for &spot in &free {
-            sketch.paint(spot, *random.pick(&self.ground)?);
+            editable.paint(spot, *random.pick(&self.ground)?);
         }
         random.shuffle(&mut free);
         let (inside, cells) = (free.clone(), free.len() as i64);
-        let mut canvas = Canvas { recipe: self, random, sketch, free };
+        let mut canvas = Canvas { distribution: self, random, editable, free };
         // What must be there goes first, and of that, what is hard to fit. A whole makes up what its parts leave.
         let mut stocks: Vec<_> = self.stocks.iter().collect();
         stocks.sort_by_key(|stock| match stock.amount {
@@ -71,7 +71,7 @@ impl Recipe {
             _ => (2, !stock.is_of_movers()),
         });
         for stock in stocks {
-            let drawn = if stock.parts.is_empty() { 0 } else { stock.count(&canvas.sketch, &inside) };
+            let drawn = if stock.parts.is_empty() { 0 } else { stock.count(&canvas.editable, &inside) };
             let count = (canvas.amount(stock, cells) - drawn).clamp(0, cells);
             canvas.scatter(stock, count as usize);
         }
@@ -80,7 +80,7 @@ impl Recipe {
         }
         canvas.put_fences();
         canvas.take_pictures();
-        Some(canvas.sketch)
+        Some(canvas.editable)
     }
 
     /// The cells of a random mover, or of a group of tiles, around a cell. Most are rectangles.
@@ -119,13 +119,13 @@ impl Canvas<'_> {
             Amount::Share(share) => part(*share),
             Amount::Stated(ends) => match ends
                 .each_ref()
-                .map(|end| self.recipe.evaluate(end, &self.sketch.numbers))
+                .map(|end| self.distribution.evaluate(end, &self.editable.numbers))
             {
                 [Some(least), Some(most)] => random.within(least..=most.min(least.saturating_add(4))).max(0),
                 _ => random.within(0..=4),
             },
             Amount::Open => {
-                let many = part(40 / (self.recipe.stocks.len() as i64).max(2));
+                let many = part(40 / (self.distribution.stocks.len() as i64).max(2));
                 if stock.is_of_movers() || random.one_in(2) { random.within(1..=3) } else { many }
             }
         }
@@ -149,7 +149,7 @@ impl Canvas<'_> {
         }
         let spots = (0..TRIES).find_map(|_| {
             let at = *self.random.pick(&self.free).filter(|_| size <= self.free.len())?;
-            Some(self.recipe.shape(self.random, size, at))
+            Some(self.distribution.shape(self.random, size, at))
                 .filter(|spots| spots.iter().all(|spot| self.free.contains(spot)))
         })?;
         self.free.retain(|spot| !spots.contains(spot));
@@ -169,12 +169,12 @@ impl Canvas<'_> {
                     .pop()
                     .or_else(|| self.free.pop())
                     .into_iter()
-                    .for_each(|spot| self.sketch.paint(spot, face)),
+                    .for_each(|spot| self.editable.paint(spot, face)),
                 Piece::Mover(kind, glyph) => {
-                    let size = self.recipe.mover_size(self.random, kind);
-                    let least = (*self.recipe.rules.kinds[kind].size.start()).max(1);
+                    let size = self.distribution.mover_size(self.random, kind);
+                    let least = (*self.distribution.rules.kinds[kind].size.start()).max(1);
                     let spots = self.take(size).or_else(|| self.take(least));
-                    self.sketch.tokens.extend(spots.map(|spots| Token { kind, glyph, spots }));
+                    self.editable.tokens.extend(spots.map(|spots| Token { kind, glyph, spots }));
                 }
             }
         }
@@ -184,7 +184,7 @@ impl Canvas<'_> {
         let is_strewn = |stock: &&Stock| {
             !stock.is_of_movers() && matches!(stock.amount, Amount::Share(1..) | Amount::Open)
         };
-        let strewn: Vec<_> = self.recipe.stocks.iter().filter(is_strewn).collect();
+        let strewn: Vec<_> = self.distribution.stocks.iter().filter(is_strewn).collect();
         if let Some(stock) = self.random.pick(&strewn) {
             let count = self.free.len() - self.random.below(self.free.len() / 2);
             self.scatter(stock, count);
@@ -192,22 +192,25 @@ impl Canvas<'_> {
     }
 
     fn put_fences(&mut self) {
-        let Some(share) = self.recipe.fences else { return };
-        let places: Vec<_> = self.sketch.fence_places().map(|(place, _)| place).collect();
-        self.sketch.fences.extend(places.into_iter().filter(|_| self.random.within(0..=99) < share));
+        let Some(share) = self.distribution.fences else { return };
+        let places: Vec<_> = self.editable.fence_places().map(|(place, _)| place).collect();
+        self.editable.fences.extend(places.into_iter().filter(|_| self.random.within(0..=99) < share));
     }
 
     /// A picture is a sample's, or else the board itself, which later edits then take apart.
     fn take_pictures(&mut self) {
-        let (recipe, sketch) = (self.recipe, &mut self.sketch);
-        for (item, _) in &recipe.rules.input.items {
+        let (distribution, editable) = (self.distribution, &mut self.editable);
+        for (item, _) in &distribution.rules.input.items {
             let InputItem::Picture(id, drawing) = item else { continue };
-            let size = recipe.stated_size(drawing, &sketch.numbers).unwrap_or((sketch.rows, sketch.cols));
-            let sample = self.random.pick(&recipe.samples).map(|sample| &sample.pictures[*id]);
+            let size = distribution
+                .stated_size(drawing, &editable.numbers)
+                .unwrap_or((editable.rows, editable.cols));
+            let sample = self.random.pick(&distribution.samples).map(|sample| &sample.pictures[*id]);
             let fits =
                 |picture: &&Picture| picture.iter().all(|(by, _)| by.rows < size.0 && by.cols < size.1);
             let sample = sample.filter(fits).filter(|_| self.random.one_in(3));
-            sketch.pictures[*id] = sample.cloned().unwrap_or_else(|| sketch.snapshot(&recipe.rules, size));
+            editable.pictures[*id] =
+                sample.cloned().unwrap_or_else(|| editable.snapshot(&distribution.rules, size));
         }
     }
 }

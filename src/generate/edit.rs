@@ -1,8 +1,8 @@
-//! Small random changes to a sketch.
+//! Small random changes to an editable level.
 
-use super::Recipe;
+use super::Distribution;
+use super::editable::{EditableLevel, Spot, Token};
 use super::random::Random;
-use super::sketch::{Sketch, Spot, Token};
 use super::stock::Amount;
 use crate::rules::{FaceId, KindId, Piece};
 
@@ -27,9 +27,9 @@ pub enum Edit {
 }
 
 pub struct Editor<'a> {
-    pub recipe: &'a Recipe,
+    pub distribution: &'a Distribution,
     pub random: &'a mut Random,
-    pub sketch: Sketch,
+    pub editable: EditableLevel,
     /// The cell to change. Without it, any.
     pub focus: Option<Spot>,
 }
@@ -50,7 +50,7 @@ impl Edit {
 
 impl Editor<'_> {
     /// Gives nothing if the edit does not apply.
-    pub fn edited(mut self, edit: Edit) -> Option<Sketch> {
+    pub fn edited(mut self, edit: Edit) -> Option<EditableLevel> {
         match edit {
             Edit::Toggle => self.toggle(),
             Edit::Twins => self.twins(),
@@ -62,11 +62,11 @@ impl Editor<'_> {
             Edit::Resize => self.resize(),
             Edit::Several => self.several(),
         }?;
-        Some(self.sketch)
+        Some(self.editable)
     }
 
     fn any_spot(&mut self) -> Option<Spot> {
-        self.random.pick(&self.recipe.interior(&self.sketch)).copied()
+        self.random.pick(&self.distribution.interior(&self.editable)).copied()
     }
 
     fn spot(&mut self) -> Option<Spot> {
@@ -75,13 +75,13 @@ impl Editor<'_> {
 
     /// A cell with a mover or a counted tile, if there is one.
     fn busy_spot(&mut self) -> Option<Spot> {
-        let mut spots = self.recipe.interior(&self.sketch);
-        spots.retain(|&spot| self.recipe.is_notable(&self.sketch, spot));
+        let mut spots = self.distribution.interior(&self.editable);
+        spots.retain(|&spot| self.distribution.is_notable(&self.editable, spot));
         self.focus.or_else(|| self.random.pick(&spots).copied()).or_else(|| self.any_spot())
     }
 
     fn beside(&mut self, (row, col): Spot) -> Spot {
-        let ways = self.recipe.rules.ways.directions();
+        let ways = self.distribution.rules.ways.directions();
         let way = ways[self.random.below(ways.len())];
         (row + way.rows, col + way.cols)
     }
@@ -97,43 +97,44 @@ impl Editor<'_> {
             Amount::Count(range) => u64::from(range.start() < range.end()),
             Amount::Stated(ends) => {
                 let [least, most] =
-                    ends.each_ref().map(|end| self.recipe.evaluate(end, &self.sketch.numbers));
+                    ends.each_ref().map(|end| self.distribution.evaluate(end, &self.editable.numbers));
                 u64::from(least.is_none() || least != most)
             }
             Amount::Open => 2,
         };
-        let mut weights: Vec<_> = self.recipe.stocks.iter().map(|stock| weight(&stock.amount)).collect();
-        weights.push(if self.recipe.ground.len() > 1 { 4 } else { 0 });
-        match self.recipe.stocks.get(self.random.weighted(&weights)) {
+        let mut weights: Vec<_> =
+            self.distribution.stocks.iter().map(|stock| weight(&stock.amount)).collect();
+        weights.push(if self.distribution.ground.len() > 1 { 4 } else { 0 });
+        match self.distribution.stocks.get(self.random.weighted(&weights)) {
             _ if weights.iter().all(|&weight| weight == 0) => None,
             Some(stock) => self.random.pick(&stock.usual).copied(),
-            None => self.random.pick(&self.recipe.ground).map(|&face| Piece::Face(face)),
+            None => self.random.pick(&self.distribution.ground).map(|&face| Piece::Face(face)),
         }
     }
 
     fn bears(&self, kind: KindId, face: FaceId) -> bool {
-        let rules = &self.recipe.rules;
+        let rules = &self.distribution.rules;
         let tile = |face: FaceId| rules.faces[face as usize].tile;
         tile(face) == 0 || rules.kinds[kind].glyphs.iter().any(|each| tile(each.on) == tile(face))
     }
 
     fn put(&mut self, token: Token) -> Option<()> {
         let fits = |&spot: &Spot| {
-            self.recipe.is_inside(&self.sketch, spot)
-                && self.sketch.token_at(spot).is_none()
-                && self.bears(token.kind, self.sketch.face(spot))
+            self.distribution.is_inside(&self.editable, spot)
+                && self.editable.token_at(spot).is_none()
+                && self.bears(token.kind, self.editable.face(spot))
         };
-        token.spots.iter().all(fits).then(|| self.sketch.tokens.push(token))
+        token.spots.iter().all(fits).then(|| self.editable.tokens.push(token))
     }
 
     fn draw(&mut self, piece: Piece, spot: Spot) -> Option<()> {
         match piece {
             Piece::Face(face) => {
-                self.recipe.is_inside(&self.sketch, spot).then(|| self.sketch.paint(spot, face))
+                self.distribution.is_inside(&self.editable, spot).then(|| self.editable.paint(spot, face))
             }
             Piece::Mover(kind, glyph) => {
-                let size = self.recipe.mover_size(self.random, kind);
-                let spots = self.recipe.shape(self.random, size, spot);
+                let size = self.distribution.mover_size(self.random, kind);
+                let spots = self.distribution.shape(self.random, size, spot);
                 self.put(Token { kind, glyph, spots })
             }
         }
@@ -141,22 +142,22 @@ impl Editor<'_> {
 
     fn toggle(&mut self) -> Option<()> {
         let spot = self.spot()?;
-        if let Some(at) = self.sketch.token_at(spot) {
-            self.sketch.tokens.remove(at);
+        if let Some(at) = self.editable.token_at(spot) {
+            self.editable.tokens.remove(at);
             return Some(());
         }
-        let piece = if self.recipe.is_ground(self.sketch.face(spot)) || self.random.one_in(4) {
+        let piece = if self.distribution.is_ground(self.editable.face(spot)) || self.random.one_in(4) {
             self.spare_piece()?
         } else {
-            Piece::Face(*self.random.pick(&self.recipe.ground)?)
+            Piece::Face(*self.random.pick(&self.distribution.ground)?)
         };
         self.draw(piece, spot)
     }
 
     fn twins(&mut self) -> Option<()> {
         if self.random.one_in(3) {
-            let face = self.busy_spot().map(|spot| self.sketch.face(spot))?;
-            self.sketch = self.recipe.without_face(&self.sketch, face);
+            let face = self.busy_spot().map(|spot| self.editable.face(spot))?;
+            self.editable = self.distribution.without_face(&self.editable, face);
             return Some(());
         }
         let piece = self.spare_piece()?;
@@ -168,8 +169,8 @@ impl Editor<'_> {
 
     fn exchange(&mut self) -> Option<()> {
         let from = self.spot()?;
-        let to = self.near_or_far(from).filter(|&to| self.recipe.is_inside(&self.sketch, to))?;
-        self.sketch.exchange(from, to);
+        let to = self.near_or_far(from).filter(|&to| self.distribution.is_inside(&self.editable, to))?;
+        self.editable.exchange(from, to);
         Some(())
     }
 
@@ -177,60 +178,61 @@ impl Editor<'_> {
         let from = self.busy_spot()?;
         let to = self.near_or_far(from)?;
         let moved = |spot: Spot| (spot.0 + to.0 - from.0, spot.1 + to.1 - from.1);
-        if let Some(at) = self.sketch.token_at(from) {
-            let token = self.sketch.tokens.remove(at);
+        if let Some(at) = self.editable.token_at(from) {
+            let token = self.editable.tokens.remove(at);
             return self.put(Token { spots: token.spots.iter().copied().map(moved).collect(), ..token });
         }
-        let (face, is_whole) = (self.sketch.face(from), self.random.one_in(3));
-        let mut group = self.recipe.interior(&self.sketch);
-        group.retain(|&spot| spot == from || (is_whole && self.sketch.face(spot) == face));
+        let (face, is_whole) = (self.editable.face(from), self.random.one_in(3));
+        let mut group = self.distribution.interior(&self.editable);
+        group.retain(|&spot| spot == from || (is_whole && self.editable.face(spot) == face));
         // The cell farthest along goes first, so that none lands on another of the group.
         if to > from {
             group.reverse();
         }
-        let is_inside = group.iter().all(|&spot| self.recipe.is_inside(&self.sketch, moved(spot)));
-        is_inside.then(|| group.into_iter().for_each(|spot| self.sketch.exchange_faces(spot, moved(spot))))
+        let is_inside = group.iter().all(|&spot| self.distribution.is_inside(&self.editable, moved(spot)));
+        is_inside.then(|| group.into_iter().for_each(|spot| self.editable.exchange_faces(spot, moved(spot))))
     }
 
     fn recast(&mut self) -> Option<()> {
         let spot = self.busy_spot()?;
-        let token = self.sketch.tokens.remove(self.sketch.token_at(spot)?);
-        let stock = self.recipe.stocks.iter().find(|stock| stock.has_token(&token))?;
+        let token = self.editable.tokens.remove(self.editable.token_at(spot)?);
+        let stock = self.distribution.stocks.iter().find(|stock| stock.has_token(&token))?;
         let piece = *self.random.pick(&stock.usual)?;
         let spot = if self.random.one_in(2) { spot } else { self.any_spot()? };
         self.draw(piece, spot)
     }
 
     fn fence(&mut self) -> Option<()> {
-        self.recipe.fences.filter(|&share| share > 0)?;
+        self.distribution.fences.filter(|&share| share > 0)?;
         let places: Vec<_> = self
-            .sketch
+            .editable
             .fence_places()
-            .filter(|&(_, is_frame)| !(is_frame && self.recipe.is_framed))
+            .filter(|&(_, is_frame)| !(is_frame && self.distribution.is_framed))
             .collect();
         let (place, _) = *self.random.pick(&places)?;
         // Most places are open, so without this the fences would drift toward a half.
         let standing: Vec<_> =
-            places.iter().filter(|(place, _)| self.sketch.fences.contains(place)).collect();
+            places.iter().filter(|(place, _)| self.editable.fences.contains(place)).collect();
         match self.random.pick(&standing).filter(|_| self.random.one_in(2)) {
-            Some((place, _)) => self.sketch.fences.remove(place),
-            None => self.sketch.fences.insert(place),
+            Some((place, _)) => self.editable.fences.remove(place),
+            None => self.editable.fences.insert(place),
         }
         .then_some(())
     }
 
     fn number(&mut self) -> Option<()> {
-        let id = self.random.below(self.sketch.numbers.len());
-        (!self.recipe.is_size(id))
-            .then(|| self.sketch.numbers[id] = self.random.within(self.recipe.numbers[id].clone()))
+        let id = self.random.below(self.editable.numbers.len());
+        (!self.distribution.is_size(id))
+            .then(|| self.editable.numbers[id] = self.random.within(self.distribution.numbers[id].clone()))
     }
 
     fn resize(&mut self) -> Option<()> {
-        let resizings = self.recipe.resizings(&self.sketch, if self.random.one_in(3) { -1 } else { 1 });
+        let resizings =
+            self.distribution.resizings(&self.editable, if self.random.one_in(3) { -1 } else { 1 });
         let (numbers, gain) = self.random.pick(&resizings)?;
-        let rows = *self.random.pick(&self.recipe.splices(self.sketch.rows, gain.0))?;
-        let cols = *self.random.pick(&self.recipe.splices(self.sketch.cols, gain.1))?;
-        self.sketch = self.recipe.resized(&self.sketch, numbers, rows, cols);
+        let rows = *self.random.pick(&self.distribution.splices(self.editable.rows, gain.0))?;
+        let cols = *self.random.pick(&self.distribution.splices(self.editable.cols, gain.1))?;
+        self.editable = self.distribution.resized(&self.editable, numbers, rows, cols);
         Some(())
     }
 
@@ -245,17 +247,20 @@ impl Editor<'_> {
     }
 }
 
-impl Recipe {
+impl Distribution {
     /// Whether a cell holds a mover, or a tile that is counted rather than strewn.
-    pub(super) fn is_notable(&self, sketch: &Sketch, spot: Spot) -> bool {
+    pub(super) fn is_notable(&self, editable: &EditableLevel, spot: Spot) -> bool {
         let is_counted = |amount: &Amount| !matches!(amount, Amount::Share(_));
-        sketch.token_at(spot).is_some()
-            || self.stocks.iter().any(|stock| is_counted(&stock.amount) && stock.has_face(sketch.face(spot)))
+        editable.token_at(spot).is_some()
+            || self
+                .stocks
+                .iter()
+                .any(|stock| is_counted(&stock.amount) && stock.has_face(editable.face(spot)))
     }
 
-    pub(super) fn without_face(&self, sketch: &Sketch, face: FaceId) -> Sketch {
-        let mut cleared = sketch.clone();
-        let spots = self.interior(sketch).into_iter().filter(|&spot| sketch.face(spot) == face);
+    pub(super) fn without_face(&self, editable: &EditableLevel, face: FaceId) -> EditableLevel {
+        let mut cleared = editable.clone();
+        let spots = self.interior(editable).into_iter().filter(|&spot| editable.face(spot) == face);
         spots.for_each(|spot| cleared.paint(spot, self.ground[0]));
         cleared
     }

@@ -1,8 +1,8 @@
-//! From sketches to the text that a judge would give a program.
+//! From editable levels to the text that a judge would give a program.
 
 use std::sync::Arc;
 
-use super::sketch::Sketch;
+use super::editable::EditableLevel;
 use super::stock::{Stock, walk_meaning};
 use crate::level::{Level, level_text};
 use crate::rules::{COLS, DrawingStyle, ExprKind, InputItem, NumberId, Piece, ROWS, Rules, Subject};
@@ -51,8 +51,8 @@ impl Format {
     }
 
     /// One level, with the numbers that stand before the first.
-    pub fn level(&self, sketch: &Sketch, stocks: &[Stock]) -> String {
-        let (world, position) = self.labelled(sketch, stocks).stage(&self.rules);
+    pub fn level(&self, editable: &EditableLevel, stocks: &[Stock]) -> String {
+        let (world, position) = self.labelled(editable, stocks).stage(&self.rules);
         let text = level_text(&world, &position);
         if self.rules.input.board().style != DrawingStyle::Numbers {
             return text;
@@ -67,13 +67,13 @@ impl Format {
 
     /// Glyphs that mean nothing are given out in reading order. So movers that touch stay apart, and
     /// two levels never differ in their letters alone.
-    fn labelled(&self, sketch: &Sketch, stocks: &[Stock]) -> Sketch {
-        let mut sketch = sketch.clone();
-        sketch.tokens.sort_by_key(|token| token.spots.iter().min().copied());
+    fn labelled(&self, editable: &EditableLevel, stocks: &[Stock]) -> EditableLevel {
+        let mut editable = editable.clone();
+        editable.tokens.sort_by_key(|token| token.spots.iter().min().copied());
         for stock in stocks {
             let Subject::Kind(id) = stock.subject else { continue };
             if self.rules.kinds[id].glyph_field.is_none() {
-                let tokens = sketch
+                let tokens = editable
                     .tokens
                     .iter_mut()
                     .filter(|token| stock.pieces.contains(&Piece::Mover(token.kind, token.glyph)));
@@ -84,7 +84,7 @@ impl Format {
                 }
             }
         }
-        sketch
+        editable
     }
 
     pub fn separator(&self, level: &str) -> Option<&'static str> {

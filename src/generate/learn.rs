@@ -1,9 +1,9 @@
-//! Filling in a recipe from sample levels.
+//! Filling in a distribution from sample levels.
 
 use std::ops::RangeInclusive;
 
-use super::Recipe;
-use super::sketch::Sketch;
+use super::Distribution;
+use super::editable::EditableLevel;
 use super::stock::{Amount, Stock};
 use crate::rules::{COLS, FaceId, Hint, Piece, ROWS};
 
@@ -16,7 +16,7 @@ fn span(values: impl Iterator<Item = i64> + Clone) -> RangeInclusive<i64> {
     values.clone().min().unwrap_or(0)..=values.max().unwrap_or(0)
 }
 
-impl Recipe {
+impl Distribution {
     /// With `closely`, the samples override the hints. Without, they are loose examples of what the hints leave open.
     pub(super) fn learn(&mut self, closely: bool) {
         if self.samples.is_empty() {
@@ -59,7 +59,7 @@ impl Recipe {
     }
 
     fn common_border(&self) -> Option<FaceId> {
-        let outermost = |sample: &Sketch| {
+        let outermost = |sample: &EditableLevel| {
             let spots = sample.spots().filter(|&spot| sample.is_outermost(self.rules.ways, spot));
             spots.map(|spot| sample.face(spot)).collect::<Vec<_>>()
         };

@@ -1,4 +1,4 @@
-//! A series of distinct levels: those that meet a wish, or a mixture that is pointed at likely mistakes.
+//! A series of distinct levels: those that meet a spec, or a mixture that is pointed at likely mistakes.
 
 use std::ops::ControlFlow;
 use std::sync::atomic::AtomicBool;
@@ -6,12 +6,12 @@ use std::sync::{Arc, Mutex};
 
 use rustc_hash::FxHashSet;
 
-use super::aim::{Aim, Clause, MET};
-use super::climb::Climber;
+use super::climb::Scored;
 use super::draw::Manner;
+use super::generator::{Candidate, Generator};
+use super::objective::{Clause, MET, Objective};
 use super::random::Random;
-use super::workshop::{Specimen, Workshop};
-use super::{Crew, Ending, Recipe, Wish};
+use super::{Crew, Distribution, Ending, Spec};
 use crate::diagnostic::{Diagnostic, Span};
 use crate::level::Level;
 use crate::solve::Options;
@@ -19,7 +19,7 @@ use crate::solve::Options;
 /// A level, and what the rules answer.
 #[derive(Clone)]
 pub struct Case {
-    pub(super) specimen: Specimen,
+    pub(super) candidate: Candidate,
     /// `None` if it is unsolvable.
     pub answer: Option<i64>,
     pub(super) cost: i64,
@@ -29,11 +29,11 @@ pub struct Case {
 
 impl Case {
     pub fn text(&self) -> &str {
-        &self.specimen.text
+        &self.candidate.text
     }
 
     pub fn level(&self) -> &Level {
-        &self.specimen.level
+        &self.candidate.level
     }
 
     /// As `solve --format answer` prints it.
@@ -43,52 +43,57 @@ impl Case {
 }
 
 pub enum Selection {
-    Wished(Wish),
+    Specified(Spec),
     /// Each job gives at most so many levels, of one purpose.
     Mixed(usize),
 }
 
-/// The level that came nearest to a wish.
+/// The level that came nearest to a spec.
 pub struct Nearest {
     pub answer: Option<i64>,
     /// The moves and rules that it does without, if all were to be needed and its answer is in range.
     pub unneeded: Vec<Span>,
 }
 
-pub struct Order<'a> {
-    pub recipe: &'a Recipe,
+pub struct Series<'a> {
+    pub distribution: &'a Distribution,
     /// They must limit the states, since nothing else bounds a search.
     pub options: Options,
     pub seed: u64,
     selection: Selection,
-    nearest: Mutex<Option<Climber>>,
+    nearest: Mutex<Option<Scored>>,
 }
 
-impl Workshop<'_> {
+impl Generator<'_> {
     /// Nothing if the answer can't be found, or there is none and the hints promise one.
-    pub(super) fn case(&mut self, specimen: Specimen, purpose: &'static str) -> Option<Case> {
-        let solution = self.solve(&specimen.level.world, &specimen.level.drawn, false)?.solution;
+    pub(super) fn case(&mut self, candidate: Candidate, purpose: &'static str) -> Option<Case> {
+        let solution = self.solve(&candidate.level.world, &candidate.level.drawn, false)?.solution;
         let (answer, cost) = solution.map_or((None, 0), |solution| (Some(solution.answer), solution.cost));
-        (answer.is_some() || !self.recipe.is_solvable).then_some(Case { specimen, answer, cost, purpose })
+        (answer.is_some() || !self.distribution.is_solvable).then_some(Case {
+            candidate,
+            answer,
+            cost,
+            purpose,
+        })
     }
 }
 
-impl<'a> Order<'a> {
+impl<'a> Series<'a> {
     /// Fails if no valid level can be drawn at all, with the reason for one that was tried.
     pub fn new(
-        recipe: &'a Recipe,
+        distribution: &'a Distribution,
         options: Options,
         seed: u64,
         selection: Selection,
         stop: &Arc<AtomicBool>,
     ) -> Result<Self, Option<Diagnostic>> {
-        let mut workshop = Workshop::new(recipe, &options, Random::new(0, 0), stop);
+        let mut generator = Generator::new(distribution, &options, Random::new(0, 0), stop);
         let mut tries =
-            (0..50).map_while(|_| (workshop.effort < 2_000_000).then(|| workshop.fresh(Manner::USUAL)));
-        if tries.all(|level| level.is_none()) && !workshop.is_stopped() {
-            return Err(workshop.refusal());
+            (0..50).map_while(|_| (generator.effort < 2_000_000).then(|| generator.fresh(Manner::USUAL)));
+        if tries.all(|level| level.is_none()) && !generator.is_stopped() {
+            return Err(generator.refusal());
         }
-        Ok(Self { recipe, options, seed, selection, nearest: Mutex::new(None) })
+        Ok(Self { distribution, options, seed, selection, nearest: Mutex::new(None) })
     }
 
     /// Passes each new level to `take`, with what `try_out` made of it on a thread of the crew, until
@@ -100,10 +105,11 @@ impl<'a> Order<'a> {
         take: &mut dyn FnMut(Option<(Case, Option<T>)>) -> ControlFlow<Ending>,
     ) -> Ending {
         let work = |job, stop: &Arc<AtomicBool>| {
-            let mut workshop = Workshop::new(self.recipe, &self.options, Random::new(self.seed, job), stop);
+            let mut generator =
+                Generator::new(self.distribution, &self.options, Random::new(self.seed, job), stop);
             let cases = match &self.selection {
-                Selection::Wished(wish) => self.wished(&mut workshop, wish, job).into_iter().collect(),
-                Selection::Mixed(most) => workshop.pointed(job, *most),
+                Selection::Specified(spec) => self.specified(&mut generator, spec, job).into_iter().collect(),
+                Selection::Mixed(most) => generator.pointed(job, *most),
             };
             // Once something is found, the rest of the job is not needed.
             let mut is_found = false;
@@ -115,12 +121,12 @@ impl<'a> Order<'a> {
             tried.collect::<Vec<_>>()
         };
         let mut seen = FxHashSet::default();
-        if let Selection::Wished(_) = self.selection {
+        if let Selection::Specified(_) = self.selection {
             seen.extend(
-                self.recipe
+                self.distribution
                     .samples
                     .iter()
-                    .map(|sample| self.recipe.format.level(sample, &self.recipe.stocks)),
+                    .map(|sample| self.distribution.format.level(sample, &self.distribution.stocks)),
             );
         }
         crew.run(0..u64::MAX, &work, &mut |cases| {
@@ -130,48 +136,49 @@ impl<'a> Order<'a> {
         })
     }
 
-    fn wished(&self, workshop: &mut Workshop, wish: &Wish, job: u64) -> Option<Case> {
-        let aim = Aim::Wish(wish.clone());
-        if job % if wish.bounds_answer() { 4 } else { 16 } != 3 {
-            workshop.be_thrifty();
+    fn specified(&self, generator: &mut Generator, spec: &Spec, job: u64) -> Option<Case> {
+        let objective = Objective::Spec(spec.clone());
+        if job % if spec.bounds_answer() { 4 } else { 16 } != 3 {
+            generator.be_thrifty();
         }
-        let start = if wish.bounds_answer() {
-            let is_roomy = wish.min_answer.is_some() && job % 4 != 1;
-            workshop.start(&aim, if is_roomy { Manner::ROOMY } else { Manner::USUAL })?
+        let start = if spec.bounds_answer() {
+            let is_roomy = spec.min_answer.is_some() && job % 4 != 1;
+            generator.start(&objective, if is_roomy { Manner::ROOMY } else { Manner::USUAL })?
         } else {
             // Most random levels are dull.
-            let start = workshop.start(&Aim::Long, Manner::USUAL)?;
-            let longer = workshop.climb(start, &Aim::Long, 8);
-            workshop.climber(longer.specimen, &aim)?
+            let start = generator.start(&Objective::Long, Manner::USUAL)?;
+            let longer = generator.climb(start, &Objective::Long, 8);
+            generator.scored(longer.candidate, &objective)?
         };
         // Whether many short climbs or a few long ones do better is not known, so some are long.
-        let best = workshop.climb(start, &aim, 150 << ((job + 1).trailing_zeros() / 2).min(8));
-        if best.shortfall == MET {
-            return workshop.case(best.specimen, "as asked");
+        let best = generator.climb(start, &objective, 150 << ((job + 1).trailing_zeros() / 2).min(8));
+        if best.penalty == MET {
+            return generator.case(best.candidate, "as asked");
         }
         let mut nearest = self.nearest.lock().expect("no holder panics");
-        *nearest = nearest.take().into_iter().chain([best]).min_by_key(|climber| climber.shortfall);
+        *nearest = nearest.take().into_iter().chain([best]).min_by_key(|scored| scored.penalty);
         None
     }
 
     /// Of the climbs that failed, the best.
     pub fn nearest(&self) -> Option<Nearest> {
-        let level = self.nearest.lock().expect("no holder panics").take()?.specimen.level;
-        let mut workshop = Workshop::new(self.recipe, &self.options, Random::new(0, 0), &Arc::default());
-        let verdict = workshop.solve(&level.world, &level.drawn, false)?;
+        let level = self.nearest.lock().expect("no holder panics").take()?.candidate.level;
+        let mut generator =
+            Generator::new(self.distribution, &self.options, Random::new(0, 0), &Arc::default());
+        let verdict = generator.solve(&level.world, &level.drawn, false)?;
         let answer = verdict.solution.as_ref().map(|solution| solution.answer);
-        let matters = matches!((&self.selection, answer), (Selection::Wished(wish), Some(answer)) if wish.every_rule && wish.distance(answer) == 0);
-        let unneeded = if matters { workshop.unneeded(&level, &verdict) } else { Vec::new() };
+        let matters = matches!((&self.selection, answer), (Selection::Specified(spec), Some(answer)) if spec.every_rule && spec.distance(answer) == 0);
+        let unneeded = if matters { generator.unneeded(&level, &verdict) } else { Vec::new() };
         Some(Nearest {
             answer,
-            unneeded: unneeded.iter().map(|clause| clause.span(&self.recipe.rules)).collect(),
+            unneeded: unneeded.iter().map(|clause| clause.span(&self.distribution.rules)).collect(),
         })
     }
 }
 
 /// One kind of job in a mixture.
 struct Probe {
-    aim: Aim,
+    objective: Objective,
     purpose: &'static str,
     patience: u64,
     levels: usize,
@@ -179,33 +186,44 @@ struct Probe {
     is_random: bool,
 }
 
-impl Workshop<'_> {
+impl Generator<'_> {
     /// The jobs of one round.
     fn probes(&self, round: u64) -> Vec<Probe> {
-        let rules = &self.recipe.rules;
-        let probe = |aim, purpose, patience| Probe { aim, purpose, patience, levels: 3, is_random: false };
+        let rules = &self.distribution.rules;
+        let probe = |objective, purpose, patience| Probe {
+            objective,
+            purpose,
+            patience,
+            levels: 3,
+            is_random: false,
+        };
         let mut probes = vec![
-            Probe { is_random: true, levels: 8, ..probe(Aim::Any, "random", 0) },
-            Probe { is_random: true, levels: 32, ..probe(Aim::Wish(Wish::default()), "solvable", 8) },
-            probe(Aim::Unsolvable(1 << (round % 7)), "unsolvable", 30),
-            probe(Aim::Long, "long", 20 << (round % 3)),
+            Probe { is_random: true, levels: 8, ..probe(Objective::Any, "random", 0) },
+            Probe { is_random: true, levels: 32, ..probe(Objective::Spec(Spec::default()), "solvable", 8) },
+            probe(Objective::Unsolvable(1 << (round % 7)), "unsolvable", 30),
+            probe(Objective::Long, "long", 20 << (round % 3)),
         ];
         for measure in (0..rules.measures.len()).filter(|&id| rules.measures[id].limit.is_some()) {
-            probes.push(probe(Aim::PastLimit(measure, 0), "at a limit", 200));
-            probes.push(probe(Aim::PastLimit(measure, 1), "just past a limit", 200));
+            probes.push(probe(Objective::PastLimit(measure, 0), "at a limit", 200));
+            probes.push(probe(Objective::PastLimit(measure, 1), "just past a limit", 200));
         }
         if !rules.rules.is_empty() {
-            probes.push(probe(Aim::Firing, "with every rule firing", 60));
+            probes.push(probe(Objective::Firing, "with every rule firing", 60));
         }
         let mut clauses = Clause::moves_and_rules(rules);
         clauses.extend((0..rules.losses.len()).map(Clause::Loss));
         let turn = (3 * round % clauses.len().max(1) as u64) as usize;
         clauses.rotate_left(turn);
         probes.extend(
-            clauses.into_iter().take(3).map(|clause| probe(Aim::Needs(clause), "hanging on one rule", 40)),
+            clauses
+                .into_iter()
+                .take(3)
+                .map(|clause| probe(Objective::Needs(clause), "hanging on one rule", 40)),
         );
-        if self.recipe.is_solvable {
-            probes.retain(|probe| !matches!(probe.aim, Aim::Unsolvable(_) | Aim::PastLimit(_, 1..)));
+        if self.distribution.is_solvable {
+            probes.retain(|probe| {
+                !matches!(probe.objective, Objective::Unsolvable(_) | Objective::PastLimit(_, 1..))
+            });
         }
         probes
     }
@@ -213,31 +231,34 @@ impl Workshop<'_> {
     fn pointed(&mut self, job: u64, most: usize) -> Vec<Case> {
         let length = self.probes(0).len() as u64;
         let round = job / length;
-        let Probe { aim, purpose, patience, levels, is_random } =
+        let Probe { objective, purpose, patience, levels, is_random } =
             self.probes(round).swap_remove((job % length) as usize);
         // Small levels come first, since a small counterexample leaves little to shrink.
         let sizes = (0, [20, 40, 20, 100, 20, 100][(round % 6) as usize]);
-        let manner =
-            if matches!(aim, Aim::PastLimit(..)) { Manner::ROOMY } else { Manner { sizes, ..Manner::USUAL } };
+        let manner = if matches!(objective, Objective::PastLimit(..)) {
+            Manner::ROOMY
+        } else {
+            Manner { sizes, ..Manner::USUAL }
+        };
         // Some puzzles have no unsolvable level that a small search can prove so.
-        if !(matches!(aim, Aim::Unsolvable(_)) && round % 4 == 1) {
+        if !(matches!(objective, Objective::Unsolvable(_)) && round % 4 == 1) {
             self.be_thrifty();
         }
         // In so many of three, a level starts crowded.
-        let crowding = if is_random { 2 } else { usize::from(matches!(aim, Aim::Unsolvable(_))) };
+        let crowding = if is_random { 2 } else { usize::from(matches!(objective, Objective::Unsolvable(_))) };
         let (mut cases, mut last) = (Vec::new(), None);
         for _ in 0..most.min(levels) {
             last = match last.filter(|_| !is_random) {
-                Some(last) => self.variant(&last, &aim),
+                Some(last) => self.variant(&last, &objective),
                 None => {
                     let is_crowded = self.random.below(3) < crowding;
-                    self.start(&aim, Manner { is_crowded, ..manner })
-                        .map(|start| self.climb(start, &aim, patience))
+                    self.start(&objective, Manner { is_crowded, ..manner })
+                        .map(|start| self.climb(start, &objective, patience))
                 }
             };
-            let Some(Climber { specimen, shortfall }) = last.clone() else { break };
-            let is_met = shortfall == MET || (matches!(aim, Aim::Long) && shortfall[0] == 0);
-            cases.extend(self.case(specimen, if is_met { purpose } else { "random" }));
+            let Some(Scored { candidate, penalty }) = last.clone() else { break };
+            let is_met = penalty == MET || (matches!(objective, Objective::Long) && penalty[0] == 0);
+            cases.extend(self.case(candidate, if is_met { purpose } else { "random" }));
             if !is_met && !is_random {
                 break;
             }

@@ -2,7 +2,7 @@
 
 use std::ops::RangeInclusive;
 
-use super::sketch::{Sketch, Spot, Token};
+use super::editable::{EditableLevel, Spot, Token};
 use crate::rules::{
     Domain, DrawingStyle, Expr, ExprKind, FaceId, Glyph, Hint, InputItem, Piece, Rules, Setup, Subject,
 };
@@ -48,13 +48,13 @@ impl Stock {
         }
     }
 
-    /// How many a sketch has. Tiles count only on the given cells.
-    pub fn count(&self, sketch: &Sketch, spots: &[Spot]) -> i64 {
+    /// How many an editable level has. Tiles count only on the given cells.
+    pub fn count(&self, editable: &EditableLevel, spots: &[Spot]) -> i64 {
         if self.is_of_movers() {
-            sketch.tokens.iter().filter(|token| self.has_token(token)).count() as i64
+            editable.tokens.iter().filter(|token| self.has_token(token)).count() as i64
         } else {
             let counts = |face| self.has_face(face) || self.parts.contains(&Piece::Face(face));
-            spots.iter().filter(|&&spot| counts(sketch.face(spot))).count() as i64
+            spots.iter().filter(|&&spot| counts(editable.face(spot))).count() as i64
         }
     }
 }

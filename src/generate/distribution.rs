@@ -3,9 +3,9 @@
 use std::ops::RangeInclusive;
 use std::sync::Arc;
 
+use super::editable::{EditableLevel, Splice, Spot};
 use super::format::Format;
 use super::random::Random;
-use super::sketch::{Sketch, Splice, Spot};
 use super::stock::{Amount, Stock, piece_of_glyph, stocks};
 use crate::budget::Budget;
 use crate::level::{Draft, Level};
@@ -18,7 +18,7 @@ use crate::world::{Position, World};
 /// No larger board is drawn, whatever the hints say.
 const MOST_CELLS: i64 = 4_000_000;
 
-pub struct Recipe {
+pub struct Distribution {
     /// Without their requirements, so that a level that breaks one can be loaded and mended.
     pub(super) rules: Arc<Rules>,
     /// Those of the rules, then those of the hints.
@@ -39,20 +39,21 @@ pub struct Recipe {
     pub(super) fences: Option<i64>,
     /// Whether fences stand all round a lattice.
     pub(super) is_framed: bool,
-    pub(super) samples: Vec<Sketch>,
+    pub(super) samples: Vec<EditableLevel>,
 }
 
-impl Recipe {
+impl Distribution {
     /// Levels to be like take the place of the hints' numbers and amounts. The rule file's own levels
     /// only fill in what the hints leave open.
     pub fn new(rules: &Arc<Rules>, like: &[Level], seed: u64) -> Self {
         let own: Vec<_> = Draft::own(rules).filter_map(|draft| draft.load(&Budget::default()).ok()).collect();
         let samples = if like.is_empty() { &own } else { like };
-        let mut recipe = Self::hinted(rules, Format::new(rules, samples));
-        recipe.samples = samples.iter().map(|level| Sketch::of(&level.world, &level.drawn)).collect();
-        recipe.learn(!like.is_empty());
-        recipe.fix_shared_numbers(seed);
-        recipe
+        let mut distribution = Self::hinted(rules, Format::new(rules, samples));
+        distribution.samples =
+            samples.iter().map(|level| EditableLevel::of(&level.world, &level.drawn)).collect();
+        distribution.learn(!like.is_empty());
+        distribution.fix_shared_numbers(seed);
+        distribution
     }
 
     fn hinted(rules: &Arc<Rules>, format: Format) -> Self {
@@ -82,7 +83,7 @@ impl Recipe {
             ROWS | COLS => 1..=i64::MAX,
             _ => 1..=4,
         };
-        let mut recipe = Self {
+        let mut distribution = Self {
             rules: Arc::new(Rules { requirements: Vec::new(), ..Rules::clone(rules) }),
             requirements: rules.requirements.iter().map(|each| each.condition.clone()).collect(),
             is_solvable: false,
@@ -99,22 +100,24 @@ impl Recipe {
         };
         for hint in &rules.notes.hints {
             match hint {
-                Hint::Number(id, range) => recipe.numbers[*id] = range.clone(),
-                Hint::Fences(share) => recipe.fences = recipe.fences.and(Some(*share)),
-                Hint::Border(subject) => recipe.border = face_of(*subject),
-                Hint::Require(condition) => recipe.requirements.push(condition.clone()),
-                Hint::Solvable => recipe.is_solvable = true,
+                Hint::Number(id, range) => distribution.numbers[*id] = range.clone(),
+                Hint::Fences(share) => distribution.fences = distribution.fences.and(Some(*share)),
+                Hint::Border(subject) => distribution.border = face_of(*subject),
+                Hint::Require(condition) => distribution.requirements.push(condition.clone()),
+                Hint::Solvable => distribution.is_solvable = true,
                 Hint::Count(..) | Hint::Share(..) => {}
             }
         }
         // With `grid n by n`, a hint about the rows says what `n` should be.
-        let sides =
-            [ROWS, COLS].into_iter().filter(|&id| !recipe.sizing.contains(&id) && recipe.is_hinted(id));
-        if let Some(longest) = sides.map(|id| *recipe.numbers[id].end()).max() {
-            let open: Vec<_> = recipe.sizing.iter().copied().filter(|&id| !recipe.is_hinted(id)).collect();
-            open.into_iter().for_each(|id| recipe.numbers[id] = 1..=longest);
+        let sides = [ROWS, COLS]
+            .into_iter()
+            .filter(|&id| !distribution.sizing.contains(&id) && distribution.is_hinted(id));
+        if let Some(longest) = sides.map(|id| *distribution.numbers[id].end()).max() {
+            let open: Vec<_> =
+                distribution.sizing.iter().copied().filter(|&id| !distribution.is_hinted(id)).collect();
+            open.into_iter().for_each(|id| distribution.numbers[id] = 1..=longest);
         }
-        recipe
+        distribution
     }
 
     /// The numbers that stand before the first level are the same for all.
@@ -171,13 +174,13 @@ impl Recipe {
     }
 
     /// The cells that may be edited.
-    pub(super) fn interior(&self, sketch: &Sketch) -> Vec<Spot> {
-        sketch.spots().filter(|&spot| self.is_inside(sketch, spot)).collect()
+    pub(super) fn interior(&self, editable: &EditableLevel) -> Vec<Spot> {
+        editable.spots().filter(|&spot| self.is_inside(editable, spot)).collect()
     }
 
-    pub(super) fn is_inside(&self, sketch: &Sketch, spot: Spot) -> bool {
-        sketch.face(spot) != OFF_BOARD
-            && !(self.border.is_some() && sketch.is_outermost(self.rules.ways, spot))
+    pub(super) fn is_inside(&self, editable: &EditableLevel, spot: Spot) -> bool {
+        editable.face(spot) != OFF_BOARD
+            && !(self.border.is_some() && editable.is_outermost(self.rules.ways, spot))
     }
 
     pub(super) fn is_ground(&self, face: FaceId) -> bool {
@@ -185,36 +188,37 @@ impl Recipe {
     }
 
     /// Draws the border and the frame, and makes `rows` and `cols` true.
-    pub(super) fn enclose(&self, sketch: &mut Sketch) {
+    pub(super) fn enclose(&self, editable: &mut EditableLevel) {
         if let Some(border) = self.border {
-            let outermost: Vec<_> = sketch.spots().filter(|&spot| !self.is_inside(sketch, spot)).collect();
-            outermost.into_iter().for_each(|spot| sketch.paint(spot, border));
+            let outermost: Vec<_> =
+                editable.spots().filter(|&spot| !self.is_inside(editable, spot)).collect();
+            outermost.into_iter().for_each(|spot| editable.paint(spot, border));
         }
         if self.fences.is_some() && self.is_framed {
             let frame: Vec<_> =
-                sketch.fence_places().filter_map(|(place, is_frame)| is_frame.then_some(place)).collect();
-            sketch.fences.extend(frame);
+                editable.fence_places().filter_map(|(place, is_frame)| is_frame.then_some(place)).collect();
+            editable.fences.extend(frame);
         }
-        for (id, length) in [(ROWS, sketch.rows), (COLS, sketch.cols)] {
+        for (id, length) in [(ROWS, editable.rows), (COLS, editable.cols)] {
             if !self.sizing.contains(&id) {
-                sketch.numbers[id] = length;
+                editable.numbers[id] = length;
             }
         }
     }
 
     /// The numbers of each board that is one step larger, or with a `sign` of -1 smaller, and the
     /// rows and columns that it gains.
-    pub(super) fn resizings(&self, sketch: &Sketch, sign: i64) -> Vec<(Vec<i64>, Spot)> {
+    pub(super) fn resizings(&self, editable: &EditableLevel, sign: i64) -> Vec<(Vec<i64>, Spot)> {
         let mut groups: Vec<&[NumberId]> = self.sizing.chunks(1).collect();
         groups.extend((self.sizing.len() > 1).then_some(&self.sizing[..]));
         // The rows of a six-way board alternate, so it changes by two.
         let steps: &[i64] = if self.rules.ways == Ways::Six { &[1, 2] } else { &[1] };
         let resizing = |group: &[NumberId], step: i64| {
-            let mut numbers = sketch.numbers.clone();
+            let mut numbers = editable.numbers.clone();
             group.iter().for_each(|&id| numbers[id] += sign * step);
-            let (old, new) = (self.size(&sketch.numbers)?, self.size(&numbers)?);
+            let (old, new) = (self.size(&editable.numbers)?, self.size(&numbers)?);
             let gain = (new.0 - old.0, new.1 - old.1);
-            (sketch.rows + gain.0 > 0 && sketch.cols + gain.1 > 0).then_some((numbers, gain))
+            (editable.rows + gain.0 > 0 && editable.cols + gain.1 > 0).then_some((numbers, gain))
         };
         steps.iter().flat_map(|&step| groups.iter().filter_map(move |group| resizing(group, step))).collect()
     }
@@ -226,26 +230,32 @@ impl Recipe {
         places.map(|at| Splice { at, lines }).collect()
     }
 
-    pub(super) fn resized(&self, sketch: &Sketch, numbers: &[i64], rows: Splice, cols: Splice) -> Sketch {
-        let mut resized = sketch.spliced(&self.rules, rows, cols, self.ground[0]);
+    pub(super) fn resized(
+        &self,
+        editable: &EditableLevel,
+        numbers: &[i64],
+        rows: Splice,
+        cols: Splice,
+    ) -> EditableLevel {
+        let mut resized = editable.spliced(&self.rules, rows, cols, self.ground[0]);
         resized.numbers = numbers.to_vec();
         self.enclose(&mut resized);
         resized
     }
 
-    /// Whether a sketch keeps to the numbers and counts. While shrinking, it may have too few of a thing.
-    pub(super) fn allows(&self, sketch: &Sketch, is_shrinking: bool) -> bool {
-        let numbers = self.numbers.iter().zip(&sketch.numbers).enumerate().all(|(id, (range, number))| {
+    /// Whether an editable level keeps to the numbers and counts. While shrinking, it may have too few of a thing.
+    pub(super) fn allows(&self, editable: &EditableLevel, is_shrinking: bool) -> bool {
+        let numbers = self.numbers.iter().zip(&editable.numbers).enumerate().all(|(id, (range, number))| {
             (if is_shrinking { self.floor(id) } else { *range.start() }..=*range.end()).contains(number)
         });
-        let interior = self.interior(sketch);
+        let interior = self.interior(editable);
         numbers
             && self.stocks.iter().all(|stock| match &stock.amount {
                 Amount::Count(range) => {
-                    let count = stock.count(sketch, &interior);
+                    let count = stock.count(editable, &interior);
                     count <= *range.end() && (is_shrinking || count >= *range.start())
                 }
-                Amount::Share(0) => stock.count(sketch, &interior) == 0,
+                Amount::Share(0) => stock.count(editable, &interior) == 0,
                 _ => true,
             })
     }

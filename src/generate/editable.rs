@@ -18,7 +18,7 @@ pub struct Token {
 }
 
 #[derive(Clone, Debug)]
-pub struct Sketch {
+pub struct EditableLevel {
     pub rows: i64,
     pub cols: i64,
     /// Row by row.
@@ -52,7 +52,7 @@ impl Splice {
     }
 }
 
-impl Sketch {
+impl EditableLevel {
     /// A board all of one face.
     pub fn filled(rules: &Rules, (rows, cols): Spot, face: FaceId, numbers: Vec<i64>) -> Self {
         let is_gap = |index: i64| rules.ways == Ways::Six && (index / cols + index % cols) % 2 == 1;
@@ -196,7 +196,7 @@ impl Sketch {
         pieces.collect()
     }
 
-    /// The sketch with rows and columns put in or taken out. New cells have the face `blank`.
+    /// The editable level with rows and columns put in or taken out. New cells have the face `blank`.
     pub fn spliced(&self, rules: &Rules, rows: Splice, cols: Splice, blank: FaceId) -> Self {
         let size = (self.rows + rows.lines, self.cols + cols.lines);
         let mut result = Self::filled(rules, size, blank, self.numbers.clone());

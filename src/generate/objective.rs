@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use super::workshop::{Verdict, Workshop};
+use super::generator::{Generator, Verdict};
 use crate::analysis::{Part, Without, count_optimal, solve_without};
 use crate::diagnostic::Span;
 use crate::level::Level;
@@ -14,7 +14,7 @@ use crate::solve::Solution;
 
 /// What is asked of solvable levels.
 #[derive(Clone, Debug, Default)]
-pub struct Wish {
+pub struct Spec {
     pub min_answer: Option<i64>,
     pub max_answer: Option<i64>,
     /// There is exactly one optimal solution.
@@ -33,10 +33,10 @@ pub enum Clause {
 }
 
 #[derive(Clone, Debug)]
-pub enum Aim {
+pub enum Objective {
     /// Any level whose answer can be found.
     Any,
-    Wish(Wish),
+    Spec(Spec),
     /// As dear a solution as can be. It is never reached.
     Long,
     /// No solution, but so many states, so that it is not plain at once.
@@ -51,9 +51,9 @@ pub enum Aim {
 
 /// Earlier parts weigh more than later ones. The first is above 0 only if a level is solvable and
 /// shouldn't be, or the other way round.
-pub type Shortfall = [u64; 3];
+pub type Penalty = [u64; 3];
 
-pub const MET: Shortfall = [0; 3];
+pub const MET: Penalty = [0; 3];
 
 /// Of two unsolvable levels, the one with more states, up to so many, is taken to be nearer a solution.
 const LIVELY: u64 = 200;
@@ -75,7 +75,7 @@ impl Clause {
     }
 }
 
-impl Wish {
+impl Spec {
     pub fn bounds_answer(&self) -> bool {
         self.min_answer.is_some() || self.max_answer.is_some()
     }
@@ -86,7 +86,7 @@ impl Wish {
     }
 }
 
-fn stuck(verdict: &Verdict) -> Shortfall {
+fn stuck(verdict: &Verdict) -> Penalty {
     [1, LIVELY.saturating_sub(verdict.states), 0]
 }
 
@@ -94,28 +94,30 @@ pub fn total(solution: &Solution, measure: MeasureId) -> i64 {
     solution.totals[measure]
 }
 
-impl Workshop<'_> {
+impl Generator<'_> {
     /// Gives nothing if a search passes the limit on states.
-    pub fn assess(&mut self, level: &Level, aim: &Aim) -> Option<Shortfall> {
-        let verdict = match aim {
-            Aim::PastLimit(..) => self.solve_unlimited(level)?,
-            _ => self.solve(&level.world, &level.drawn, matches!(aim, Aim::Firing))?,
+    pub fn assess(&mut self, level: &Level, objective: &Objective) -> Option<Penalty> {
+        let verdict = match objective {
+            Objective::PastLimit(..) => self.solve_unlimited(level)?,
+            _ => self.solve(&level.world, &level.drawn, matches!(objective, Objective::Firing))?,
         };
-        Some(match (aim, &verdict.solution) {
-            (_, None) if self.recipe.is_solvable => stuck(&verdict),
-            (Aim::Any, _) => MET,
+        Some(match (objective, &verdict.solution) {
+            (_, None) if self.distribution.is_solvable => stuck(&verdict),
+            (Objective::Any, _) => MET,
             // A level with a dear solution is more easily blocked.
-            (Aim::Unsolvable(_), Some(solution)) => [1, i64::MAX.abs_diff(solution.cost), 0],
-            (Aim::Unsolvable(states), None) => [0, states.saturating_sub(verdict.states), 0],
-            (Aim::Needs(clause), _) if self.needs(level, clause, &verdict) => MET,
+            (Objective::Unsolvable(_), Some(solution)) => [1, i64::MAX.abs_diff(solution.cost), 0],
+            (Objective::Unsolvable(states), None) => [0, states.saturating_sub(verdict.states), 0],
+            (Objective::Needs(clause), _) if self.needs(level, clause, &verdict) => MET,
             (_, None) => stuck(&verdict),
-            (Aim::Needs(_), Some(_)) => [0, 1, 0],
-            (Aim::Long, Some(solution)) => [0, i64::MAX.abs_diff(solution.cost), 1],
-            (Aim::Wish(wish), Some(solution)) => self.against_wish(level, wish, solution.answer, &verdict)?,
-            (&Aim::PastLimit(measure, excess), Some(solution)) => {
+            (Objective::Needs(_), Some(_)) => [0, 1, 0],
+            (Objective::Long, Some(solution)) => [0, i64::MAX.abs_diff(solution.cost), 1],
+            (Objective::Spec(spec), Some(solution)) => {
+                self.against_wish(level, spec, solution.answer, &verdict)?
+            }
+            (&Objective::PastLimit(measure, excess), Some(solution)) => {
                 [0, total(solution, measure).abs_diff(level.world.limits[measure]?.saturating_add(excess)), 0]
             }
-            (Aim::Firing, Some(solution)) => [0, self.unfired(level, solution)?, 0],
+            (Objective::Firing, Some(solution)) => [0, self.unfired(level, solution)?, 0],
         })
     }
 
@@ -128,17 +130,17 @@ impl Workshop<'_> {
     fn against_wish(
         &mut self,
         level: &Level,
-        wish: &Wish,
+        spec: &Spec,
         answer: i64,
         verdict: &Verdict,
-    ) -> Option<Shortfall> {
+    ) -> Option<Penalty> {
         let is_won_at_once = verdict.states <= 1 && verdict.solution.as_ref()?.cost == 0;
-        let distance = if wish.bounds_answer() { wish.distance(answer) } else { is_won_at_once.into() };
+        let distance = if spec.bounds_answer() { spec.distance(answer) } else { is_won_at_once.into() };
         if distance > 0 {
             return Some([0, distance, 0]);
         }
-        let unneeded = if wish.every_rule { self.unneeded(level, verdict).len() as u64 } else { 0 };
-        let others = if wish.unique {
+        let unneeded = if spec.every_rule { self.unneeded(level, verdict).len() as u64 } else { 0 };
+        let others = if spec.unique {
             count_optimal(&level.world, &level.drawn, &self.options).ok()?.checked_sub(1)?
         } else {
             0

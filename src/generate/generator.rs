@@ -1,15 +1,15 @@
-//! One job's tools: turning sketches into valid levels, solving them, and counting the effort.
+//! One job's tools: turning editable levels into valid levels, solving them, and counting the effort.
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use rustc_hash::FxHashSet;
 
-use super::Recipe;
+use super::Distribution;
 use super::draw::Manner;
 use super::edit::{Edit, Editor};
+use super::editable::{EditableLevel, Spot};
 use super::random::Random;
-use super::sketch::{Sketch, Spot};
 use super::stock::Amount;
 use crate::diagnostic::{Diagnostic, Source, Span};
 use crate::level::{Draft, Level, Unloaded, unmet};
@@ -30,10 +30,10 @@ const ARRANGING: usize = 300;
 
 /// A valid level. Its text is the truth: the rest was read from it.
 #[derive(Clone)]
-pub struct Specimen {
+pub struct Candidate {
     pub text: String,
     pub level: Level,
-    pub sketch: Sketch,
+    pub editable: EditableLevel,
 }
 
 /// What a search proved.
@@ -42,8 +42,8 @@ pub struct Verdict {
     pub states: u64,
 }
 
-pub struct Workshop<'a> {
-    pub recipe: &'a Recipe,
+pub struct Generator<'a> {
+    pub distribution: &'a Distribution,
     pub options: Options,
     pub random: Random,
     pub effort: u64,
@@ -51,13 +51,18 @@ pub struct Workshop<'a> {
     pub room: Option<usize>,
 }
 
-impl<'a> Workshop<'a> {
+impl<'a> Generator<'a> {
     /// The job ends soon after `stop` is set, and what it returns then is not to be relied on.
-    pub fn new(recipe: &'a Recipe, options: &Options, random: Random, stop: &Arc<AtomicBool>) -> Self {
+    pub fn new(
+        distribution: &'a Distribution,
+        options: &Options,
+        random: Random,
+        stop: &Arc<AtomicBool>,
+    ) -> Self {
         let interrupt = Some(Arc::clone(stop));
         let options =
             Options { timeout: None, threads: 1, moves: false, progress: None, interrupt, ..options.clone() };
-        Self { recipe, options, random, effort: 0, room: None }
+        Self { distribution, options, random, effort: 0, room: None }
     }
 
     /// Lowers the limit on states. Most jobs do, since a few large searches cost as much as many small ones.
@@ -69,12 +74,12 @@ impl<'a> Workshop<'a> {
         self.options.interrupt.as_ref().is_some_and(|stop| stop.load(Relaxed))
     }
 
-    fn load(&mut self, sketch: &Sketch) -> Result<Specimen, Unloaded> {
-        self.effort += LOADING + (sketch.rows * sketch.cols) as u64;
-        let text = self.recipe.format.level(sketch, &self.recipe.stocks);
+    fn load(&mut self, editable: &EditableLevel) -> Result<Candidate, Unloaded> {
+        self.effort += LOADING + (editable.rows * editable.cols) as u64;
+        let text = self.distribution.format.level(editable, &self.distribution.stocks);
         let span = Span::whole(&Source::new("generated level", text.as_str()));
-        let level = Draft::only(&self.recipe.rules, &span).load(&self.options.budget())?;
-        Ok(Specimen { sketch: Sketch::of(&level.world, &level.drawn), text, level })
+        let level = Draft::only(&self.distribution.rules, &span).load(&self.options.budget())?;
+        Ok(Candidate { editable: EditableLevel::of(&level.world, &level.drawn), text, level })
     }
 
     /// Nothing if a condition holds, and otherwise the cells to blame.
@@ -83,18 +88,22 @@ impl<'a> Workshop<'a> {
         Some(cells.into_iter().map(|cell| level.world.board.row_col(cell)).collect())
     }
 
-    /// The level that a sketch gives, mended where it breaks a requirement.
-    pub fn admit(&mut self, mut sketch: Sketch) -> Option<Specimen> {
+    /// The level that an editable level gives, mended where it breaks a requirement.
+    pub fn admit(&mut self, mut editable: EditableLevel) -> Option<Candidate> {
         for _ in 0..MENDINGS {
-            let specimen = self.load(&sketch).ok()?;
-            match self.recipe.requirements.iter().find_map(|condition| self.blame(&specimen.level, condition))
+            let candidate = self.load(&editable).ok()?;
+            match self
+                .distribution
+                .requirements
+                .iter()
+                .find_map(|condition| self.blame(&candidate.level, condition))
             {
                 Some(culprits) if culprits.is_empty() => return None,
-                Some(culprits) => sketch = self.mended(specimen.sketch, &culprits),
+                Some(culprits) => editable = self.mended(candidate.editable, &culprits),
                 None => {
-                    let fits = self.room.is_none_or(|room| specimen.sketch.spots().count() <= room);
-                    return (fits && self.recipe.allows(&specimen.sketch, self.room.is_some()))
-                        .then_some(specimen);
+                    let fits = self.room.is_none_or(|room| candidate.editable.spots().count() <= room);
+                    return (fits && self.distribution.allows(&candidate.editable, self.room.is_some()))
+                        .then_some(candidate);
                 }
             }
         }
@@ -102,70 +111,87 @@ impl<'a> Workshop<'a> {
     }
 
     /// Makes each of some cells different.
-    fn mended(&mut self, mut sketch: Sketch, culprits: &[Spot]) -> Sketch {
-        let recipe = self.recipe;
-        let plentiful = recipe
+    fn mended(&mut self, mut editable: EditableLevel, culprits: &[Spot]) -> EditableLevel {
+        let distribution = self.distribution;
+        let plentiful = distribution
             .stocks
             .iter()
             .filter(|stock| !stock.is_of_movers() && !matches!(stock.amount, Amount::Stated(_)));
         let pieces: Vec<_> = plentiful.map(|stock| stock.usual[0]).collect();
         let cover = self.random.pick(&pieces).copied();
         let (under_movers, bare): (Vec<Spot>, _) =
-            culprits.iter().partition(|&&spot| sketch.token_at(spot).is_some());
+            culprits.iter().partition(|&&spot| editable.token_at(spot).is_some());
         for spot in bare {
             match cover {
-                Some(Piece::Face(face)) if recipe.is_ground(sketch.face(spot)) => sketch.paint(spot, face),
-                _ => sketch.paint(spot, recipe.ground[self.random.below(recipe.ground.len())]),
+                Some(Piece::Face(face)) if distribution.is_ground(editable.face(spot)) => {
+                    editable.paint(spot, face)
+                }
+                _ => editable.paint(spot, distribution.ground[self.random.below(distribution.ground.len())]),
             }
         }
         for spot in under_movers {
-            if let Some(recast) = (0..MENDINGS).find_map(|_| self.edited(&sketch, Edit::Recast, Some(spot))) {
-                sketch = recast;
+            if let Some(recast) = (0..MENDINGS).find_map(|_| self.edited(&editable, Edit::Recast, Some(spot)))
+            {
+                editable = recast;
             }
         }
-        sketch
+        editable
     }
 
-    pub fn edited(&mut self, sketch: &Sketch, edit: Edit, focus: Option<Spot>) -> Option<Sketch> {
-        Editor { recipe: self.recipe, random: &mut self.random, sketch: sketch.clone(), focus }.edited(edit)
+    pub fn edited(
+        &mut self,
+        editable: &EditableLevel,
+        edit: Edit,
+        focus: Option<Spot>,
+    ) -> Option<EditableLevel> {
+        Editor {
+            distribution: self.distribution,
+            random: &mut self.random,
+            editable: editable.clone(),
+            focus,
+        }
+        .edited(edit)
     }
 
     /// A random level. Where the requirements are too tight for that, a sample after some edits.
-    pub fn fresh(&mut self, manner: Manner) -> Option<Specimen> {
+    pub fn fresh(&mut self, manner: Manner) -> Option<Candidate> {
         for tries in 0..200 {
             // Small boards may have no room for what the rules require.
             let sizes = (manner.sizes.0, (manner.sizes.1 + tries).min(100));
-            let sketch = self
-                .recipe
+            let editable = self
+                .distribution
                 .draw(&mut self.random, Manner { sizes, is_crowded: manner.is_crowded && tries < 20 });
-            if let Some(specimen) = sketch.and_then(|sketch| self.admit(sketch)) {
-                return Some(specimen);
+            if let Some(candidate) = editable.and_then(|editable| self.admit(editable)) {
+                return Some(candidate);
             } else if self.is_stopped() {
                 return None;
             }
         }
-        let sample = self.random.pick(&self.recipe.samples)?.clone();
-        let mut specimen = self.admit(sample)?;
+        let sample = self.random.pick(&self.distribution.samples)?.clone();
+        let mut candidate = self.admit(sample)?;
         for _ in 0..100 {
             let edit = *self.random.pick(&Edit::ALL)?;
-            specimen = self
-                .edited(&specimen.sketch, edit, None)
-                .and_then(|sketch| self.admit(sketch))
-                .unwrap_or(specimen);
+            candidate = self
+                .edited(&candidate.editable, edit, None)
+                .and_then(|editable| self.admit(editable))
+                .unwrap_or(candidate);
         }
-        Some(specimen)
+        Some(candidate)
     }
 
-    /// Why a random sketch is no level.
+    /// Why a random editable level is no level.
     pub fn refusal(&mut self) -> Option<Diagnostic> {
-        let sketch = (0..100).find_map(|_| self.recipe.draw(&mut self.random, Manner::USUAL))?;
-        let level = match self.load(&sketch) {
-            Ok(specimen) => specimen.level,
+        let editable = (0..100).find_map(|_| self.distribution.draw(&mut self.random, Manner::USUAL))?;
+        let level = match self.load(&editable) {
+            Ok(candidate) => candidate.level,
             Err(Unloaded::Invalid(error)) => return Some(error),
             Err(Unloaded::Limit(_)) => return None,
         };
-        let broken =
-            self.recipe.requirements.iter().find(|condition| self.blame(&level, condition).is_some())?;
+        let broken = self
+            .distribution
+            .requirements
+            .iter()
+            .find(|condition| self.blame(&level, condition).is_some())?;
         Some(
             Diagnostic::error("invalid-level", "A random level does not meet this requirement.")
                 .with_label(&broken.span, "this is false"),
@@ -174,30 +200,30 @@ impl<'a> Workshop<'a> {
 
     /// Edits a level toward `win when`, and plays random moves from there. Where moves can be undone,
     /// the result is solvable, and near enough to the win for a small search.
-    pub fn scrambled(&mut self, mut specimen: Specimen) -> Option<Specimen> {
-        let win = self.random.pick(&self.recipe.rules.wins)?;
-        let (mut culprits, mut idle) = (self.blame(&specimen.level, win).unwrap_or_default(), 0);
+    pub fn scrambled(&mut self, mut candidate: Candidate) -> Option<Candidate> {
+        let win = self.random.pick(&self.distribution.rules.wins)?;
+        let (mut culprits, mut idle) = (self.blame(&candidate.level, win).unwrap_or_default(), 0);
         while let Some(&spot) = self.random.pick(&culprits).filter(|_| idle < ARRANGING && !self.is_stopped())
         {
             idle += 1;
             let edit = *self.random.pick(&[Edit::Exchange, Edit::Exchange, Edit::Shift, Edit::Toggle])?;
             let Some(next) =
-                self.edited(&specimen.sketch, edit, Some(spot)).and_then(|sketch| self.admit(sketch))
+                self.edited(&candidate.editable, edit, Some(spot)).and_then(|editable| self.admit(editable))
             else {
                 continue;
             };
             let left = self.blame(&next.level, win).unwrap_or_default();
             if left.len() <= culprits.len() {
                 idle = if left.len() < culprits.len() { 0 } else { idle };
-                (specimen, culprits) = (next, left);
+                (candidate, culprits) = (next, left);
             }
         }
         let moves = self.random.within(1..=14);
-        self.played(&specimen.level, moves).and_then(|sketch| self.admit(sketch))
+        self.played(&candidate.level, moves).and_then(|editable| self.admit(editable))
     }
 
     /// The board after some random moves, none of which ends the game or returns to an earlier position.
-    pub fn played(&mut self, level: &Level, moves: i64) -> Option<Sketch> {
+    pub fn played(&mut self, level: &Level, moves: i64) -> Option<EditableLevel> {
         let budget = self.options.budget();
         let sim = Sim { ignore_win: true, ..Sim::new(&level.world, &budget) };
         let (mut attempts, mut seen, mut last) = (sim.starts(&level.drawn).ok()?, FxHashSet::default(), None);
@@ -216,7 +242,7 @@ impl<'a> Workshop<'a> {
             seen.insert(level.world.key(position));
             attempts = if left > 0 { sim.attempts(position).ok()? } else { Vec::new() };
         }
-        last.map(|position| Sketch::of(&level.world, &position))
+        last.map(|position| EditableLevel::of(&level.world, &position))
     }
 
     /// Gives nothing if the search passes the limit on states.
