@@ -16,7 +16,7 @@ use crate::solve::{Options, Outcome, Solution, solve};
 use crate::world::{MoverId, Position, World};
 
 /// A kind with more movers than this is taken away as a whole.
-const MOST_SINGLE_MOVERS: usize = 32;
+const MAX_SINGLE_MOVERS: usize = 32;
 /// A search without some part may always reach so many states.
 const LEAST_STATES: u64 = 100_000;
 
@@ -76,7 +76,7 @@ impl Part {
         for id in 0..rules.kinds.len() {
             let is_placed = rules.is_placed(id);
             let movers = drawn.present().filter(|(_, mover)| mover.kind == id && !is_placed);
-            if movers.clone().count() > MOST_SINGLE_MOVERS {
+            if movers.clone().count() > MAX_SINGLE_MOVERS {
                 parts.push(Self::Kind(id));
             } else {
                 parts.extend(movers.map(|(id, _)| Self::Mover(id)));

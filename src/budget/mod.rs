@@ -12,7 +12,7 @@ pub use limit::{Ceiling, Limit};
 use crate::host::{Instant, ask_for_huge, default_memory};
 
 /// The most ticks that one move or the setting up of one level takes, and how many more for each cell of the board.
-const MOST_TICKS: u64 = 100_000_000;
+const MAX_TICKS: u64 = 100_000_000;
 const TICKS_A_CELL: u64 = 16;
 /// The clock is looked at once in so many ticks.
 const GLANCE: u64 = 256;
@@ -49,7 +49,7 @@ impl Budget {
 
     /// The same limits and one on work, for one position's moves or for setting a level up.
     pub fn for_one_move(&self, cells: usize) -> Self {
-        self.metered(MOST_TICKS + TICKS_A_CELL * cells as u64)
+        self.metered(MAX_TICKS + TICKS_A_CELL * cells as u64)
     }
 
     /// The same limits, for at most so many ticks from now.

@@ -228,15 +228,12 @@ impl Study<'_> {
     }
 
     fn text(&self, width: usize) -> String {
-        const MOST_LINES: usize = 40;
+        const MAX_LINES: usize = 40;
         let (world, mut lines) = (self.stored.machine().world, Vec::new());
         let separator = &world.rules.separator;
         let clipped = |mut lines: Vec<String>| {
-            lines.truncate(MOST_LINES + 1);
-            lines
-                .iter_mut()
-                .skip(MOST_LINES)
-                .for_each(|rest| *rest = "… --format json gives the rest".into());
+            lines.truncate(MAX_LINES + 1);
+            lines.iter_mut().skip(MAX_LINES).for_each(|rest| *rest = "… --format json gives the rest".into());
             lines.join("\n")
         };
         let unsolvable = if self.findings.solved().is_none() { " (unsolvable)" } else { "" };
@@ -255,7 +252,7 @@ impl Study<'_> {
         lines.extend(finding_lines(self.stored, self.findings));
         if let Some((moment, _)) = self.findings.winning.as_ref().and_then(|winning| winning.hardest.as_ref())
         {
-            let is_small = world.board.rows <= MOST_LINES && world.board.cols <= width;
+            let is_small = world.board.rows <= MAX_LINES && world.board.cols <= width;
             lines.extend(is_small.then(|| ("", board_text(world, &moment.position).trim_end().into())));
         }
         let fault =

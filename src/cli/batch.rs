@@ -13,7 +13,7 @@ use crate::solve::Options;
 pub const STACK: usize = 8 << 20;
 
 /// Results that wait for their turn may take this much while a job runs alone.
-const MOST_WAITING_BYTES: u64 = 1 << 20;
+const MAX_WAITING_BYTES: u64 = 1 << 20;
 
 /// Does `work` on each job and passes the results to `deliver`, until the options' interrupt is set.
 ///
@@ -40,7 +40,7 @@ pub fn run<Job: Clone + Send, Done: Send>(
             Some(done) if !starved(&done) || is_interrupted() => done,
             None if line.delivered > 0 && is_interrupted() => break,
             _ => {
-                if memory::used() > used_at_first + MOST_WAITING_BYTES {
+                if memory::used() > used_at_first + MAX_WAITING_BYTES {
                     line.places.iter_mut().for_each(|(_, done)| _ = done.take_if(|done| !starved(done)));
                 }
                 work(job, options)

@@ -10,8 +10,8 @@ use std::time::{Duration, Instant};
 use super::strays::Strays;
 
 /// A program that prints more than this is ended.
-const MOST_OUTPUT: u64 = 1 << 20;
-const MOST_ERRORS: u64 = 64 << 20;
+const MAX_OUTPUT: u64 = 1 << 20;
+const MAX_ERRORS: u64 = 64 << 20;
 /// How much of the end of standard error is kept.
 const KEPT_ERRORS: u64 = 2000;
 
@@ -55,7 +55,7 @@ impl Program<'_> {
             system::kill(child);
             Ok((cut_short, child.wait()?))
         })?;
-        let (output, errors) = (tail(stdout, MOST_OUTPUT)?, tail(stderr, KEPT_ERRORS)?);
+        let (output, errors) = (tail(stdout, MAX_OUTPUT)?, tail(stderr, KEPT_ERRORS)?);
         let is_right = output.split_whitespace().eq(expected.split_whitespace());
         let failure = cut_short?
             .or((!status.success()).then_some(Failure::Crashed(status)))
@@ -74,8 +74,7 @@ impl Program<'_> {
         while !system::has_ended(child)? {
             if began.elapsed() >= self.timeout || stop.load(Relaxed) {
                 return Ok(Some(Failure::TimedOut));
-            } else if outputs[0].metadata()?.len() > MOST_OUTPUT || outputs[1].metadata()?.len() > MOST_ERRORS
-            {
+            } else if outputs[0].metadata()?.len() > MAX_OUTPUT || outputs[1].metadata()?.len() > MAX_ERRORS {
                 return Ok(Some(Failure::Flooded));
             }
             std::thread::sleep(

@@ -13,12 +13,12 @@ use crate::analysis::{Findings, Halt, explore, solve_without_each};
 use crate::budget::{Budget, Limit};
 use crate::graph::Extent;
 use crate::level::Unloaded;
-use crate::render::{MOST_MOVES, Page, Spare, Studied};
+use crate::render::{MAX_MOVES, Page, Spare, Studied};
 use crate::replay::{Steps, spell};
 use crate::solve::{Outcome, solve};
 
 /// Unless `--max-states` says otherwise, a level with more gets a page without findings.
-const MOST_STATES: u64 = 2_000_000;
+const MAX_STATES: u64 = 2_000_000;
 
 pub fn run(session: &Session, args: &Report) -> Result<Exit, Stop> {
     let (rules, (number, draft)) = session.one_level(&args.levels)?;
@@ -47,7 +47,7 @@ pub fn run(session: &Session, args: &Report) -> Result<Exit, Stop> {
         }
         Outcome::Failed(error) => return Err(error.clone().into()),
     };
-    let capped = Budget { max_states: options.max_states.or(Some(MOST_STATES)), ..budget.fork() };
+    let capped = Budget { max_states: options.max_states.or(Some(MAX_STATES)), ..budget.fork() };
     let states = Cell::new(0);
     let study = explore(level, Extent::Whole, &options, &capped, &states).map_err(Halt::from);
     let study = match study.and_then(|stored| Ok((Findings::of(&stored, &budget)?, stored))) {
@@ -66,7 +66,7 @@ pub fn run(session: &Session, args: &Report) -> Result<Exit, Stop> {
     let why_not = |limit: &Limit| format!("There are no findings: {}.", refusal(limit, states.get()));
     let (moves, steps, length) = match solved.map(|solved| &solved.solution.steps) {
         Some(steps) => (spell(steps, &rules.separator), Cow::from(steps), steps.len()),
-        None if steps.len() > MOST_MOVES => {
+        None if steps.len() > MAX_MOVES => {
             (spell(steps, &rules.separator), steps.start().cloned().into_iter().collect(), steps.len())
         }
         // The page is still written once the time is up.
@@ -82,7 +82,7 @@ pub fn run(session: &Session, args: &Report) -> Result<Exit, Stop> {
         heading: &heading(number, title.as_deref()),
         verdict: &verdict,
         moves: &moves,
-        is_long: length > MOST_MOVES,
+        is_long: length > MAX_MOVES,
         steps: &steps,
         studied: study
             .as_ref()

@@ -121,7 +121,7 @@ fn draw(
     let title = format!("{} · {verdict}", heading(job.number, job.title.as_deref()));
     let svg = picture(world, drawn, steps, &title).ok_or_else(|| {
         Diagnostic::error("board-size", "This board is too large to draw.")
-            .with_help(format!("A picture has at most {} cells.", grouped(crate::render::MOST_CELLS as u64)))
+            .with_help(format!("A picture has at most {} cells.", grouped(crate::render::MAX_CELLS as u64)))
     })?;
     destination.save(&svg)
 }

@@ -23,7 +23,7 @@ use crate::solve::{Options, Outcome, Progress, Report, Solution, Stats, Why, why
 use crate::world::{Fault, Position, World};
 
 /// The most lines of moves that the human format prints.
-const MOST_LINES: usize = 40;
+const MAX_LINES: usize = 40;
 /// So many levels of a file are found and then spread over the threads.
 const LEVELS_AT_ONCE: usize = 4096;
 /// Fewer are, if they take more than this.
@@ -210,10 +210,10 @@ pub fn moves_text(rules: &Rules, steps: &Steps, paper: Paper) -> String {
     if steps.len() <= 1 && steps.start().is_none_or(|start| start.spelling.is_empty()) {
         return format!("{LABEL}(none)\n");
     }
-    let words: Vec<_> = compact(steps, &rules.separator).take((MOST_LINES + 1) * paper.width).collect();
+    let words: Vec<_> = compact(steps, &rules.separator).take((MAX_LINES + 1) * paper.width).collect();
     let mut lines = wrap(&words, &rules.separator, paper.width - LABEL.len());
-    if lines.len() > MOST_LINES {
-        lines.truncate(MOST_LINES);
+    if lines.len() > MAX_LINES {
+        lines.truncate(MAX_LINES);
         lines.push(format!("… {} moves in all, which --format json gives", grouped(steps.len() as u64 - 1)));
     }
     format!(

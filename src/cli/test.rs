@@ -20,7 +20,7 @@ use crate::solve::{Options, Outcome};
 use crate::world::{Fault, World};
 
 /// The most moves that a failure quotes.
-const MOST_QUOTED: usize = 30;
+const MAX_QUOTED: usize = 30;
 
 #[derive(Clone, Copy)]
 enum Case<'a> {
@@ -121,10 +121,9 @@ fn test_level(rules: &Arc<Rules>, own: &OwnLevel, options: &Options) -> (Verdict
     let verdict = match report.outcome {
         Outcome::Solved(solution) if *expected == Expected::Answer(solution.answer) => Verdict::Passed,
         Outcome::Solved(solution) => {
-            let mut moves: Vec<_> =
-                compact(&solution.steps, &rules.separator).take(MOST_QUOTED + 1).collect();
-            if moves.len() > MOST_QUOTED {
-                moves.splice(MOST_QUOTED.., ["…".into()]);
+            let mut moves: Vec<_> = compact(&solution.steps, &rules.separator).take(MAX_QUOTED + 1).collect();
+            if moves.len() > MAX_QUOTED {
+                moves.splice(MAX_QUOTED.., ["…".into()]);
             }
             let how = if moves.is_empty() {
                 "The level is won at the start.".into()

@@ -16,7 +16,7 @@ use crate::rules::{
 use crate::world::{Position, World};
 
 /// No larger board is drawn, whatever the hints say.
-const MOST_CELLS: i64 = 4_000_000;
+const MAX_CELLS: i64 = 4_000_000;
 
 pub struct Distribution {
     /// Without their requirements, so that a level that breaks one can be loaded and mended.
@@ -170,7 +170,7 @@ impl Distribution {
         } else {
             (numbers[ROWS], numbers[COLS])
         };
-        (size.0 > 0 && size.1 > 0 && size.0.checked_mul(size.1)? <= MOST_CELLS).then_some(size)
+        (size.0 > 0 && size.1 > 0 && size.0.checked_mul(size.1)? <= MAX_CELLS).then_some(size)
     }
 
     /// The cells that may be edited.

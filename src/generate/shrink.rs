@@ -12,7 +12,7 @@ use crate::replay::played;
 use crate::rules::ExprKind;
 
 /// How many new levels on smaller boards are tried, once no single step makes a level smaller.
-const MOST_LEAPS: u64 = 160;
+const MAX_LEAPS: u64 = 160;
 /// Small boards have few levels.
 const LEAPS_FOR_A_CELL: u64 = 5;
 
@@ -263,7 +263,7 @@ impl<T: Send + Sync> Shrinker<'_, T> {
     fn leap(&mut self) -> Result<bool, Ending> {
         let like = self.generator(0, &self.crew.interrupt).objective_like(&self.smallest.case);
         let cells = self.smallest.case.candidate.editable.spots().count() as u64;
-        let gain = self.improve(0..MOST_LEAPS.min(LEAPS_FOR_A_CELL * cells), &|generator, case, job| {
+        let gain = self.improve(0..MAX_LEAPS.min(LEAPS_FOR_A_CELL * cells), &|generator, case, job| {
             generator.be_thrifty();
             generator.room = generator.room.map(|cells| cells - 1);
             generator.leap(case, &like, job)

@@ -32,7 +32,7 @@ use reader::Reader;
 
 /// The most rows, and the most columns.
 const LONGEST_SIDE: usize = 1_000_000;
-const MOST_CELLS: usize = 250_000_000;
+const MAX_CELLS: usize = 250_000_000;
 
 #[derive(Clone, Debug)]
 pub struct Level {
@@ -184,11 +184,11 @@ fn allowed_size(rows: i64, cols: i64, place: &Span) -> Result<(usize, usize), Di
     if rows < 1 || cols < 1 {
         return Err(no_cells(place, &label));
     }
-    if rows.max(cols) > LONGEST_SIDE as i64 || rows * cols > MOST_CELLS as i64 {
+    if rows.max(cols) > LONGEST_SIDE as i64 || rows * cols > MAX_CELLS as i64 {
         return Err(Diagnostic::error("board-size", "This board is too large.")
             .with_label(place, label)
             .with_help(format!(
-                "A board has at most {MOST_CELLS} cells, and at most {LONGEST_SIDE} along one side."
+                "A board has at most {MAX_CELLS} cells, and at most {LONGEST_SIDE} along one side."
             )));
     }
     Ok((rows as usize, cols as usize))

@@ -11,7 +11,7 @@ use crate::rules::{Binary, Count, Expr, ExprKind, Requirement, Rules, Setup, Sor
 use crate::world::{Board, Cell, Eval, Locals, Mover, Position, Terrain, Trouble, World};
 
 /// The most cells that one diagnostic underlines.
-const MOST_LABELS: usize = 6;
+const MAX_LABELS: usize = 6;
 
 /// What a `count` is about.
 struct Census<'a> {
@@ -50,7 +50,7 @@ impl Draft {
     }
 
     fn point_at(&self, error: Diagnostic, board: &Board, cells: &[Cell], label: &str) -> Diagnostic {
-        let places = self.locate(board, &cells[..cells.len().min(MOST_LABELS)]);
+        let places = self.locate(board, &cells[..cells.len().min(MAX_LABELS)]);
         if places.is_empty() {
             return error.with_label(&self.head(), "in the level that starts here");
         }
@@ -113,7 +113,7 @@ impl Draft {
                 let cells = board
                     .cells()
                     .filter(|&cell| tile.faces.contains(&board.face(cell)))
-                    .take(MOST_LABELS)
+                    .take(MAX_LABELS)
                     .collect();
                 let glyphs = listed(tile.faces.clone().map(|face| rules.faces[face as usize].glyph));
                 return Err(self

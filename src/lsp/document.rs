@@ -16,7 +16,7 @@ use crate::syntax::format;
 /// The file's own levels are read on each keystroke, for no longer than this.
 const LEVEL_TIME: Duration = Duration::from_millis(200);
 /// An editor draws each diagnostic anew on each keystroke.
-const MOST_SHOWN: usize = 200;
+const MAX_SHOWN: usize = 200;
 
 pub struct Document {
     pub address: String,
@@ -55,14 +55,14 @@ impl Document {
     }
 
     fn shown(&self) -> impl Iterator<Item = &Diagnostic> {
-        self.found.iter().take(MOST_SHOWN)
+        self.found.iter().take(MAX_SHOWN)
     }
 
     pub fn diagnostics(&self) -> Vec<lsp::Diagnostic> {
-        let rest = self.found.get(MOST_SHOWN).map(|next| lsp::Diagnostic {
+        let rest = self.found.get(MAX_SHOWN).map(|next| lsp::Diagnostic {
             severity: Some(lsp::DiagnosticSeverity::Information),
             code: None,
-            message: format!("Only the first {MOST_SHOWN} mistakes are shown. `carom check` lists more.")
+            message: format!("Only the first {MAX_SHOWN} mistakes are shown. `carom check` lists more.")
                 .into(),
             related_information: None,
             ..self.describe(next)

@@ -11,7 +11,7 @@ use crate::solve::Solution;
 use crate::world::{Position, World};
 
 /// The most moves, or runs of move numbers, that one finding spells out.
-const MOST_SPELLED: usize = 24;
+const MAX_SPELLED: usize = 24;
 
 fn many(count: usize, noun: &str) -> String {
     format!("{} {noun}{}", HumanCount(count as u64), if count == 1 { "" } else { "s" })
@@ -23,15 +23,15 @@ fn move_numbers(numbers: &[usize]) -> String {
         [first, .., last] => format!("{first}-{last}"),
         _ => run[0].to_string(),
     };
-    let mut runs: Vec<_> = numbers.chunk_by(|a, b| a + 1 == *b).map(run).take(MOST_SPELLED + 1).collect();
-    runs.iter_mut().skip(MOST_SPELLED).for_each(|rest| *rest = "…".into());
+    let mut runs: Vec<_> = numbers.chunk_by(|a, b| a + 1 == *b).map(run).take(MAX_SPELLED + 1).collect();
+    runs.iter_mut().skip(MAX_SPELLED).for_each(|rest| *rest = "…".into());
     format!("move{} {}", if numbers.len() == 1 { "" } else { "s" }, runs.join(", "))
 }
 
 /// The end of a game, which is all of a short one.
 fn last_moves(rules: &Rules, steps: &[Attempt]) -> String {
     let words = compact(steps, &rules.separator).collect::<Vec<_>>();
-    let cut = words.len().saturating_sub(MOST_SPELLED);
+    let cut = words.len().saturating_sub(MAX_SPELLED);
     format!("{}{}", if cut > 0 { "… " } else { "" }, words[cut..].join(&rules.separator))
 }
 

@@ -28,10 +28,10 @@ pub use findings::{Spare, finding_lines};
 #[cfg(feature = "cli")]
 pub use narrate::{cite, global, narrate};
 #[cfg(feature = "cli")]
-pub use page::{MOST_MOVES, Page, Studied};
+pub use page::{MAX_MOVES, Page, Studied};
 pub use story::story;
 #[cfg(feature = "cli")]
-pub use svg::{MOST_CELLS, picture};
+pub use svg::{MAX_CELLS, picture};
 #[cfg(feature = "cli")]
 pub use text::{Block, Stroke, wrap};
 #[cfg(feature = "cli")]

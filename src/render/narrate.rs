@@ -17,7 +17,7 @@ use crate::world::{Cell, MoverId, Position, World};
 
 const TALLEST_BOARD: usize = 41;
 /// The most events told beside one board.
-const MOST_NOTES: usize = 24;
+const MAX_NOTES: usize = 24;
 
 /// The file and line of a place in the rules, and that line's text.
 pub fn cite(span: &Span) -> String {
@@ -149,8 +149,8 @@ impl Narrator<'_> {
         panel.attach(2, Scene::new(self.world, position, &trails).draw(&window));
         let mut notes: Vec<_> = events.iter().filter_map(|event| self.tell(event)).collect();
         notes.dedup();
-        if notes.len() > MOST_NOTES {
-            let more = notes.split_off(MOST_NOTES - 1).len();
+        if notes.len() > MAX_NOTES {
+            let more = notes.split_off(MAX_NOTES - 1).len();
             notes.push(format!("and {more} more"));
         }
         let column = panel.width() + 3;

@@ -18,7 +18,7 @@ use crate::world::{Position, World};
 const TALLEST_BOARD: usize = 101;
 const TALLEST_STORY: usize = 72;
 /// A frame that sums up more unrelated moves than this shows no trails.
-const MOST_TRAILS: usize = 5;
+const MAX_TRAILS: usize = 5;
 const GUTTER: usize = 3;
 const NARROWEST_FRAME: usize = 9;
 
@@ -119,7 +119,7 @@ fn frames(
         let (mut trails, mut end) = (Trails::default(), Position::default());
         for step in rest.by_ref().take(moves.len()) {
             let step = step?;
-            if group.len() <= MOST_TRAILS {
+            if group.len() <= MAX_TRAILS {
                 trails.follow(world, &step.events);
             }
             end.clone_from(&played(&step).position);

@@ -11,7 +11,7 @@ use crate::sim::{Attempt, Detail, Sim};
 use crate::world::{Position, World};
 
 /// Moves are kept whole until they take this much, so that a short game is never simulated twice.
-const MOST_WHOLE_BYTES: u64 = 1 << 20;
+const MAX_WHOLE_BYTES: u64 = 1 << 20;
 
 /// A start, then legal moves.
 #[derive(Clone, Debug, Default)]
@@ -47,7 +47,7 @@ impl Steps {
 
     /// Adds a step that is the simulator's attempt of some number.
     pub fn push(&mut self, number: usize, step: &Attempt) {
-        if step.move_id.is_none() || self.bytes < MOST_WHOLE_BYTES {
+        if step.move_id.is_none() || self.bytes < MAX_WHOLE_BYTES {
             self.bytes += step.bytes();
             self.whole.insert(self.len(), step.clone());
         }

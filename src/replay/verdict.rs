@@ -7,7 +7,7 @@ use crate::sim::{Attempt, Event, Obstacle, Refusal, Sim, Status};
 use crate::world::{Trouble, World};
 
 /// The most legal moves that a message lists.
-const MOST_LISTED: usize = 16;
+const MAX_LISTED: usize = 16;
 
 /// The place in the rules that refused an attempt, and what happened there.
 pub fn refusal_place(attempt: &Attempt) -> Option<(&Span, &'static str)> {
@@ -138,8 +138,8 @@ fn offer(written: &str, legal: &[String]) -> String {
     let guess = runs_on.map(|first| format!("Part `{first}` from the next move. ")).or_else(|| {
         nearest(written, legal.iter().map(String::as_str)).map(|near| format!("Did you mean `{near}`? "))
     });
-    let listed: Vec<_> = legal.iter().take(MOST_LISTED).map(|each| format!("`{each}`")).collect();
+    let listed: Vec<_> = legal.iter().take(MAX_LISTED).map(|each| format!("`{each}`")).collect();
     let more =
-        legal.len().checked_sub(MOST_LISTED).filter(|&more| more > 0).map(|more| format!(" and {more} more"));
+        legal.len().checked_sub(MAX_LISTED).filter(|&more| more > 0).map(|more| format!(" and {more} more"));
     format!("{}Legal here: {}{}.", guess.unwrap_or_default(), listed.join(", "), more.unwrap_or_default())
 }

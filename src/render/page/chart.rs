@@ -7,14 +7,14 @@ use crate::analysis::Findings;
 use crate::graph::StoredGraph;
 use crate::render::svg::escaped;
 
-const MOST_BARS: u64 = 60;
+const MAX_BARS: u64 = 60;
 
 /// It is empty if no state has a way to win.
 pub fn distances(stored: &StoredGraph, findings: &Findings) -> String {
     let Some(winning) = &findings.winning else { return String::new() };
     let costs = || stored.graph.node_indices().filter_map(|node| winning.prospects.cost(stored, node));
     let Some(farthest) = costs().max() else { return String::new() };
-    let step = farthest / MOST_BARS + 1;
+    let step = farthest / MAX_BARS + 1;
     let mut counts = vec![0_u64; (farthest / step + 1) as usize];
     costs().for_each(|cost| counts[(cost / step) as usize] += 1);
     let tallest = counts.iter().copied().max().unwrap_or(1);

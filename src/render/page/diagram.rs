@@ -5,8 +5,8 @@ use std::collections::VecDeque;
 use super::note;
 use crate::render::network::{Link, Network, Vertex};
 
-const MOST_VERTICES: usize = 200;
-const MOST_LINKS: usize = 800;
+const MAX_VERTICES: usize = 200;
+const MAX_LINKS: usize = 800;
 const ROW: f64 = 24.0;
 /// Columns are spread to about this width, within bounds.
 const WIDTH: f64 = 1000.0;
@@ -16,7 +16,7 @@ const LEGEND: &str = "<p class=\"legend\"><span class=\"optimal\">solution</span
 /// The whole graph if it is small enough to read, or else its components if they are.
 pub fn diagram(network: &Network) -> String {
     let graph = &network.stored.graph;
-    if (1..=MOST_VERTICES).contains(&graph.node_count()) && graph.edge_count() <= MOST_LINKS {
+    if (1..=MAX_VERTICES).contains(&graph.node_count()) && graph.edge_count() <= MAX_LINKS {
         let vertices: Vec<_> = graph.node_indices().map(|node| network.vertex(node)).collect();
         let caption =
             "Each dot is a state, with the start on the left. A line without an arrow goes both ways.";
@@ -25,9 +25,9 @@ pub fn diagram(network: &Network) -> String {
     let (components, won) =
         (network.findings.components.sizes.len(), graph.node_weights().filter(|&&is_won| is_won).count());
     // One component with a fan of wins shows nothing.
-    let is_few = (won + 2..=MOST_VERTICES).contains(&components);
+    let is_few = (won + 2..=MAX_VERTICES).contains(&components);
     match is_few.then(|| network.condensed()) {
-        Some((vertices, links)) if links.len() <= MOST_LINKS => {
+        Some((vertices, links)) if links.len() <= MAX_LINKS => {
             let caption = "Each dot is a component: states that can all be reached from each other. Larger dots hold more.";
             draw(&vertices, &links, false) + LEGEND + &note(caption)
         }

@@ -20,13 +20,13 @@ use crate::sim::{Attempt, Detail, Event, Sim};
 use crate::world::{EDGE, MoverId, Position, World};
 
 /// A larger game is not put in the page.
-const MOST_STATES: usize = 30_000;
-const MOST_BYTES: usize = 4 << 20;
+const MAX_STATES: usize = 30_000;
+const MAX_BYTES: usize = 4 << 20;
 /// A move in which more happens is shown in one piece.
-const MOST_EVENTS: usize = 5000;
+const MAX_EVENTS: usize = 5000;
 /// In a spelling, this and the letters after it stand for the glyphs of a frame's movers.
 const FIRST_PLACEHOLDER: u32 = 0x10_0000;
-const MOST_PLACEHOLDERS: usize = 0xfffe;
+const MAX_PLACEHOLDERS: usize = 0xfffe;
 
 /// Values that are written once each, and known by their positions.
 #[derive(Default)]
@@ -145,7 +145,7 @@ impl<'a, 'w> Film<'a, 'w> {
         let mut scenes = vec![json!({ "say": "", "state": state(0), "shots": [shot] }).to_string()];
         let mut bytes = 0;
         for (index, step) in steps.iter().enumerate().skip(1) {
-            let is_shown_by_ticks = bytes < MOST_BYTES && step.events.len() <= MOST_EVENTS;
+            let is_shown_by_ticks = bytes < MAX_BYTES && step.events.len() <= MAX_EVENTS;
             let mut positions = if is_shown_by_ticks { self.ticks(&before, step) } else { Vec::new() };
             positions.push(played(step).position.clone());
             positions.dedup_by_key(|position| self.world.key(position));
@@ -167,7 +167,7 @@ impl<'a, 'w> Film<'a, 'w> {
     /// `None` if it does not fit in the page.
     pub fn game(&mut self, stored: &StoredGraph, findings: &Findings) -> Option<String> {
         let prospects = &findings.winning.as_ref()?.prospects;
-        let count = Some(stored.graph.node_count()).filter(|count| (1..=MOST_STATES).contains(count))?;
+        let count = Some(stored.graph.node_count()).filter(|count| (1..=MAX_STATES).contains(count))?;
         let (places, notes) = (self.places.texts.len(), self.notes.texts.len());
         let (hints, mut starts) = (prospects.hints(stored), Moment::starts(stored));
         let openings = self.name_movers(stored, &mut starts);
@@ -201,7 +201,7 @@ impl<'a, 'w> Film<'a, 'w> {
                     .to_string();
                 bytes += state.len();
                 states[node.index()] = state;
-                if bytes + losses.bytes + moves.bytes + self.places.bytes > MOST_BYTES {
+                if bytes + losses.bytes + moves.bytes + self.places.bytes > MAX_BYTES {
                     Err(Limit::from(Ceiling::Extra))
                 } else {
                     Ok(true)
@@ -235,7 +235,7 @@ impl<'a, 'w> Film<'a, 'w> {
         let mixed: Vec<_> = (0..self.world.rules.kinds.len()).map(is_mixed).collect();
         self.names = movers
             .iter()
-            .take(MOST_PLACEHOLDERS)
+            .take(MAX_PLACEHOLDERS)
             .map(|mover| mover.glyph.filter(|_| mixed[mover.kind]))
             .collect();
         let mut openings = Vec::new();

@@ -17,7 +17,7 @@ use crate::world::{Position, World};
 use film::Film;
 
 /// A longer solution is written out, but not animated.
-pub const MOST_MOVES: usize = 20_000;
+pub const MAX_MOVES: usize = 20_000;
 
 pub struct Page<'a> {
     pub world: &'a World,

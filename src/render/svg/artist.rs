@@ -10,7 +10,7 @@ use crate::rules::{FaceId, Glyph, Kind, KindId, Offset, Shape, Ways};
 use crate::world::{MoverId, Position, World};
 
 /// A board with more cells is not drawn.
-pub const MOST_CELLS: usize = 1 << 16;
+pub const MAX_CELLS: usize = 1 << 16;
 
 /// How a mover looks, wherever it stands.
 #[derive(Clone, PartialEq, Eq, Hash)]
@@ -52,7 +52,7 @@ impl<'a> Artist<'a> {
     /// `None` if the board is too large to draw.
     pub fn new(world: &'a World) -> Option<Self> {
         let faces = || world.board.cells().map(|cell| world.board.face(cell)).collect();
-        (world.board.rows * world.board.cols <= MOST_CELLS).then(|| Self {
+        (world.board.rows * world.board.cols <= MAX_CELLS).then(|| Self {
             world,
             faces: faces(),
             poses: IndexSet::new(),

@@ -5,7 +5,7 @@ mod picture;
 mod shapes;
 mod trails;
 
-pub use artist::{Artist, MOST_CELLS, Pose};
+pub use artist::{Artist, MAX_CELLS, Pose};
 pub use picture::picture;
 pub use shapes::{Point, centre};
 pub use trails::trails;

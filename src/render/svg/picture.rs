@@ -9,9 +9,9 @@ use crate::replay::{played, spell};
 use crate::sim::Attempt;
 use crate::world::{Position, World};
 
-const MOST_FRAMES: usize = 24;
+const MAX_FRAMES: usize = 24;
 /// A frame that sums up more unrelated moves than this shows no trails.
-const MOST_TRAILS: usize = 5;
+const MAX_TRAILS: usize = 5;
 /// In pixels, as are the sizes below.
 const WIDTH: i64 = 840;
 const GUTTER: i64 = 16;
@@ -76,10 +76,10 @@ fn frames(artist: &mut Artist, steps: &[Attempt]) -> Vec<(String, String)> {
         }
     };
     let mut frames = vec![("start".into(), artist.position(&played(&steps[0]).position, ""))];
-    for group in episodes.chunks(episodes.len().div_ceil(MOST_FRAMES - 1)) {
+    for group in episodes.chunks(episodes.len().div_ceil(MAX_FRAMES - 1)) {
         let moves = group[0].start..group[group.len() - 1].end;
         let lines =
-            if group.len() <= MOST_TRAILS { trails(world, &steps[moves.clone()]) } else { String::new() };
+            if group.len() <= MAX_TRAILS { trails(world, &steps[moves.clone()]) } else { String::new() };
         frames.push((caption(&moves), artist.position(&played(&steps[moves.end - 1]).position, &lines)));
     }
     frames
