@@ -30,39 +30,52 @@
 //! The command line is behind the default feature `cli`. A library user can turn it off.
 
 #![warn(missing_docs)]
+// Until the program uses only the facade, the modules that it reaches are public.
+#![allow(clippy::len_without_is_empty, clippy::should_implement_trait, clippy::new_without_default)]
 // Some inner parts serve only the command line.
 #![cfg_attr(not(feature = "cli"), allow(dead_code, unused_imports))]
 
 #[cfg(feature = "cli")]
-mod analysis;
+#[doc(hidden)]
+pub mod analysis;
 mod api;
 mod bound;
-mod budget;
-mod check;
+#[doc(hidden)]
+pub mod budget;
+#[doc(hidden)]
+pub mod check;
+mod compile;
+#[doc(hidden)]
+pub mod diagnostic;
+#[doc(hidden)]
+pub mod files;
 #[cfg(feature = "cli")]
 #[doc(hidden)]
-pub mod cli;
-mod compile;
-mod diagnostic;
-mod files;
-#[cfg(feature = "cli")]
-mod generate;
-mod graph;
-mod host;
+pub mod generate;
+#[doc(hidden)]
+pub mod graph;
+#[doc(hidden)]
+pub mod host;
 mod ir;
-mod level;
-#[cfg(feature = "cli")]
-mod lsp;
-mod render;
-mod replay;
-mod rules;
+#[doc(hidden)]
+pub mod level;
+#[doc(hidden)]
+pub mod render;
+#[doc(hidden)]
+pub mod replay;
+#[doc(hidden)]
+pub mod rules;
 mod search;
-mod sim;
-mod solve;
-mod syntax;
+#[doc(hidden)]
+pub mod sim;
+#[doc(hidden)]
+pub mod solve;
+#[doc(hidden)]
+pub mod syntax;
 #[cfg(test)]
 mod testing;
-mod world;
+#[doc(hidden)]
+pub mod world;
 
 pub use api::{Error, Graph, Level, Limit, Move, Options, Outcome, Puzzle, Solution, State, Status};
 pub use diagnostic::{Diagnostic, Severity};

@@ -11,7 +11,7 @@ const ELEVEN_TILTS: &str =
     "9 8\n########\n#R####B#\n#..#####\n##..####\n###..###\n####..##\n#####..#\n######O#\n########\n";
 /// No search of this level's states ends soon.
 const ENDLESS: &str = "#.#.#.#\n.#.#.#.\n#.#.#.#\n.#.#.#.\n#.#.#.#\n.#.#.#.\n";
-const MAZE: &str = include_str!("../src/cli/template.carom");
+const MAZE: &str = include_str!("../src/bin/carom/template.carom");
 
 /// Level N needs N moves.
 fn corridors(count: usize) -> String {

@@ -21,6 +21,7 @@ pub use without::{Part, Without, solve_without, solve_without_each};
 use crate::budget::{Budget, Limit};
 use crate::diagnostic::Diagnostic;
 use crate::graph::{Exploration, Extent, StoredGraph};
+use crate::level::Unloaded;
 use crate::solve::{Options, Progress};
 use crate::world::{Position, Trouble, World};
 
@@ -35,6 +36,15 @@ pub enum Halt {
 impl From<Limit> for Halt {
     fn from(limit: Limit) -> Self {
         Self::Limit(limit)
+    }
+}
+
+impl From<Unloaded> for Halt {
+    fn from(unloaded: Unloaded) -> Self {
+        match unloaded {
+            Unloaded::Invalid(error) => Self::Failed(error),
+            Unloaded::Limit(limit) => Self::Limit(limit),
+        }
     }
 }
 

@@ -37,19 +37,26 @@ impl fmt::Display for Severity {
 /// It is also a `miette::Diagnostic`, for a program that reports its own errors with miette 7.
 #[derive(Clone, Debug)]
 pub struct Diagnostic {
-    pub(crate) severity: Severity,
-    pub(crate) code: &'static str,
-    pub(crate) message: String,
+    #[doc(hidden)]
+    pub severity: Severity,
+    #[doc(hidden)]
+    pub code: &'static str,
+    #[doc(hidden)]
+    pub message: String,
     /// The first is the place of the fault. They may lie in different files.
-    pub(crate) labels: Vec<(Span, String)>,
-    pub(crate) help: Option<String>,
+    #[doc(hidden)]
+    pub labels: Vec<(Span, String)>,
+    #[doc(hidden)]
+    pub help: Option<String>,
     /// Text to put in place of a span, where that surely mends the fault.
-    pub(crate) fix: Option<Box<(Span, String)>>,
+    #[doc(hidden)]
+    pub fix: Option<Box<(Span, String)>>,
     excerpts: OnceLock<Box<excerpt::Excerpts>>,
 }
 
 impl Diagnostic {
-    pub(crate) fn error(code: &'static str, message: impl Into<String>) -> Self {
+    #[doc(hidden)]
+    pub fn error(code: &'static str, message: impl Into<String>) -> Self {
         Self {
             severity: Severity::Error,
             code,
@@ -61,22 +68,26 @@ impl Diagnostic {
         }
     }
 
-    pub(crate) fn warning(code: &'static str, message: impl Into<String>) -> Self {
+    #[doc(hidden)]
+    pub fn warning(code: &'static str, message: impl Into<String>) -> Self {
         Self { severity: Severity::Warning, ..Self::error(code, message) }
     }
 
-    pub(crate) fn with_label(mut self, span: &Span, text: impl Into<String>) -> Self {
+    #[doc(hidden)]
+    pub fn with_label(mut self, span: &Span, text: impl Into<String>) -> Self {
         self.labels.push((span.clone(), abridged(text.into())));
         self.excerpts.take();
         self
     }
 
-    pub(crate) fn with_help(mut self, help: impl Into<String>) -> Self {
+    #[doc(hidden)]
+    pub fn with_help(mut self, help: impl Into<String>) -> Self {
         self.help = Some(abridged(help.into()));
         self
     }
 
-    pub(crate) fn with_fix(mut self, span: &Span, replacement: impl Into<String>) -> Self {
+    #[doc(hidden)]
+    pub fn with_fix(mut self, span: &Span, replacement: impl Into<String>) -> Self {
         self.fix = Some(Box::new((span.clone(), replacement.into())));
         self
     }
@@ -116,7 +127,8 @@ impl Diagnostic {
         self.place().map(|span| span.line_and_column().1)
     }
 
-    pub(crate) fn place(&self) -> Option<&Span> {
+    #[doc(hidden)]
+    pub fn place(&self) -> Option<&Span> {
         self.labels.first().map(|(span, _)| span)
     }
 }
