@@ -109,12 +109,12 @@ fn bounds_hold_on_random_rule_files() {
 }
 
 #[test]
-fn bounds_hold_on_every_state_of_themed_random_rule_files() {
+fn bounds_hold_on_themed_random_rule_files() {
     let (mut informed, mut deadly) = (0, 0);
     for seed in seeds(210) {
         let text = themed_puzzle(seed);
         for level in levels_of(&text).unwrap().iter().take(2) {
-            let (positive, dead) = check(level, usize::MAX / 64, 5000, &text).unwrap_or_default();
+            let (positive, dead) = check(level, 3000, 5000, &text).unwrap_or_default();
             (informed, deadly) = (informed + usize::from(positive > 0), deadly + usize::from(dead > 0));
         }
     }

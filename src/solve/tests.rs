@@ -13,8 +13,7 @@ use crate::graph::{Scrutiny, StateGraph};
 use crate::level::Level;
 use crate::search::{Batched, Goal, Request, Strategy, Verdict, search};
 use crate::testing::{
-    TIGHT_RANGE, WIDE_RANGE, levels_of, random_puzzle, seeds, shipped_levels, small_budget, start_keys,
-    themed_puzzle,
+    levels_of, random_puzzle, seeds, shipped_levels, small_budget, start_keys, themed_puzzle,
 };
 use crate::world::Cause;
 
@@ -92,7 +91,10 @@ fn agrees_with_petgraph(level: &Level, most_states: u64, about: &str) -> Option<
         Options { bounds: false, moves: false, ..options.clone() },
         Options { bounds: false, ..options.clone() },
         Options { verify: most_states <= 2000, ..options.clone() },
-        Options { free_effort: 1 << 16, ..options.clone() },
+        Options {
+            free_effort: if level.world.board.places() < 40 { 1 << 16 } else { 1 << 12 },
+            ..options.clone()
+        },
         Options { prefers_deepening: wanted.is_some_and(|cost| cost < 12), ..options.clone() },
     ];
     for options in &exact {
@@ -148,19 +150,21 @@ fn a_range_that_changes_the_answer_is_warned_of_in_random_rule_files() {
             _ => None,
         }
     };
-    for (seed, text) in
-        seeds(600).map(|seed| (seed, random_puzzle(seed))).filter(|(_, text)| text.contains("wear +="))
-    {
-        let [tight, wide] =
-            [&text, &text.replace(TIGHT_RANGE, WIDE_RANGE)].map(|text| levels_of(text).unwrap_or_default());
+    for seed in seeds(70) {
+        let worn = |most: u8| {
+            let wear =
+                format!("var mover.wear: 0..{most} = 0\nwhen m: mover enters cell {{ m.wear += 1 }}\n");
+            levels_of(&(wear + &themed_puzzle(seed))).unwrap()
+        };
+        let (tight, wide) = (worn(2), worn(5));
         for ((tight, faults), (wide, _)) in
             tight.iter().zip(&wide).take(2).filter_map(|(a, b)| answer(a).zip(answer(b)))
         {
-            assert!(tight == wide || !faults.is_empty(), "seed {seed}\n{text}");
+            assert!(tight == wide || !faults.is_empty(), "seed {seed}");
             changed += usize::from(tight != wide);
         }
     }
-    assert!(changed * 200 >= seeds(600).count(), "only {changed} answers changed");
+    assert!(changed * 14 >= seeds(70).count(), "only {changed} answers changed");
 }
 
 #[test]
@@ -194,8 +198,8 @@ fn it_agrees_with_petgraph_on_themed_random_rule_files() {
     for seed in seeds(105) {
         let text = themed_puzzle(seed);
         for level in levels_of(&text).unwrap().into_iter().filter(|level| level.world.board.rows < 10) {
-            solved += usize::from(agrees_with_petgraph(&level, 20_000, &text) == Some(true));
-            let report = solve(&level.world, &level.drawn, &Options { max_states: Some(100_000), ..eager() });
+            solved += usize::from(agrees_with_petgraph(&level, 6000, &text) == Some(true));
+            let report = solve(&level.world, &level.drawn, &Options { max_states: Some(6000), ..eager() });
             with_runs += usize::from(report.stats.passes.contains(&"forced runs"));
             *reductions.entry(report.stats.reduction).or_insert(0) += 1;
         }

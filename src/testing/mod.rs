@@ -5,7 +5,7 @@ mod themes;
 
 use std::sync::Arc;
 
-pub use random_rules::{TIGHT_RANGE, WIDE_RANGE, random_puzzle};
+pub use random_rules::random_puzzle;
 pub use themes::themed_puzzle;
 
 use crate::budget::Budget;

@@ -423,10 +423,6 @@ impl Grower {
     }
 }
 
-/// A declaration in every file whose range play may outgrow, and the same with room to spare.
-pub const TIGHT_RANGE: &str = "var mover.wear: 0..2 = 0";
-pub const WIDE_RANGE: &str = "var mover.wear: 0..7 = 0";
-
 /// A rule file with levels. Not all are legal.
 pub fn random_puzzle(seed: u64) -> String {
     let mut random = ChaCha8Rng::seed_from_u64(seed);
@@ -459,7 +455,7 @@ pub fn random_puzzle(seed: u64) -> String {
     let mut text = format!(
         "{shape}\ntile floor '.'\ntile wall '#'\ntile goal 'g'\ntile pit 'p'\ntile key 'a' 'b' as letter\n\
          tile arrow '^' '>' 'v' '<' as way: direction\ntile lamp 'o' 'O' as lit: bool\n{}\n\
-         var n: 0..3 = 0\nvar flag: bool = false\nvar held: set of 0..2 = []\n{TIGHT_RANGE}\n\
+         var n: 0..3 = 0\nvar flag: bool = false\nvar held: set of 0..2 = []\nvar mover.wear: 0..2 = 0\n\
          var spot: cell = first(cell)\nvar course: direction = right\nvar cell.dust: 0..1 = 0\n\
          tally shoves when some crate has moved\nparam light = {}\n",
         kinds.join("\n"),

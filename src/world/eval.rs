@@ -60,7 +60,7 @@ impl<'a> Eval<'a> {
     }
 
     pub fn holds(&mut self, condition: &Expr) -> Result<bool, Trouble> {
-        Ok(self.one(condition)? != 0)
+        Ok(self.one(condition).map_err(|trouble| trouble.within(&condition.span))? != 0)
     }
 
     pub fn one(&mut self, expr: &Expr) -> Result<i64, Trouble> {
