@@ -1,7 +1,7 @@
 //! Write a grid puzzle's rules in a short file and solve it optimally.
 //!
-//! A [`Puzzle`] is a checked rule file. It reads [`Level`]s, which can be solved, counted, replayed
-//! and played move by move.
+//! A [`Puzzle`] is a checked rule file. It reads [`Level`]s, which can be solved, counted, analysed,
+//! replayed and played move by move.
 //!
 //! ```
 //! use carom::{Options, Outcome, Puzzle};
@@ -29,57 +29,42 @@
 //!
 //! The command line is behind the default feature `cli`. A library user can turn it off.
 
-#![warn(missing_docs)]
-// Until the program uses only the facade, the modules that it reaches are public.
-#![allow(clippy::len_without_is_empty, clippy::should_implement_trait, clippy::new_without_default)]
-// Some inner parts serve only the command line.
-#![cfg_attr(not(feature = "cli"), allow(dead_code, unused_imports))]
-
-#[cfg(feature = "cli")]
-#[doc(hidden)]
-pub mod analysis;
+mod analysis;
+#[warn(missing_docs)]
 mod api;
 mod bound;
-#[doc(hidden)]
-pub mod budget;
-#[doc(hidden)]
-pub mod check;
+mod budget;
+mod check;
 mod compile;
-#[doc(hidden)]
-pub mod diagnostic;
-#[doc(hidden)]
-pub mod files;
-#[cfg(feature = "cli")]
-#[doc(hidden)]
-pub mod generate;
-#[doc(hidden)]
-pub mod graph;
-#[doc(hidden)]
-pub mod host;
+#[warn(missing_docs)]
+mod diagnostic;
+mod editor;
+mod files;
+mod game;
+mod generate;
+mod graph;
+mod host;
 mod ir;
-#[doc(hidden)]
-pub mod level;
-#[doc(hidden)]
-pub mod render;
-#[doc(hidden)]
-pub mod replay;
-#[doc(hidden)]
-pub mod rules;
+mod level;
+mod render;
+mod replay;
+mod rules;
 mod search;
-#[doc(hidden)]
-pub mod sim;
-#[doc(hidden)]
-pub mod solve;
-#[doc(hidden)]
-pub mod syntax;
+mod sim;
+mod solve;
+mod suite;
+mod syntax;
 #[cfg(test)]
 mod testing;
-#[doc(hidden)]
-pub mod world;
+mod world;
 
+#[doc(hidden)]
+pub use api::unstable;
+pub use api::{Analysis, Conclusion, DiscardedMove, EarliestLoss, HardestStart};
 pub use api::{Error, Graph, Level, Limit, Move, Options, Outcome, Puzzle, Solution, State, Status};
 pub use diagnostic::{Diagnostic, Severity};
 pub use petgraph;
+pub use render::{Ablation, Answer};
 
 #[cfg(doctest)]
 #[doc = include_str!("../README.md")]

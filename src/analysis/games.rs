@@ -5,8 +5,7 @@ use std::collections::VecDeque;
 use petgraph::graph::NodeIndex;
 use petgraph::visit::{VisitMap, Visitable};
 
-use super::Halt;
-use crate::budget::{Budget, Limit};
+use crate::budget::{Budget, Halt, Limit};
 use crate::graph::StoredGraph;
 use crate::replay::played;
 use crate::sim::{Attempt, Sim, Status};
@@ -80,7 +79,7 @@ impl Game {
         for &node in &path[1..] {
             let fitting = game.end.steps(stored, sim)?.into_iter().filter(|step| step.node == Some(node));
             let step = fitting.min_by_key(|step| step.weight);
-            let step = step.ok_or_else(|| Halt::Failed(crate::solve::disagreement()))?;
+            let step = step.ok_or_else(|| Halt::Invalid(crate::solve::disagreement()))?;
             game.add(step);
         }
         Ok(game)

@@ -18,35 +18,10 @@ pub use optimal::Optimal;
 pub use prospects::Prospects;
 pub use without::{Part, Without, solve_without, solve_without_each};
 
-use crate::budget::{Budget, Limit};
-use crate::diagnostic::Diagnostic;
+use crate::budget::{Budget, Halt, Limit};
 use crate::graph::{Exploration, Extent, StoredGraph};
-use crate::level::Unloaded;
 use crate::solve::{Options, Progress};
 use crate::world::{Position, Trouble, World};
-
-/// Why there are no findings.
-#[derive(Clone, Debug)]
-pub enum Halt {
-    Limit(Limit),
-    /// The rules' `answer` faulted, or the simulator refused a move of the graph.
-    Failed(Diagnostic),
-}
-
-impl From<Limit> for Halt {
-    fn from(limit: Limit) -> Self {
-        Self::Limit(limit)
-    }
-}
-
-impl From<Unloaded> for Halt {
-    fn from(unloaded: Unloaded) -> Self {
-        match unloaded {
-            Unloaded::Invalid(error) => Self::Failed(error),
-            Unloaded::Limit(limit) => Self::Limit(limit),
-        }
-    }
-}
 
 /// Explores a level, and reports its progress as the options ask. `states` is kept up to date.
 pub fn explore<'w>(
@@ -167,7 +142,7 @@ impl Solved {
 pub fn answer(stored: &StoredGraph, game: &Game, budget: &Budget) -> Result<i64, Halt> {
     stored.sim(budget).answer(&game.end.position, &game.end.totals).map_err(|trouble| match trouble {
         Trouble::Limit(limit) => Halt::Limit(limit),
-        Trouble::Fault(fault) => Halt::Failed(crate::solve::answer_fault(&fault)),
+        Trouble::Fault(fault) => Halt::Invalid(crate::solve::answer_fault(&fault)),
     })
 }
 

@@ -9,8 +9,8 @@ use petgraph::visit::{EdgeRef, NodeFiltered};
 
 use super::games::{Game, Moment, Step, tour};
 use super::paths::fewest_moves;
-use super::{Halt, start_nodes};
-use crate::budget::{Budget, Limit};
+use super::start_nodes;
+use crate::budget::{Budget, Halt, Limit};
 use crate::graph::StoredGraph;
 use crate::rules::{Rules, StmtKind};
 
@@ -111,7 +111,7 @@ impl Prospects {
         let Some(path) = fewest_moves(&live, starts(), is_brink, budget)? else { return Ok(None) };
         let mut game = Game::along(stored, path, budget)?;
         let last = game.end.steps(stored, stored.sim(budget))?.into_iter().find(is_fatal);
-        game.add(last.ok_or_else(|| Halt::Failed(crate::solve::disagreement()))?);
+        game.add(last.ok_or_else(|| Halt::Invalid(crate::solve::disagreement()))?);
         Ok(Some(game))
     }
 }

@@ -5,10 +5,10 @@ use std::sync::Arc;
 
 use itertools::Itertools;
 
-use crate::budget::{Budget, Limit};
+use crate::budget::{Budget, Halt, Limit};
 use crate::diagnostic::{Source, Span};
 use crate::graph::StoredGraph;
-use crate::level::{Draft, Unloaded, level_text};
+use crate::level::{Draft, level_text};
 use crate::rules::{
     Event, Expr, ExprKind, FaceId, KindId, KindSet, Rule, Rules, Sort, Stmt, StmtKind, Target, TileSet,
 };
@@ -182,7 +182,7 @@ fn reread(world: &World, edited: &Position, options: &Options) -> Result<(World,
     match Draft::only(&world.rules, &text).load(&options.budget()) {
         // Where the first tile is a space, erasing can cut a row short. That is another board.
         Ok(level) if level.world.board.cells().eq(world.board.cells()) => Ok((level.world, level.drawn)),
-        Ok(_) | Err(Unloaded::Invalid(_)) => Err(Without::Invalid),
-        Err(Unloaded::Limit(limit)) => Err(Without::Unknown(limit)),
+        Ok(_) | Err(Halt::Invalid(_)) => Err(Without::Invalid),
+        Err(Halt::Limit(limit)) => Err(Without::Unknown(limit)),
     }
 }

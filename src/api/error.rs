@@ -2,9 +2,8 @@
 
 use std::fmt;
 
-use crate::budget::Limit;
+use crate::budget::{Halt, Limit};
 use crate::diagnostic::Diagnostic;
-use crate::level::Unloaded;
 
 /// A bad rule file, level or solution, or work that a limit cut short.
 ///
@@ -21,13 +20,6 @@ enum Reason {
 impl Error {
     pub(super) fn invalid(diagnostics: Vec<Diagnostic>) -> Self {
         Self(Reason::Invalid(diagnostics))
-    }
-
-    pub(super) fn unloaded(unloaded: Unloaded) -> Self {
-        match unloaded {
-            Unloaded::Invalid(diagnostic) => diagnostic.into(),
-            Unloaded::Limit(limit) => limit.into(),
-        }
     }
 
     /// All that is wrong. It is empty if a limit was reached.
@@ -57,6 +49,16 @@ impl From<super::Limit> for Error {
 impl From<Limit> for Error {
     fn from(limit: Limit) -> Self {
         Self(Reason::Limit(limit))
+    }
+}
+
+#[doc(hidden)]
+impl From<Halt> for Error {
+    fn from(halt: Halt) -> Self {
+        match halt {
+            Halt::Invalid(diagnostic) => diagnostic.into(),
+            Halt::Limit(limit) => limit.into(),
+        }
     }
 }
 

@@ -37,14 +37,14 @@ pub enum Outcome {
 /// Moves that win. It prints as `carom solve` spells them.
 #[derive(Clone)]
 pub struct Solution {
-    level: Level,
-    answer: i64,
-    steps: Steps,
+    pub(super) level: Level,
+    pub(super) answer: i64,
+    pub(super) steps: Steps,
 }
 
 impl Level {
     pub(super) fn load(draft: &Draft) -> Result<Self, Error> {
-        draft.load(&Budget::default()).map(|level| Self(Arc::new(level))).map_err(Error::unloaded)
+        Ok(Self(Arc::new(draft.load(&Budget::default())?)))
     }
 
     /// The title that stood by the level in its file.
@@ -145,6 +145,13 @@ impl Solution {
 impl fmt::Display for Solution {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         out.write_str(&spell(&self.steps, &self.level.0.world.rules.separator))
+    }
+}
+
+/// As the text that it prints.
+impl serde::Serialize for Solution {
+    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_str(self)
     }
 }
 

@@ -1,5 +1,6 @@
 //! What the library promises. Each type wraps an inner one, which stays free to change.
 
+mod analysis;
 mod error;
 mod graph;
 mod level;
@@ -7,7 +8,10 @@ mod limit;
 mod options;
 mod puzzle;
 mod state;
+#[doc(hidden)]
+pub mod unstable;
 
+pub use analysis::{Analysis, Conclusion, DiscardedMove, EarliestLoss, HardestStart};
 pub use error::Error;
 pub use graph::Graph;
 pub use level::{Level, Outcome, Solution};

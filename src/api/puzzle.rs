@@ -1,7 +1,6 @@
 //! Loading rules, and reading levels with them.
 
 use std::fmt;
-use std::path::Path;
 use std::sync::Arc;
 
 use super::{Error, Level};
@@ -15,7 +14,7 @@ use crate::rules::Rules;
 pub struct Puzzle {
     source: Arc<Source>,
     settings: Vec<(String, String)>,
-    rules: Arc<Rules>,
+    pub(super) rules: Arc<Rules>,
     warnings: Arc<[Diagnostic]>,
 }
 
@@ -35,8 +34,9 @@ impl Puzzle {
         Self::check(Source::new("rules", text.trim_start_matches('\u{feff}')), Vec::new())
     }
 
-    /// Rules from a file. Files that it imports are looked for beside it.
-    pub fn open(path: impl AsRef<Path>) -> Result<Self, Error> {
+    /// Rules from a file. Files that it imports are looked for beside it. A browser lacks this.
+    #[cfg(not(all(target_family = "wasm", target_os = "unknown")))]
+    pub fn open(path: impl AsRef<std::path::Path>) -> Result<Self, Error> {
         Self::check(Files::default().read_rules(path.as_ref())?, Vec::new())
     }
 
@@ -52,7 +52,17 @@ impl Puzzle {
     }
 
     fn check(source: Arc<Source>, settings: Vec<(String, String)>) -> Result<Self, Error> {
-        let checked = Files::default().check(&source, &settings);
+        Self::from_source(source, settings, &Files::default())
+    }
+
+    /// Rules with other values for some `param`s. Files that they import are read through `files`.
+    #[doc(hidden)]
+    pub fn from_source(
+        source: Arc<Source>,
+        settings: Vec<(String, String)>,
+        files: &Files,
+    ) -> Result<Self, Error> {
+        let checked = files.check(&source, &settings);
         match checked.rules {
             Some(rules) => {
                 Ok(Self { source, settings, rules: Arc::new(rules), warnings: checked.diagnostics.into() })

@@ -3,9 +3,34 @@
 use std::fmt;
 use std::sync::Arc;
 
-use crate::diagnostic::{Span, printable};
+use serde::Serialize;
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+use crate::diagnostic::{Diagnostic, Span, printable};
+
+/// Why work on a level has no result.
+#[derive(Clone, Debug, Serialize)]
+pub enum Halt {
+    #[serde(rename = "error")]
+    Invalid(Diagnostic),
+    #[serde(rename = "limit")]
+    Limit(Limit),
+}
+
+impl From<Diagnostic> for Halt {
+    fn from(diagnostic: Diagnostic) -> Self {
+        Self::Invalid(diagnostic)
+    }
+}
+
+impl From<Limit> for Halt {
+    fn from(limit: Limit) -> Self {
+        Self::Limit(limit)
+    }
+}
+
+/// It prints as a sentence, and is serialised as a word that a script can rely on.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[serde(into = "&str")]
 pub enum Limit {
     Time,
     States,
@@ -49,6 +74,19 @@ impl Limit {
 impl From<Ceiling> for Limit {
     fn from(ceiling: Ceiling) -> Self {
         Self::Size(ceiling, None)
+    }
+}
+
+impl From<Limit> for &str {
+    fn from(limit: Limit) -> Self {
+        match limit {
+            Limit::Time => "time",
+            Limit::States => "states",
+            Limit::Memory => "memory",
+            Limit::Interrupted => "interrupted",
+            Limit::Size(..) => "size",
+            Limit::Cost => "cost",
+        }
     }
 }
 

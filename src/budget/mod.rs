@@ -7,7 +7,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 use std::time::Duration;
 
-pub use limit::{Ceiling, Limit};
+pub use limit::{Ceiling, Halt, Limit};
 
 use crate::host::{Instant, ask_for_huge, default_memory};
 
@@ -21,6 +21,9 @@ const GLANCE: u64 = 256;
 pub trait Gauge: fmt::Debug + Sync + std::panic::RefUnwindSafe {
     /// How many more bytes may be taken. `None` while the limit is too far off to have been looked up.
     fn room(&self) -> Option<u64>;
+
+    /// How many bytes are in use.
+    fn used(&self) -> u64;
 }
 
 #[derive(Debug, Default)]
@@ -45,6 +48,11 @@ impl Budget {
     /// The same limits, for a caller that will change one.
     pub fn fork(&self) -> Self {
         Self { interrupt: self.interrupt.clone(), ticks: AtomicU64::new(0), ..*self }
+    }
+
+    /// Only the limit on memory, for work that must be done even once the time is up.
+    pub fn memory_only(&self) -> Self {
+        Self { max_memory: self.max_memory, gauge: self.gauge, ..Self::default() }
     }
 
     /// The same limits and one on work, for one position's moves or for setting a level up.

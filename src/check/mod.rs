@@ -47,7 +47,6 @@ pub struct Checked {
     /// Present unless there is an error.
     pub rules: Option<Rules>,
     pub diagnostics: Vec<Diagnostic>,
-    #[cfg_attr(not(feature = "cli"), expect(dead_code, reason = "only the language server reads it"))]
     pub outline: Outline,
 }
 

@@ -1,5 +1,4 @@
 //! What an editor needs to know of a file's names, whether or not the file has errors.
-#![cfg_attr(not(feature = "cli"), expect(dead_code, reason = "only the language server reads it"))]
 
 use super::Checker;
 use super::names::Binding;

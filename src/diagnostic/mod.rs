@@ -3,18 +3,22 @@
 mod excerpt;
 mod printing;
 mod report;
+#[allow(missing_docs)]
 mod source;
 mod spelling;
 
 use std::fmt;
 use std::sync::OnceLock;
 
+use serde::ser::{Serialize, SerializeStruct, Serializer};
+
 pub use printing::{abridged, printable, printable_json};
 pub use source::{Source, Span};
 pub use spelling::nearest;
 
 /// How bad a [`Diagnostic`] is.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, serde::Serialize)]
+#[serde(rename_all = "lowercase")]
 #[non_exhaustive]
 pub enum Severity {
     /// The file can't be used.
@@ -37,20 +41,14 @@ impl fmt::Display for Severity {
 /// It is also a `miette::Diagnostic`, for a program that reports its own errors with miette 7.
 #[derive(Clone, Debug)]
 pub struct Diagnostic {
-    #[doc(hidden)]
-    pub severity: Severity,
-    #[doc(hidden)]
-    pub code: &'static str,
-    #[doc(hidden)]
-    pub message: String,
+    pub(crate) severity: Severity,
+    pub(crate) code: &'static str,
+    pub(crate) message: String,
     /// The first is the place of the fault. They may lie in different files.
-    #[doc(hidden)]
-    pub labels: Vec<(Span, String)>,
-    #[doc(hidden)]
-    pub help: Option<String>,
+    pub(crate) labels: Vec<(Span, String)>,
+    pub(crate) help: Option<String>,
     /// Text to put in place of a span, where that surely mends the fault.
-    #[doc(hidden)]
-    pub fix: Option<Box<(Span, String)>>,
+    pub(crate) fix: Option<Box<(Span, String)>>,
     excerpts: OnceLock<Box<excerpt::Excerpts>>,
 }
 
@@ -68,13 +66,11 @@ impl Diagnostic {
         }
     }
 
-    #[doc(hidden)]
-    pub fn warning(code: &'static str, message: impl Into<String>) -> Self {
+    pub(crate) fn warning(code: &'static str, message: impl Into<String>) -> Self {
         Self { severity: Severity::Warning, ..Self::error(code, message) }
     }
 
-    #[doc(hidden)]
-    pub fn with_label(mut self, span: &Span, text: impl Into<String>) -> Self {
+    pub(crate) fn with_label(mut self, span: &Span, text: impl Into<String>) -> Self {
         self.labels.push((span.clone(), abridged(text.into())));
         self.excerpts.take();
         self
@@ -86,8 +82,7 @@ impl Diagnostic {
         self
     }
 
-    #[doc(hidden)]
-    pub fn with_fix(mut self, span: &Span, replacement: impl Into<String>) -> Self {
+    pub(crate) fn with_fix(mut self, span: &Span, replacement: impl Into<String>) -> Self {
         self.fix = Some(Box::new((span.clone(), replacement.into())));
         self
     }
@@ -130,5 +125,20 @@ impl Diagnostic {
     #[doc(hidden)]
     pub fn place(&self) -> Option<&Span> {
         self.labels.first().map(|(span, _)| span)
+    }
+}
+
+/// As `carom check --format json` prints it.
+impl Serialize for Diagnostic {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let mut object = serializer.serialize_struct("Diagnostic", 7)?;
+        object.serialize_field("file", &self.file())?;
+        object.serialize_field("line", &self.line())?;
+        object.serialize_field("column", &self.column())?;
+        object.serialize_field("severity", &self.severity)?;
+        object.serialize_field("code", self.code)?;
+        object.serialize_field("message", &self.message)?;
+        object.serialize_field("help", &self.help)?;
+        object.end()
     }
 }

@@ -19,9 +19,9 @@ pub(super) fn visible(letter: char) -> char {
 }
 
 /// JSON escapes only the ASCII controls by itself. This escapes all that [`printable`] would hide.
-pub fn printable_json(value: &impl ToString) -> String {
+pub fn printable_json(value: &impl serde::Serialize) -> String {
     let mut text = String::new();
-    for letter in value.to_string().chars() {
+    for letter in serde_json::to_string(value).expect("every key is a string").chars() {
         if visible(letter) == letter {
             text.push(letter);
         } else {

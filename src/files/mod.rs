@@ -3,37 +3,23 @@
 mod shipped;
 
 use std::io::{self, Read};
-use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex};
-use std::time::SystemTime;
+use std::path::Path;
+use std::sync::Arc;
 
 pub use shipped::SHIPPED;
 
-use crate::budget::{Budget, Limit};
+use crate::budget::{Budget, Halt, Limit};
 use crate::check::{Checked, check};
 use crate::diagnostic::{Diagnostic, Source, nearest};
-use crate::level::Unloaded;
+pub use crate::host::Files;
+use crate::host::is_same_file;
 use crate::syntax::MAX_FILE_BYTES;
 
 /// No text is read past this many bytes.
 const LARGEST_FILE: u64 = 1 << 30;
 
-/// When a file was written, and its length. `None` if it is not there.
-type Stamp = Option<(SystemTime, u64)>;
-
-fn stamp(path: &Path) -> Stamp {
-    path.metadata().and_then(|about| Ok((about.modified()?, about.len()))).ok()
-}
-
-/// Reads files, and remembers which, so that it can tell when one changes.
-#[derive(Default)]
-pub struct Files {
-    seen: Mutex<Vec<(PathBuf, Stamp)>>,
-}
-
 impl Files {
-    #[cfg(feature = "cli")]
-    pub fn read(&self, path: &Path, budget: &Budget) -> Result<Arc<Source>, Unloaded> {
+    pub(crate) fn read(&self, path: &Path, budget: &Budget) -> Result<Arc<Source>, Halt> {
         self.read_start(path, u64::MAX, budget)
     }
 
@@ -41,40 +27,20 @@ impl Files {
     pub fn read_rules(&self, path: &Path) -> Result<Arc<Source>, Diagnostic> {
         self.read_start(path, 3 * MAX_FILE_BYTES as u64, &Budget::unlimited()).map_err(|unloaded| {
             match unloaded {
-                Unloaded::Invalid(error) => error,
-                Unloaded::Limit(_) => {
-                    unreadable(&path.display().to_string(), &io::ErrorKind::OutOfMemory.into())
-                }
+                Halt::Invalid(error) => error,
+                Halt::Limit(_) => unreadable(&path.display().to_string(), &io::ErrorKind::OutOfMemory.into()),
             }
         })
     }
 
-    fn read_start(&self, path: &Path, most: u64, budget: &Budget) -> Result<Arc<Source>, Unloaded> {
-        let (name, stamp) = (path.display().to_string(), stamp(path));
-        self.seen.lock().expect("no holder panics").push((path.into(), stamp));
-        let file = std::fs::File::open(path).map_err(|error| unreadable(&name, &error))?;
-        read_all(&name, file.take(most), stamp.map_or(0, |(_, length)| length.min(most)), budget)
-    }
-
-    #[cfg(feature = "cli")]
-    pub fn are_any(&self) -> bool {
-        !self.seen.lock().expect("no holder panics").is_empty()
-    }
-
-    /// The files that were read, or looked for.
-    #[cfg(feature = "cli")]
-    pub fn paths(&self) -> Vec<PathBuf> {
-        self.seen.lock().expect("no holder panics").iter().map(|(path, _)| path.clone()).collect()
-    }
-
-    /// Whether a file has changed since it was read.
-    #[cfg(feature = "cli")]
-    pub fn have_changed(&self) -> bool {
-        self.seen.lock().expect("no holder panics").iter().any(|(path, then)| stamp(path) != *then)
+    fn read_start(&self, path: &Path, most: u64, budget: &Budget) -> Result<Arc<Source>, Halt> {
+        let name = path.display().to_string();
+        let (file, length) = self.open(path).map_err(|error| unreadable(&name, &error))?;
+        read_all(&name, file.take(most), length.min(most), budget)
     }
 
     /// Checks a rule file. Files that it imports are looked for beside the path that is its name.
-    pub fn check(&self, source: &Arc<Source>, settings: &[(String, String)]) -> Checked {
+    pub(crate) fn check(&self, source: &Arc<Source>, settings: &[(String, String)]) -> Checked {
         // A file keeps the name by which it was first reached, so that a cycle can be seen.
         let mut known = vec![Arc::clone(source)];
         check(source, settings, &mut |wanted, importer| {
@@ -86,9 +52,7 @@ impl Files {
             }
             let folder = Path::new(&importer.name).parent().unwrap_or(Path::new(""));
             let path = folder.join(wanted.strip_prefix("./").unwrap_or(wanted));
-            let real = path.canonicalize().ok();
-            let same =
-                known.iter().find(|each| real.is_some() && Path::new(&each.name).canonicalize().ok() == real);
+            let same = known.iter().find(|each| is_same_file(&path, Path::new(&each.name)));
             if let Some(same) = same {
                 return Ok(Arc::clone(same));
             }
@@ -122,7 +86,7 @@ pub fn read_all(
     mut from: impl Read,
     expected_length: u64,
     budget: &Budget,
-) -> Result<Arc<Source>, Unloaded> {
+) -> Result<Arc<Source>, Halt> {
     let (mut bytes, mut more) = (Vec::new(), expected_length + 1);
     loop {
         let length = bytes.len() as u64 + more;

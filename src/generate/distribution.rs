@@ -45,7 +45,7 @@ pub struct Distribution {
 impl Distribution {
     /// Levels to be like take the place of the hints' numbers and amounts. The rule file's own levels
     /// only fill in what the hints leave open.
-    pub fn new(rules: &Arc<Rules>, like: &[Level], seed: u64) -> Self {
+    pub(crate) fn new(rules: &Arc<Rules>, like: &[Level], seed: u64) -> Self {
         let own: Vec<_> = Draft::own(rules).filter_map(|draft| draft.load(&Budget::default()).ok()).collect();
         let samples = if like.is_empty() { &own } else { like };
         let mut distribution = Self::hinted(rules, Format::new(rules, samples));

@@ -3,9 +3,9 @@
 use std::sync::Arc;
 
 use super::editable::EditableLevel;
-use super::stock::{Stock, walk_meaning};
-use crate::level::{Level, level_text};
-use crate::rules::{COLS, DrawingStyle, ExprKind, InputItem, NumberId, Piece, ROWS, Rules, Subject};
+use super::stock::Stock;
+use crate::level::{Level, level_text, unread_numbers};
+use crate::rules::{DrawingStyle, InputItem, NumberId, Piece, Rules, Subject};
 
 pub struct Format {
     rules: Arc<Rules>,
@@ -13,16 +13,6 @@ pub struct Format {
     is_one_line: bool,
     /// The number that says how many levels follow.
     counter: Option<NumberId>,
-}
-
-/// The numbers before the first level that no rule reads. Such a one can only be how many levels follow.
-pub fn unread_numbers(rules: &Rules) -> Vec<NumberId> {
-    let mut unread = rules.input.once.clone();
-    unread.retain(|id| ![ROWS, COLS].contains(id));
-    walk_meaning(rules, &mut |expr| {
-        unread.retain(|&id| !matches!(expr.kind, ExprKind::Number(read) if read == id))
-    });
-    unread
 }
 
 impl Format {

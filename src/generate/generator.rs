@@ -11,8 +11,9 @@ use super::edit::{Edit, Editor};
 use super::editable::{EditableLevel, Spot};
 use super::random::Random;
 use super::stock::Amount;
+use crate::budget::Halt;
 use crate::diagnostic::{Diagnostic, Source, Span};
-use crate::level::{Draft, Level, Unloaded, unmet};
+use crate::level::{Draft, Level, unmet};
 use crate::rules::{Expr, Piece};
 use crate::sim::{Sim, Status};
 use crate::solve::{Options, Outcome, Solution, solve};
@@ -74,7 +75,7 @@ impl<'a> Generator<'a> {
         self.options.interrupt.as_ref().is_some_and(|stop| stop.load(Relaxed))
     }
 
-    fn load(&mut self, editable: &EditableLevel) -> Result<Candidate, Unloaded> {
+    fn load(&mut self, editable: &EditableLevel) -> Result<Candidate, Halt> {
         self.effort += LOADING + (editable.rows * editable.cols) as u64;
         let text = self.distribution.format.level(editable, &self.distribution.stocks);
         let span = Span::whole(&Source::new("generated level", text.as_str()));
@@ -184,8 +185,8 @@ impl<'a> Generator<'a> {
         let editable = (0..100).find_map(|_| self.distribution.draw(&mut self.random, Manner::USUAL))?;
         let level = match self.load(&editable) {
             Ok(candidate) => candidate.level,
-            Err(Unloaded::Invalid(error)) => return Some(error),
-            Err(Unloaded::Limit(_)) => return None,
+            Err(Halt::Invalid(error)) => return Some(error),
+            Err(Halt::Limit(_)) => return None,
         };
         let broken = self
             .distribution

@@ -4,13 +4,13 @@
 //! and results are taken in order, so a seed gives the same levels whatever the machine and the threads.
 
 mod climb;
-mod crew;
 mod distribution;
 mod draw;
 mod edit;
 mod editable;
 mod format;
 mod generator;
+mod jobs;
 mod learn;
 mod objective;
 mod random;
@@ -18,9 +18,8 @@ mod series;
 mod shrink;
 mod stock;
 
-pub use crew::{Crew, Ending};
 pub use distribution::Distribution;
-pub use format::unread_numbers;
+pub use jobs::Ending;
 pub use objective::Spec;
 pub use series::{Case, Nearest, Selection, Series};
 pub use shrink::Counterexample;

@@ -3,17 +3,22 @@
 use std::ops::ControlFlow;
 use std::sync::atomic::AtomicBool;
 use std::sync::{Arc, Mutex};
+use std::time::Duration;
 
 use rustc_hash::FxHashSet;
 
 use super::climb::Scored;
 use super::draw::Manner;
 use super::generator::{Candidate, Generator};
+use super::jobs::Jobs;
 use super::objective::{Clause, MET, Objective};
 use super::random::Random;
-use super::{Crew, Distribution, Ending, Spec};
-use crate::diagnostic::{Diagnostic, Span};
+use super::{Distribution, Ending, Spec};
+use crate::budget::Budget;
+use crate::diagnostic::Diagnostic;
+use crate::host::{Instant, MAX_THREADS};
 use crate::level::Level;
+use crate::render::{Answer, cite};
 use crate::solve::Options;
 
 /// A level, and what the rules answer.
@@ -32,13 +37,13 @@ impl Case {
         &self.candidate.text
     }
 
-    pub fn level(&self) -> &Level {
+    pub(crate) fn loaded(&self) -> &Level {
         &self.candidate.level
     }
 
     /// As `solve --format answer` prints it.
-    pub fn spelled_answer(&self) -> String {
-        self.answer.map_or_else(|| self.level().world.rules.unsolvable.clone(), |answer| answer.to_string())
+    pub fn spelled_answer(&self) -> Answer {
+        Answer::of(&self.loaded().world.rules, self.answer)
     }
 }
 
@@ -49,17 +54,20 @@ pub enum Selection {
 }
 
 /// The level that came nearest to a spec.
+#[derive(serde::Serialize)]
 pub struct Nearest {
     pub answer: Option<i64>,
     /// The moves and rules that it does without, if all were to be needed and its answer is in range.
-    pub unneeded: Vec<Span>,
+    pub unneeded: Vec<String>,
 }
 
 pub struct Series<'a> {
-    pub distribution: &'a Distribution,
+    pub(super) distribution: &'a Distribution,
     /// They must limit the states, since nothing else bounds a search.
-    pub options: Options,
-    pub seed: u64,
+    pub(crate) options: Options,
+    pub(super) seed: u64,
+    threads: usize,
+    pub(super) interrupt: Arc<AtomicBool>,
     selection: Selection,
     nearest: Mutex<Option<Scored>>,
 }
@@ -80,27 +88,37 @@ impl Generator<'_> {
 
 impl<'a> Series<'a> {
     /// Fails if no valid level can be drawn at all, with the reason for one that was tried.
-    pub fn new(
+    /// Each thread gets a share of the options' memory.
+    pub(crate) fn new(
         distribution: &'a Distribution,
-        options: Options,
+        options: &Options,
         seed: u64,
         selection: Selection,
-        stop: &Arc<AtomicBool>,
     ) -> Result<Self, Option<Diagnostic>> {
-        let mut generator = Generator::new(distribution, &options, Random::new(0, 0), stop);
+        let (threads, interrupt) =
+            (options.threads.min(MAX_THREADS), options.interrupt.clone().unwrap_or_default());
+        let max_memory = options.max_memory.map(|bytes| bytes / threads as u64);
+        let options = Options { max_memory, threads: 1, interrupt: None, ..options.clone() };
+        let mut generator = Generator::new(distribution, &options, Random::new(0, 0), &interrupt);
         let mut tries =
             (0..50).map_while(|_| (generator.effort < 2_000_000).then(|| generator.fresh(Manner::USUAL)));
         if tries.all(|level| level.is_none()) && !generator.is_stopped() {
             return Err(generator.refusal());
         }
-        Ok(Self { distribution, options, seed, selection, nearest: Mutex::new(None) })
+        Ok(Self { distribution, options, seed, threads, interrupt, selection, nearest: Mutex::new(None) })
     }
 
-    /// Passes each new level to `take`, with what `try_out` made of it on a thread of the crew, until
-    /// `take` breaks. While there is none, it passes `None` now and then.
+    pub(super) fn jobs(&self, time: Option<Duration>) -> Jobs {
+        let deadline = time.and_then(|time| Instant::now().checked_add(time));
+        let budget = Budget { deadline, interrupt: Some(Arc::clone(&self.interrupt)), ..Budget::default() };
+        Jobs { threads: self.threads, budget }
+    }
+
+    /// Passes each new level to `take`, with what `try_out` made of it on a worker's thread, until
+    /// `take` breaks or the time is up. While there is none, it passes `None` now and then.
     pub fn fill<T: Send>(
         &self,
-        crew: &Crew,
+        time: Option<Duration>,
         try_out: &(dyn Fn(&Case, &AtomicBool) -> Option<T> + Sync),
         take: &mut dyn FnMut(Option<(Case, Option<T>)>) -> ControlFlow<Ending>,
     ) -> Ending {
@@ -129,7 +147,7 @@ impl<'a> Series<'a> {
                     .map(|sample| self.distribution.format.level(sample, &self.distribution.stocks)),
             );
         }
-        crew.run(0..u64::MAX, &work, &mut |cases| {
+        self.jobs(time).run(0..u64::MAX, &work, &mut |cases| {
             let mut new = cases.into_iter().flatten().filter(|(case, _)| seen.insert(case.text().to_owned()));
             new.try_for_each(|tried| take(Some(tried)))?;
             take(None)
@@ -171,7 +189,7 @@ impl<'a> Series<'a> {
         let unneeded = if matters { generator.unneeded(&level, &verdict) } else { Vec::new() };
         Some(Nearest {
             answer,
-            unneeded: unneeded.iter().map(|clause| clause.span(&self.distribution.rules)).collect(),
+            unneeded: unneeded.iter().map(|clause| cite(&clause.span(&self.distribution.rules))).collect(),
         })
     }
 }

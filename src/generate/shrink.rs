@@ -2,12 +2,14 @@
 
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
+use std::time::Duration;
 
 use super::editable::{EditableLevel, Splice, Spot};
 use super::generator::Generator;
+use super::jobs::Jobs;
 use super::objective::{MET, Objective, total};
 use super::random::Random;
-use super::{Case, Crew, Distribution, Ending, Series, Spec};
+use super::{Case, Distribution, Ending, Series, Spec};
 use crate::replay::played;
 use crate::rules::ExprKind;
 
@@ -156,7 +158,7 @@ impl Generator<'_> {
                     editable.numbers[id].abs_diff(distribution.floor(id)).div_ceil(2) as i64
             }
             Reduction::Advance(parts) => {
-                let level = case.level();
+                let level = case.loaded();
                 let steps = self.solve(&level.world, &level.drawn, true)?.solution?.steps;
                 let made = (steps.len().checked_sub(2)? / parts).max(1);
                 editable =
@@ -175,8 +177,8 @@ impl Generator<'_> {
                 ..Spec::default()
             });
         }
-        let unlimited = self.solve_unlimited(case.level()).and_then(|verdict| verdict.solution);
-        let mut limits = case.level().world.limits.iter().enumerate();
+        let unlimited = self.solve_unlimited(case.loaded()).and_then(|verdict| verdict.solution);
+        let mut limits = case.loaded().world.limits.iter().enumerate();
         let past = limits.find_map(|(measure, limit)| {
             let excess = total(unlimited.as_ref()?, measure) - (*limit)?;
             (excess > 0).then_some(Objective::PastLimit(measure, excess))
@@ -211,8 +213,8 @@ impl Generator<'_> {
 }
 
 struct Shrinker<'a, T> {
-    order: &'a Series<'a>,
-    crew: &'a Crew,
+    series: &'a Series<'a>,
+    jobs: Jobs,
     try_out: TryOut<'a, T>,
     smallest: Counterexample<T>,
     gains: u64,
@@ -222,11 +224,12 @@ impl Series<'_> {
     /// The smallest disagreement that is found, and whether the search for a smaller one came to its end.
     pub fn shrink<T: Send + Sync>(
         &self,
-        crew: &Crew,
+        time: Option<Duration>,
         first: Counterexample<T>,
         try_out: TryOut<T>,
     ) -> (Counterexample<T>, Ending) {
-        let mut shrinker = Shrinker { order: self, crew, try_out, smallest: first, gains: 0 };
+        let mut shrinker =
+            Shrinker { series: self, jobs: self.jobs(time), try_out, smallest: first, gains: 0 };
         let ending = shrinker.run().err().unwrap_or(Ending::Finished);
         (shrinker.smallest, ending)
     }
@@ -248,7 +251,7 @@ impl<T: Send + Sync> Shrinker<'_, T> {
     fn pass(&mut self, steps: fn(&Distribution, &EditableLevel) -> Vec<Reduction>) -> Result<(), Ending> {
         let mut from = 0;
         loop {
-            let steps = steps(self.order.distribution, &self.smallest.case.candidate.editable);
+            let steps = steps(self.series.distribution, &self.smallest.case.candidate.editable);
             let gain = self.improve(from..steps.len() as u64, &|generator, case, job| {
                 let candidate = generator
                     .reduced(case, &steps[job as usize])
@@ -261,7 +264,7 @@ impl<T: Send + Sync> Shrinker<'_, T> {
     }
 
     fn leap(&mut self) -> Result<bool, Ending> {
-        let like = self.generator(0, &self.crew.interrupt).objective_like(&self.smallest.case);
+        let like = self.generator(0, &self.series.interrupt).objective_like(&self.smallest.case);
         let cells = self.smallest.case.candidate.editable.spots().count() as u64;
         let gain = self.improve(0..MAX_LEAPS.min(LEAPS_FOR_A_CELL * cells), &|generator, case, job| {
             generator.be_thrifty();
@@ -272,15 +275,15 @@ impl<T: Send + Sync> Shrinker<'_, T> {
     }
 
     fn generator(&self, job: u64, stop: &Arc<AtomicBool>) -> Generator<'_> {
-        let random = Random::new(!self.order.seed, self.gains << 32 | job);
+        let random = Random::new(!self.series.seed, self.gains << 32 | job);
         let room = Some(self.smallest.case.candidate.editable.spots().count());
-        Generator { room, ..Generator::new(self.order.distribution, &self.order.options, random, stop) }
+        Generator { room, ..Generator::new(self.series.distribution, &self.series.options, random, stop) }
     }
 
     /// Takes the first of some levels that is smaller and still goes wrong, and gives its number.
     fn improve(&mut self, jobs: std::ops::Range<u64>, make: Make) -> Result<Option<u64>, Ending> {
-        let (distribution, old) = (self.order.distribution, &self.smallest.case);
-        let found = self.crew.first(jobs, &|job, stop| {
+        let (distribution, old) = (self.series.distribution, &self.smallest.case);
+        let found = self.jobs.first(jobs, &|job, stop| {
             let case = make(&mut self.generator(job, stop), old, job)
                 .filter(|new| distribution.bulk(new) < distribution.bulk(old))?;
             Some(Counterexample { fault: (self.try_out)(&case, stop)?, case })

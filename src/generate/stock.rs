@@ -3,9 +3,8 @@
 use std::ops::RangeInclusive;
 
 use super::editable::{EditableLevel, Spot, Token};
-use crate::rules::{
-    Domain, DrawingStyle, Expr, ExprKind, FaceId, Glyph, Hint, InputItem, Piece, Rules, Setup, Subject,
-};
+use crate::level::walk_meaning;
+use crate::rules::{DrawingStyle, Expr, ExprKind, FaceId, Glyph, Hint, InputItem, Piece, Rules, Subject};
 
 /// A tile or a kind, or one glyph of it that is counted apart.
 #[derive(Clone, Debug)]
@@ -57,38 +56,6 @@ impl Stock {
             spots.iter().filter(|&&spot| counts(editable.face(spot))).count() as i64
         }
     }
-}
-
-/// Calls `visit` on every expression that gives a level its meaning.
-pub fn walk_meaning<'a>(rules: &'a Rules, visit: &mut impl FnMut(&'a Expr)) {
-    rules.walk_exprs(visit);
-    let mut more = vec![&rules.answer];
-    more.extend(rules.constants.iter().map(|constant| &constant.value));
-    more.extend(rules.requirements.iter().map(|requirement| &requirement.condition));
-    more.extend(rules.measures.iter().filter_map(|measure| measure.limit.as_ref()));
-    let counts = rules.tiles.iter().map(|tile| &tile.count).chain(rules.kinds.iter().map(|kind| &kind.count));
-    more.extend(counts.flatten().flat_map(|count| [&count.least, &count.most]));
-    for variable in &rules.variables {
-        more.push(&variable.initial);
-        if let Domain::Range(least, most) = &variable.domain {
-            more.extend([least, most]);
-        }
-    }
-    for step in &rules.setup {
-        if let Setup::Place { cells: set, .. } | Setup::Mark { movers: set, .. } = step {
-            more.push(set);
-        }
-    }
-    for (item, _) in &rules.input.items {
-        match item {
-            InputItem::Board(drawing) | InputItem::Picture(_, drawing) => {
-                more.extend(drawing.size.iter().flat_map(|(rows, cols)| [rows, cols]));
-            }
-            InputItem::Places(list) => more.push(&list.count),
-            InputItem::Numbers(_) => {}
-        }
-    }
-    more.into_iter().for_each(|expr| expr.walk(visit));
 }
 
 /// One face for each that the rules can tell from the others, so that mere other spellings are left out.

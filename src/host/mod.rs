@@ -2,9 +2,11 @@
 //!
 //! Nothing else in the library touches them, so the rest runs wherever Rust does, a browser included.
 
+mod files;
 mod memory;
 mod threads;
 
+pub use files::{Files, is_same_file};
 pub use memory::{address_space, ask_for_huge, default_memory};
-pub use threads::each_at_once;
+pub use threads::{MAX_THREADS, STACK, each_at_once, map_in_order};
 pub use web_time::Instant;

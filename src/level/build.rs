@@ -5,8 +5,8 @@ use std::ops::Range;
 use rustc_hash::FxHashMap;
 
 use super::marks::{Mark, Sheet};
-use super::{Draft, Level, Locate, Outline, Parts, Placed, Unloaded, counted, no_cells};
-use crate::budget::Budget;
+use super::{Draft, Level, Locate, Outline, Parts, Placed, counted, no_cells};
+use crate::budget::{Budget, Halt};
 use crate::diagnostic::{Diagnostic, Span};
 use crate::rules::{COLS, DrawingStyle, FaceId, Glyph, KindId, OFF_BOARD, Offset, Piece, ROWS, Ways};
 use crate::world::{Board, Cell, Cells, EDGE, MOST_MOVERS, Mover, Picture};
@@ -23,7 +23,7 @@ pub struct Drawn {
 type Spot = (Cell, KindId, Option<Glyph>);
 
 impl Draft {
-    pub fn load(&self, budget: &Budget) -> Result<Level, Unloaded> {
+    pub fn load(&self, budget: &Budget) -> Result<Level, Halt> {
         let (world, drawn) = self.validated(budget)?;
         Ok(Level { world, drawn, title: self.title.clone(), span: self.span.clone() })
     }
@@ -47,7 +47,7 @@ impl Draft {
         drawn.map_or(*self.rules.tiles[0].faces.start(), |each| each.on)
     }
 
-    pub(super) fn draw(&self, budget: &Budget) -> Result<Drawn, Unloaded> {
+    pub(super) fn draw(&self, budget: &Budget) -> Result<Drawn, Halt> {
         let parts = self.parts.as_ref().map_err(Clone::clone)?;
         let sheet = self.sheet(&parts.board[0])?;
         let layers = if sheet.outline.style == DrawingStyle::Lattice { 2 } else { 1 };
@@ -74,9 +74,9 @@ impl Draft {
         board: &mut Board,
         spots: &mut Vec<Spot>,
         budget: &Budget,
-    ) -> Result<(), Unloaded> {
+    ) -> Result<(), Halt> {
         let mut parity = None;
-        let mut draw = |board: &mut Board, mark: Mark| -> Result<(), Unloaded> {
+        let mut draw = |board: &mut Board, mark: Mark| -> Result<(), Halt> {
             budget.tick()?;
             if self.rules.ways == Ways::Six
                 && *parity.get_or_insert((mark.row + mark.col) % 2) != (mark.row + mark.col) % 2
@@ -224,7 +224,7 @@ impl Draft {
         movers
     }
 
-    fn picture(&self, outline: &Outline, budget: &Budget) -> Result<Picture, Unloaded> {
+    fn picture(&self, outline: &Outline, budget: &Budget) -> Result<Picture, Halt> {
         let mut picture = Picture::new();
         self.sheet(outline)?.walk(&mut |mark| {
             let (by, piece) = (Offset::new(mark.row as i64, mark.col as i64), self.piece(&mark)?);
@@ -289,7 +289,7 @@ impl Draft {
     }
 
     /// The glyphs of the board, whether or not they make a valid level.
-    pub(super) fn marks(&self, budget: &Budget) -> Result<Vec<(Mark, Piece)>, Unloaded> {
+    pub(super) fn marks(&self, budget: &Budget) -> Result<Vec<(Mark, Piece)>, Halt> {
         let mut marks = Vec::new();
         self.sheet(&self.parts.as_ref().map_err(Clone::clone)?.board[0])?.walk(&mut |mark| {
             let piece = self.piece(&mark)?;

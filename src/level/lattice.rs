@@ -4,7 +4,8 @@ use std::ops::Range;
 
 use super::lines::{indent, is_invisible, is_space};
 use super::marks::{Mark, Sheet, Visit};
-use super::{Locate, Unloaded, counted};
+use super::{Locate, counted};
+use crate::budget::Halt;
 use crate::diagnostic::Diagnostic;
 use crate::rules::{Glyph, Offset, Piece, Rules};
 use crate::world::{Board, EDGE};
@@ -45,7 +46,7 @@ impl Sheet<'_> {
     }
 
     /// Places in the indent and past the end of a line are off the board, unless a space is a cell.
-    pub(super) fn walk_lattice(&self, visit: Visit) -> Result<(), Unloaded> {
+    pub(super) fn walk_lattice(&self, visit: Visit) -> Result<(), Halt> {
         for row in 0..self.rows {
             let line = &self.lines[2 * row + 1];
             let first = if self.alphabet.has_space { 0 } else { indent(&self.text[line.clone()]) / 2 };

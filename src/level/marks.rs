@@ -4,7 +4,8 @@ use std::ops::Range;
 
 use super::alphabet::Alphabet;
 use super::lines::{Line, glyph_of_word, indent, is_invisible, is_space, skip_chars, words};
-use super::{Locate, Outline, Unloaded, allowed_size, counted};
+use super::{Locate, Outline, allowed_size, counted};
+use crate::budget::Halt;
 use crate::diagnostic::{Diagnostic, Span};
 use crate::rules::{DrawingStyle, Glyph, Rules, Ways};
 
@@ -16,7 +17,7 @@ pub struct Mark {
     pub at: Range<usize>,
 }
 
-pub type Visit<'v> = &'v mut dyn FnMut(Mark) -> Result<(), Unloaded>;
+pub type Visit<'v> = &'v mut dyn FnMut(Mark) -> Result<(), Halt>;
 
 /// A drawing whose size is known, and whose lines fit it.
 pub struct Sheet<'a> {
@@ -291,7 +292,7 @@ impl<'a> Sheet<'a> {
     }
 
     /// The cells of one row of a grid.
-    pub fn walk_row(&self, row: usize, visit: Visit) -> Result<(), Unloaded> {
+    pub fn walk_row(&self, row: usize, visit: Visit) -> Result<(), Halt> {
         let line = &self.lines[row];
         let mut col = 0;
         for (letter, count, at) in runs(self.line(line), self.outline.run_length) {
@@ -316,7 +317,7 @@ impl<'a> Sheet<'a> {
     }
 
     /// Every cell, in reading order.
-    pub fn walk(&self, visit: Visit) -> Result<(), Unloaded> {
+    pub fn walk(&self, visit: Visit) -> Result<(), Halt> {
         let mut index = 0;
         let mut next = |index: &mut usize, glyph, at| {
             let (row, col) = (*index / self.cols, *index % self.cols);

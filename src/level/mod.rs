@@ -5,6 +5,7 @@
 
 mod alphabet;
 mod build;
+mod count;
 mod drafts;
 mod lattice;
 mod lines;
@@ -18,12 +19,12 @@ mod write;
 use std::ops::Range;
 use std::sync::Arc;
 
+pub use count::{LevelCount, unread_numbers, walk_meaning};
 pub use drafts::Drafts;
-#[cfg(feature = "cli")]
 pub use validate::unmet;
 pub use write::{board_text, differences, level_text, mover_glyph};
 
-use crate::budget::Limit;
+use crate::budget::{Halt, Limit};
 use crate::diagnostic::{Diagnostic, Source, Span};
 use crate::rules::{DrawingStyle, Piece, Rules};
 use crate::world::{Position, World};
@@ -43,25 +44,6 @@ pub struct Level {
     pub span: Span,
 }
 
-/// Why a level was not loaded.
-#[derive(Clone, Debug)]
-pub enum Unloaded {
-    Invalid(Diagnostic),
-    Limit(Limit),
-}
-
-impl From<Diagnostic> for Unloaded {
-    fn from(diagnostic: Diagnostic) -> Self {
-        Self::Invalid(diagnostic)
-    }
-}
-
-impl From<Limit> for Unloaded {
-    fn from(limit: Limit) -> Self {
-        Self::Limit(limit)
-    }
-}
-
 /// A level that has been found in a text, and not yet looked at closely.
 #[derive(Clone)]
 pub struct Draft {
@@ -69,7 +51,7 @@ pub struct Draft {
     pub span: Span,
     rules: Arc<Rules>,
     alphabet: Arc<Alphabet>,
-    parts: Result<Parts, Unloaded>,
+    parts: Result<Parts, Halt>,
 }
 
 /// Ranges, here and throughout this module, count bytes from the start of the whole source.
@@ -129,14 +111,13 @@ impl Draft {
     }
 
     /// A number of the input and where it stands, if the level could be read to its end.
-    #[cfg(feature = "cli")]
     pub fn written_number(&self, id: crate::rules::NumberId) -> Option<(i64, Span)> {
         let parts = self.parts.as_ref().ok()?;
         Some((parts.numbers[id], self.span.at(parts.written[id].clone()?)))
     }
 
     pub fn is_unread(&self) -> bool {
-        matches!(self.parts, Err(Unloaded::Limit(_)))
+        matches!(self.parts, Err(Halt::Limit(_)))
     }
 
     /// The one level that a text must hold.

@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use super::alphabet::listed;
 use super::build::Drawn;
-use super::{Draft, Locate, Unloaded, counted};
-use crate::budget::Budget;
+use super::{Draft, Locate, counted};
+use crate::budget::{Budget, Halt};
 use crate::diagnostic::{Diagnostic, Span};
 use crate::rules::{Binary, Count, Expr, ExprKind, Requirement, Rules, Setup, Sort, Tile, Unary};
 use crate::world::{Board, Cell, Eval, Locals, Mover, Position, Terrain, Trouble, World};
@@ -23,7 +23,7 @@ struct Census<'a> {
 }
 
 impl Draft {
-    pub(super) fn validated(&self, budget: &Budget) -> Result<(World, Position), Unloaded> {
+    pub(super) fn validated(&self, budget: &Budget) -> Result<(World, Position), Halt> {
         let Drawn { board, numbers, pictures, movers } = self.draw(budget)?;
         self.check_sizes(&board, &movers)?;
         // Setting up may rely on a count, as `first(door)` does, so counts that can go first do.
@@ -60,9 +60,9 @@ impl Draft {
             .fold(error, |error, (at, place)| error.with_label(place, if at == 0 { label } else { "" }))
     }
 
-    fn troubled(&self, trouble: Trouble) -> Unloaded {
+    fn troubled(&self, trouble: Trouble) -> Halt {
         match trouble {
-            Trouble::Limit(limit) => Unloaded::Limit(limit),
+            Trouble::Limit(limit) => Halt::Limit(limit),
             Trouble::Fault(fault) => {
                 Diagnostic::error("level-setup", "The rules can't be set up on this level.")
                     .with_label(&self.head(), "the level starts here")
@@ -98,7 +98,7 @@ impl Draft {
         movers: &[Mover],
         early: bool,
         number: &dyn Fn(&Expr) -> Result<i64, Trouble>,
-    ) -> Result<(), Unloaded> {
+    ) -> Result<(), Halt> {
         let rules = &self.rules;
         let is_simple = |count: &Count| count.least.is_arithmetic() && count.most.is_arithmetic();
         let bounds = |count: &Count| {
@@ -163,7 +163,7 @@ impl Draft {
         world: &World,
         drawn: &Position,
         budget: &Budget,
-    ) -> Result<(), Unloaded> {
+    ) -> Result<(), Halt> {
         let mut locals = Locals::new(&world.rules);
         let mut eval = Eval::new(world, drawn, &mut locals, budget);
         if eval.holds(&requirement.condition).map_err(|trouble| self.troubled(trouble))? {
@@ -180,7 +180,7 @@ impl Draft {
 
     /// A requirement that fails says more than the fault that it was meant to rule out, so this sets up
     /// as much as can be, and tries the requirements that need no more.
-    fn explain_setup(&self, trouble: &Trouble, budget: &Budget) -> Option<Unloaded> {
+    fn explain_setup(&self, trouble: &Trouble, budget: &Budget) -> Option<Halt> {
         if matches!(trouble, Trouble::Limit(_)) || self.rules.requirements.is_empty() {
             return None;
         }
@@ -231,7 +231,6 @@ fn text_mentions(text: &crate::rules::Text, test: &dyn Fn(&Expr) -> bool) -> boo
 }
 
 /// Nothing if a condition holds in a position. Otherwise the cells to blame, if its form shows any.
-#[cfg(feature = "cli")]
 pub fn unmet(world: &World, position: &Position, condition: &Expr, budget: &Budget) -> Option<Vec<Cell>> {
     let mut locals = Locals::new(&world.rules);
     let mut eval = Eval::new(world, position, &mut locals, budget);

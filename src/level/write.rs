@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{Draft, Locate, Unloaded};
-use crate::budget::Budget;
+use super::{Draft, Locate};
+use crate::budget::{Budget, Halt};
 use crate::diagnostic::Span;
 use crate::rules::{
     Drawing, DrawingStyle, ExprKind, FaceId, Glyph, InputItem, OFF_BOARD, Offset, Piece, Places, Rules, Ways,
@@ -239,7 +239,7 @@ pub fn differences(
     position: &Position,
     text: &Span,
     budget: &Budget,
-) -> Result<Vec<Span>, Unloaded> {
+) -> Result<Vec<Span>, Halt> {
     let mut plain = Rules::clone(&world.rules);
     let drawing = Drawing { style: plain_style(&plain), size: None, ..plain.input.board().clone() };
     plain.input.items = vec![(InputItem::Board(drawing), text.clone())];

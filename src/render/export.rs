@@ -5,27 +5,26 @@ use std::io::{self, Write};
 use indexmap::IndexSet;
 use petgraph::graph::NodeIndex;
 use petgraph::visit::EdgeRef;
-use serde_json::{Value, json};
+use serde_json::Value;
 
 use super::narrate::globals;
 use super::network::{Link, Network, Vertex};
 use super::svg::escaped;
-use crate::analysis::{Findings, Halt, Moment, tour};
-use crate::budget::Budget;
+use crate::analysis::{Findings, Moment, tour};
+use crate::budget::{Budget, Halt};
 use crate::diagnostic::{printable, printable_json};
 use crate::graph::StoredGraph;
 use crate::level::board_text;
 
-#[derive(Clone, Copy, Default, PartialEq, Eq, clap::ValueEnum)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Notation {
-    /// For Graphviz
-    #[default]
     Dot,
-    /// For Gephi, yEd and NetworkX
     Graphml,
-    /// One object, with `nodes` and `edges`
     Json,
 }
+
+/// The attributes of a node or an edge, in order. One that is null is left out.
+type Facts = Vec<(&'static str, Value)>;
 
 /// What GraphML must be told of each attribute: what has it, its name and its type.
 const KEYS: [(&str, &str, &str); 14] = [
@@ -72,7 +71,7 @@ impl From<io::Error> for Unwritten {
 }
 
 impl Export<'_> {
-    pub fn write(
+    pub(crate) fn write(
         &self,
         stored: &StoredGraph,
         findings: &Findings,
@@ -85,10 +84,10 @@ impl Export<'_> {
         if self.is_condensed {
             let (vertices, links) = network.condensed();
             for (id, vertex) in vertices.into_iter().enumerate() {
-                writer.node(id, vertex, json!({ "states": vertex.states }))?;
+                writer.node(id, vertex, vec![("states", vertex.states.into())])?;
             }
             writer.between()?;
-            links.into_iter().try_for_each(|link| writer.edge(link, json!({ "moves": link.moves })))?;
+            links.into_iter().try_for_each(|link| writer.edge(link, vec![("moves", link.moves.into())]))?;
         } else {
             self.write_whole(&network, budget, &mut writer)?;
         }
@@ -99,12 +98,12 @@ impl Export<'_> {
         let (stored, graph, world) = (network.stored, &network.stored.graph, network.stored.machine().world);
         let mut write_state = |node: NodeIndex, board: Option<String>| {
             let winning = network.findings.winning.as_ref();
-            let facts = json!({
-                "from_start": stored.cost(stored.from_start[node.index()]),
-                "to_win": winning.and_then(|winning| winning.prospects.cost(stored, node)),
-                "component": network.findings.components.number(node),
-                "board": board,
-            });
+            let facts = vec![
+                ("from_start", stored.cost(stored.from_start[node.index()]).into()),
+                ("to_win", winning.and_then(|winning| winning.prospects.cost(stored, node)).into()),
+                ("component", network.findings.components.number(node).into()),
+                ("board", board.into()),
+            ];
             budget.tick()?;
             writer.node(node.index(), network.vertex(node), facts).map_err(Unwritten::Output)
         };
@@ -121,7 +120,7 @@ impl Export<'_> {
                         let step = steps
                             .iter()
                             .find(|step| step.node == Some(edge.target()) && step.weight == *edge.weight());
-                        let step = step.ok_or_else(|| Halt::Failed(crate::solve::disagreement()))?;
+                        let step = step.ok_or_else(|| Halt::Invalid(crate::solve::disagreement()))?;
                         labels[edge.id().index()] =
                             spellings.insert_full(step.attempt.spelling.clone()).0 as u32;
                     }
@@ -136,7 +135,8 @@ impl Export<'_> {
         for (id, (link, &weight)) in network.links().zip(graph.edge_weights()).enumerate() {
             let spelling = labels.get(id).map(|&label| &spellings[label as usize]);
             budget.tick()?;
-            writer.edge(link, json!({ "cost": stored.cost(weight), "move": spelling }))?;
+            writer
+                .edge(link, vec![("cost", stored.cost(weight).into()), ("move", spelling.cloned().into())])?;
         }
         Ok(())
     }
@@ -155,8 +155,8 @@ fn quoted(text: &str) -> String {
     format!("\"{}{}\"", text.replace('\n', "\\l"), if text.contains('\n') { "\\l" } else { "" })
 }
 
-fn members(object: &Value) -> impl Iterator<Item = (&String, &Value)> {
-    object.as_object().into_iter().flatten().filter(|(_, value)| !value.is_null())
+fn members(facts: &Facts) -> impl Iterator<Item = (&'static str, &Value)> {
+    facts.iter().filter(|(_, value)| !value.is_null()).map(|(name, value)| (*name, value))
 }
 
 impl Writer<'_> {
@@ -183,7 +183,7 @@ impl Writer<'_> {
                 )
             }
             Notation::Json => {
-                write!(self.out, r#"{{"title":{},"directed":true,"nodes":["#, printable_json(&json!(title)))
+                write!(self.out, r#"{{"title":{},"directed":true,"nodes":["#, printable_json(&title))
             }
         }
     }
@@ -202,13 +202,10 @@ impl Writer<'_> {
         writeln!(self.out, "{text}").and_then(|()| self.out.flush())
     }
 
-    fn node(&mut self, id: usize, vertex: Vertex, mut facts: Value) -> io::Result<()> {
+    fn node(&mut self, id: usize, vertex: Vertex, mut facts: Facts) -> io::Result<()> {
         let Vertex { is_start, is_won, is_dead, is_optimal, .. } = vertex;
-        for (name, value) in
-            [("start", is_start), ("won", is_won), ("dead", is_dead), ("optimal", is_optimal)]
-        {
-            facts[name] = value.into();
-        }
+        let flags = [("start", is_start), ("won", is_won), ("dead", is_dead), ("optimal", is_optimal)];
+        facts.extend(flags.map(|(name, value)| (name, value.into())));
         match self.notation {
             Notation::Dot => {
                 let looks = [
@@ -221,12 +218,12 @@ impl Writer<'_> {
                 self.dot(&format!("n{id}"), &facts, &looks)
             }
             Notation::Graphml => self.graphml("node", &format!(r#"id="n{id}""#), &facts),
-            Notation::Json => self.json(json!({ "id": id }), &facts),
+            Notation::Json => self.json(&format!(r#""id":{id}"#), &facts),
         }
     }
 
-    fn edge(&mut self, Link { from, to, is_optimal, .. }: Link, mut facts: Value) -> io::Result<()> {
-        facts["optimal"] = is_optimal.into();
+    fn edge(&mut self, Link { from, to, is_optimal, .. }: Link, mut facts: Facts) -> io::Result<()> {
+        facts.push(("optimal", is_optimal.into()));
         match self.notation {
             Notation::Dot => self.dot(
                 &format!("n{from} -> n{to}"),
@@ -234,12 +231,12 @@ impl Writer<'_> {
                 if is_optimal { ", color=red, penwidth=2" } else { "" },
             ),
             Notation::Graphml => self.graphml("edge", &format!(r#"source="n{from}" target="n{to}""#), &facts),
-            Notation::Json => self.json(json!({ "source": from, "target": to }), &facts),
+            Notation::Json => self.json(&format!(r#""source":{from},"target":{to}"#), &facts),
         }
     }
 
-    fn dot(&mut self, subject: &str, facts: &Value, looks: &str) -> io::Result<()> {
-        let attribute = |(name, value): (&String, &Value)| match value.as_str() {
+    fn dot(&mut self, subject: &str, facts: &Facts, looks: &str) -> io::Result<()> {
+        let attribute = |(name, value): (&str, &Value)| match value.as_str() {
             Some(text) => format!("label={}", quoted(text)),
             None if name == "states" || name == "moves" => format!("{name}={value}, label={value}"),
             None => format!("{name}={value}"),
@@ -251,7 +248,7 @@ impl Writer<'_> {
         )
     }
 
-    fn graphml(&mut self, element: &str, identity: &str, facts: &Value) -> io::Result<()> {
+    fn graphml(&mut self, element: &str, identity: &str, facts: &Facts) -> io::Result<()> {
         write!(self.out, "<{element} {identity}>")?;
         for (name, value) in members(facts) {
             let text = value.as_str().map_or_else(|| value.to_string(), escaped);
@@ -260,8 +257,10 @@ impl Writer<'_> {
         writeln!(self.out, "</{element}>")
     }
 
-    fn json(&mut self, mut object: Value, facts: &Value) -> io::Result<()> {
-        members(facts).for_each(|(name, value)| object[name] = value.clone());
-        write!(self.out, "{}{}", std::mem::replace(&mut self.comma, ","), printable_json(&object))
+    fn json(&mut self, identity: &str, facts: &Facts) -> io::Result<()> {
+        write!(self.out, "{}{{{identity}", std::mem::replace(&mut self.comma, ","))?;
+        members(facts)
+            .try_for_each(|(name, value)| write!(self.out, r#","{name}":{}"#, printable_json(value)))?;
+        write!(self.out, "}}")
     }
 }

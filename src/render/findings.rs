@@ -1,20 +1,20 @@
 //! A level's findings in words, for the terminal and the page alike.
 
-use indicatif::HumanCount;
+use serde::Serialize;
 
+use super::{Answer, grouped};
 use crate::analysis::{Findings, Game, Part, Solved, Winning, Without};
 use crate::graph::StoredGraph;
-use crate::replay::compact;
+use crate::replay::{compact, spell};
 use crate::rules::{Rules, Sort, TileSet};
 use crate::sim::Attempt;
-use crate::solve::Solution;
 use crate::world::{Position, World};
 
 /// The most moves, or runs of move numbers, that one finding spells out.
 const MAX_SPELLED: usize = 24;
 
 fn many(count: usize, noun: &str) -> String {
-    format!("{} {noun}{}", HumanCount(count as u64), if count == 1 { "" } else { "s" })
+    super::many(count as u64, noun)
 }
 
 /// "moves 1-3, 7"
@@ -39,7 +39,7 @@ fn last_moves(rules: &Rules, steps: &[Attempt]) -> String {
 pub fn finding_lines(stored: &StoredGraph, findings: &Findings) -> Vec<(&'static str, String)> {
     let (graph, components) = (&stored.graph, &findings.components);
     let won = graph.node_weights().filter(|&&is_won| is_won).count();
-    let won = if won > 0 { format!(" ({} won)", HumanCount(won as u64)) } else { String::new() };
+    let won = if won > 0 { format!(" ({} won)", grouped(won as u64)) } else { String::new() };
     let largest = components.sizes.iter().max().map_or(0, |&size| size as usize);
     let mut irreversible = many(components.irreversible, "move");
     if let Some(solved) = findings.solved().filter(|solved| !solved.irreversible.is_empty()) {
@@ -50,17 +50,13 @@ pub fn finding_lines(stored: &StoredGraph, findings: &Findings) -> Vec<(&'static
             "States",
             format!(
                 "{}{won}, joined by {}",
-                HumanCount(graph.node_count() as u64),
+                grouped(graph.node_count() as u64),
                 many(graph.edge_count(), "move")
             ),
         ),
         (
             "Components",
-            format!(
-                "{}, the largest of {}",
-                HumanCount(components.sizes.len() as u64),
-                many(largest, "state")
-            ),
+            format!("{}, the largest of {}", grouped(components.sizes.len() as u64), many(largest, "state")),
         ),
         ("Irreversible", irreversible),
     ];
@@ -75,7 +71,7 @@ pub fn finding_lines(stored: &StoredGraph, findings: &Findings) -> Vec<(&'static
 fn winning_lines(stored: &StoredGraph, winning: &Winning) -> Vec<(&'static str, String)> {
     let rules = &*stored.machine().world.rules;
     let share = 100 * winning.dead_states / stored.graph.node_count().max(1);
-    let mut lines = vec![("Dead states", format!("{} ({share}%)", HumanCount(winning.dead_states as u64)))];
+    let mut lines = vec![("Dead states", format!("{} ({share}%)", grouped(winning.dead_states as u64)))];
     if let Some(Solved { earliest_loss, bottlenecks, .. }) = &winning.solved {
         let loss = |game: &Game| {
             let fate = if game.is_lost() { "loses" } else { "leaves no way to win" };
@@ -90,35 +86,37 @@ fn winning_lines(stored: &StoredGraph, winning: &Winning) -> Vec<(&'static str, 
             ("Bottlenecks", passes),
         ]);
     }
-    let count = HumanCount(winning.optimal_solutions);
-    let count = if count.0 == u64::MAX { format!("at least {count}") } else { count.to_string() };
+    let at_least = if winning.optimal_solutions == u64::MAX { "at least " } else { "" };
+    let count = format!("{at_least}{}", grouped(winning.optimal_solutions));
     lines.insert(0, ("Optimal solutions", count));
     let measure = &rules.measures[rules.minimize[0]].name;
     lines.extend(
-        winning
-            .hardest
-            .as_ref()
-            .map(|(_, cost)| ("Hardest start", format!("{measure}: {}", HumanCount(*cost)))),
+        winning.hardest.as_ref().map(|(_, cost)| ("Hardest start", format!("{measure}: {}", grouped(*cost)))),
     );
     lines
 }
 
-/// What comes of doing without one part of a level.
-pub struct Spare<'a> {
-    /// `move`, `firing`, `rule`, `mover` or `tile`.
+/// What comes of solving a level without one of its parts.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct Ablation {
+    /// What was taken away: `move`, `firing`, `rule`, `mover` or `tile`.
     pub sort: &'static str,
+    /// Which one.
     pub name: String,
+    /// What the level then is: `same`, `harder`, `easier`, `unsolvable` or `unknown`.
     pub verdict: &'static str,
-    /// As `solve` prints it.
-    pub answer: String,
-    pub solution: Option<&'a Solution>,
+    /// What the rules then answer.
+    pub answer: Answer,
+    /// An optimal solution of what is left.
+    pub solution: Option<String>,
 }
 
-impl<'a> Spare<'a> {
+impl Ablation {
     /// `best` is the whole level's least total of the first minimized measure.
-    pub fn new(
+    pub(crate) fn new(
         (world, drawn): (&World, &Position),
-        (part, outcome): &'a (Part, Without),
+        (part, outcome): &(Part, Without),
         best: Option<i64>,
     ) -> Self {
         let rules = &*world.rules;
@@ -146,10 +144,10 @@ impl<'a> Spare<'a> {
                     Some(best) if solution.cost > best => "harder",
                     _ => "easier",
                 };
-                (verdict, solution.answer.to_string(), Some(&**solution))
+                (verdict, Answer::Number(solution.answer), Some(spell(&solution.steps, &rules.separator)))
             }
-            Without::Unsolvable => ("unsolvable", rules.unsolvable.clone(), None),
-            Without::Unknown(_) | Without::Invalid => ("unknown", "?".into(), None),
+            Without::Unsolvable => ("unsolvable", Answer::of(rules, None), None),
+            Without::Unknown(_) | Without::Invalid => ("unknown", Answer::unknown(), None),
         };
         Self { sort, name, verdict, answer, solution }
     }

@@ -1,41 +1,30 @@
 //! Pictures of positions and solutions, as text, SVG and HTML. They come from the simulator's events and the looks alone.
 
 mod board;
-#[cfg(feature = "cli")]
 mod export;
-#[cfg(feature = "cli")]
 mod findings;
 mod looks;
-#[cfg(feature = "cli")]
 mod narrate;
-#[cfg(feature = "cli")]
 mod network;
-#[cfg(feature = "cli")]
 mod page;
 mod plot;
+mod report;
 mod story;
-#[cfg(feature = "cli")]
 mod svg;
 mod text;
 mod trail;
+mod words;
 
-#[cfg(feature = "cli")]
 pub use board::{Scene, Window};
-#[cfg(feature = "cli")]
 pub use export::{Export, Notation, Unwritten};
-#[cfg(feature = "cli")]
-pub use findings::{Spare, finding_lines};
-#[cfg(feature = "cli")]
+pub use findings::{Ablation, finding_lines};
 pub use narrate::{cite, global, narrate};
-#[cfg(feature = "cli")]
-pub use page::{MAX_MOVES, Page, Studied};
+pub use report::{PageRequest, WebPage};
 pub use story::story;
-#[cfg(feature = "cli")]
 pub use svg::{MAX_CELLS, picture};
-#[cfg(feature = "cli")]
 pub use text::{Block, Stroke, wrap};
-#[cfg(feature = "cli")]
 pub use trail::Trails;
+pub use words::{Answer, Remedy, Unfinished, grouped, many, unexplored};
 
 /// What pictures are drawn on.
 #[derive(Clone, Copy, Debug)]
@@ -43,4 +32,12 @@ pub struct Paper {
     /// In columns of a terminal.
     pub width: usize,
     pub colour: bool,
+}
+
+impl Paper {
+    /// Text from a user's file, in a style if the paper takes one.
+    pub fn styled(self, text: &str, style: anstyle::Style) -> String {
+        let style = if self.colour { style } else { anstyle::Style::new() };
+        format!("{style}{}{style:#}", crate::diagnostic::printable(text))
+    }
 }

@@ -74,7 +74,6 @@ pub fn clip(text: &str, most: usize) -> String {
 }
 
 /// Joins words into lines of at most a width, without breaking any.
-#[cfg(feature = "cli")]
 pub fn wrap(words: &[String], separator: &str, most: usize) -> Vec<String> {
     let (mut lines, mut line, mut used) = (Vec::new(), String::new(), 0);
     for (index, word) in words.iter().enumerate() {

@@ -12,7 +12,6 @@ pub struct Form {
     pub keyword: &'static str,
     pub place: Where,
     pub example: &'static str,
-    #[cfg_attr(not(feature = "cli"), expect(dead_code, reason = "only the language server reads it"))]
     pub meaning: &'static str,
 }
 

@@ -5,7 +5,6 @@ mod declarations;
 mod expected;
 mod expressions;
 pub mod forms;
-#[cfg(feature = "cli")]
 mod layout;
 mod mistakes;
 mod node;
@@ -19,7 +18,6 @@ use pest::Parser;
 
 use crate::diagnostic::{Diagnostic, Source, Span};
 use grammar::{Grammar, Rule};
-#[cfg(feature = "cli")]
 pub use layout::format;
 use node::{Builder, Node};
 pub use tokens::tokens;

@@ -24,7 +24,7 @@ use std::time::{Duration, Instant};
 use budget::Budget;
 use diagnostic::{Diagnostic, Source, printable};
 pub use front_end::{budget, check, diagnostic, level, pages, rules, sim, syntax, world};
-use level::{Draft, Unloaded, level_text};
+use level::{Draft, Halt, level_text};
 use rules::Rules;
 
 /// The rule files in the repository, and the examples in the manual.
@@ -75,8 +75,8 @@ pub fn play(draft: Draft) {
     let budget = Budget { deadline, max_memory: Some(1 << 20), ..Budget::default() };
     let level = match draft.load(&budget) {
         Ok(level) => level,
-        Err(Unloaded::Invalid(error)) => return print(&error),
-        Err(Unloaded::Limit(_)) => return,
+        Err(Halt::Invalid(error)) => return print(&error),
+        Err(Halt::Limit(_)) => return,
     };
     assert!(level.world.board.cells().next().is_some(), "a board has a cell");
     level_text(&level.world, &level.drawn);

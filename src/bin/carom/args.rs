@@ -192,7 +192,7 @@ pub struct Graph {
     pub levels: Levels,
     /// The notation
     #[arg(long, value_enum, default_value_t)]
-    pub format: carom::render::Notation,
+    pub format: Notation,
     /// Write to this file instead of standard output
     #[arg(short, long, value_name = "FILE")]
     pub output: Option<PathBuf>,
@@ -324,6 +324,17 @@ pub enum Findings {
     #[default]
     Human,
     /// One object a line
+    Json,
+}
+
+#[derive(Clone, Copy, Default, ValueEnum)]
+pub enum Notation {
+    /// For Graphviz
+    #[default]
+    Dot,
+    /// For Gephi, yEd and NetworkX
+    Graphml,
+    /// One object, with `nodes` and `edges`
     Json,
 }
 

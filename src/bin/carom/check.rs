@@ -2,12 +2,13 @@
 
 use std::sync::Arc;
 
+use carom::unstable::text::{counted, printable};
+use carom::unstable::{Entry, Halt, Source};
+use carom::{Diagnostic, Puzzle, Severity};
+
 use super::args::{Check, Findings};
-use super::level_count::LevelCount;
-use super::solve::remedy;
-use super::{Exit, Session, Stop, output};
-use carom::diagnostic::{Diagnostic, Severity, Source, printable};
-use carom::level::{Draft, Drafts, Unloaded, counted};
+use super::output::{self, remedy};
+use super::{Exit, Session, Stop};
 
 /// What has been found in one rule file and its levels.
 #[derive(Default)]
@@ -42,35 +43,36 @@ impl Tally {
     fn examine(
         &mut self,
         session: &Session,
-        puzzle: &str,
+        name: &str,
         args: &Check,
         levels: Option<&Arc<Source>>,
     ) -> Result<(), Stop> {
-        let checked = match session.rule_file(puzzle) {
-            Ok(source) => session.files.check(&source, &args.settings.set),
-            Err(error) => return self.report(&error, args),
+        let source = session.rule_file(name).map_err(carom::Error::from);
+        let puzzle = match source
+            .and_then(|source| Puzzle::from_source(source, args.settings.set.clone(), &session.files))
+        {
+            Ok(puzzle) => puzzle,
+            Err(error) => return error.diagnostics().iter().try_for_each(|each| self.report(each, args)),
         };
-        checked.diagnostics.iter().try_for_each(|each| self.report(each, args))?;
-        let Some(rules) = checked.rules.map(Arc::new) else { return Ok(()) };
-        Draft::own_and_tested(&rules).try_for_each(|draft| self.load(&draft, session, args))?;
-        let mut promise = LevelCount::new(&rules);
-        for (draft, count) in levels.into_iter().flat_map(|text| Drafts::new(&rules, text)).zip(1..) {
+        puzzle.warnings().iter().try_for_each(|each| self.report(each, args))?;
+        puzzle.own_and_tested_entries().try_for_each(|entry| self.load(entry, session, args))?;
+        let Some(mut entries) = levels.map(|text| puzzle.entries(text)) else { return Ok(()) };
+        for (entry, count) in entries.by_ref().zip(1..) {
             self.levels = Some(count);
-            promise.note(&draft);
-            self.load(&draft, session, args)?;
+            self.load(entry, session, args)?;
         }
-        promise.warning().map_or(Ok(()), |warning| self.report(&warning, args))
+        entries.miscount().map_or(Ok(()), |warning| self.report(&warning, args))
     }
 
-    fn load(&mut self, draft: &Draft, session: &Session, args: &Check) -> Result<(), Stop> {
-        match draft.load(&session.limited(&args.limits).budget()) {
+    fn load(&mut self, entry: Entry, session: &Session, args: &Check) -> Result<(), Stop> {
+        let place = entry.place().clone();
+        match entry.load(&session.limited(&args.limits)) {
             Ok(_) => {}
-            Err(Unloaded::Invalid(error)) => self.report(&error, args)?,
-            Err(Unloaded::Limit(limit)) => {
+            Err(Halt::Invalid(error)) => self.report(&error, args)?,
+            Err(Halt::Limit(limit)) => {
                 self.unchecked += 1;
                 output::remark(&printable(&format!(
-                    "The level at {:?} was not checked: {limit}{}.\n",
-                    draft.span,
+                    "The level at {place:?} was not checked: {limit}{}.\n",
                     remedy(&limit)
                 )));
             }
@@ -84,7 +86,7 @@ impl Tally {
             _ => self.warnings += 1,
         }
         match args.format {
-            Findings::Json => output::print(&output::json_line(&output::diagnostic_json(diagnostic)))?,
+            Findings::Json => output::print(&output::json_line(diagnostic))?,
             Findings::Human => output::report(diagnostic),
         }
         Ok(())

@@ -8,7 +8,7 @@ use atomic_write_file::AtomicWriteFile;
 use same_file::Handle;
 
 use super::Session;
-use carom::diagnostic::Diagnostic;
+use carom::Diagnostic;
 
 /// Where a result is to go. It is made before the work, so that a bad path costs no search.
 pub struct Destination {

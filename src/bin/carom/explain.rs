@@ -1,7 +1,8 @@
 //! `carom explain`, which prints from the manual's page of diagnostics.
 
 use super::{Exit, Stop, output};
-use carom::diagnostic::{Diagnostic, nearest};
+use carom::Diagnostic;
+use carom::unstable::text::nearest;
 
 const PAGE: &str = include_str!("../../../docs/diagnostics.md");
 

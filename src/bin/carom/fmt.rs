@@ -3,8 +3,8 @@
 use std::path::{Path, PathBuf};
 
 use super::{Exit, Session, Stop, destination, output};
-use carom::diagnostic::printable;
-use carom::syntax::format;
+use carom::unstable::format;
+use carom::unstable::text::printable;
 
 pub fn run(session: &Session, files: &[PathBuf], only_check: bool) -> Result<Exit, Stop> {
     let mut exit = Exit::Answered;

@@ -5,17 +5,16 @@ use std::ops::ControlFlow::{Break, Continue};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
+use carom::unstable::generate::{Case, Distribution, Ending, Nearest, Selection, Spec};
+use carom::unstable::text::counted;
+use carom::{Answer, Conclusion, Diagnostic};
 use clap::Args;
-use serde_json::json;
+use serde::Serialize;
 
 use super::args::{Findings, seconds};
 use super::making::Making;
 use super::progress::ProgressLine;
 use super::{Exit, Session, Stop, destination, output};
-use carom::diagnostic::Diagnostic;
-use carom::generate::{Case, Distribution, Ending, Nearest, Selection, Spec};
-use carom::level::counted;
-use carom::render::cite;
 
 #[derive(Args)]
 pub struct Generate {
@@ -56,8 +55,17 @@ pub struct Generate {
     total_time: Option<Duration>,
 }
 
+#[derive(Serialize)]
+struct Json {
+    level: usize,
+    status: Conclusion,
+    answer: Answer,
+    purpose: &'static str,
+    text: String,
+}
+
 /// Where the levels go.
-struct Shelf<'a> {
+struct Sink<'a> {
     args: &'a Generate,
     distribution: &'a Distribution,
     count: usize,
@@ -72,27 +80,27 @@ pub fn run(session: &Session, args: &Generate) -> Result<Exit, Stop> {
     }
     let distribution = args.making.distribution(session)?;
     session.catch_ctrl_c();
-    let crew = args.making.crew(session, args.total_time);
+    let began = Instant::now();
     let selection = if args.mixed {
         Selection::Mixed(1)
     } else {
         Selection::Specified(Spec { min_answer, max_answer, unique, every_rule })
     };
-    let order = args.making.order(session, &distribution, selection, !args.no_bounds)?;
-    let mut shelf = Shelf { args, distribution: &distribution, count: 0, held: Vec::new() };
-    shelf.prepare()?;
+    let series = args.making.series(session, &distribution, selection, !args.no_bounds)?;
+    let mut sink = Sink { args, distribution: &distribution, count: 0, held: Vec::new() };
+    sink.prepare()?;
     if args.count == 0 {
         return Ok(Exit::Answered);
     }
-    let (progress, began, mut last_find, mut stored) =
-        (ProgressLine::default(), Instant::now(), Instant::now(), Ok(()));
-    let ending = order.fill::<()>(&crew, &|_, _| None, &mut |found| {
+    let (progress, mut last_find, mut stored) = (ProgressLine::default(), Instant::now(), Ok(()));
+    let time = args.total_time.map(|time| time.saturating_sub(began.elapsed()));
+    let ending = series.fill::<()>(time, &|_, _| None, &mut |found| {
         if let Some((case, _)) = found {
-            stored = progress.aside(|| shelf.store(&case));
+            stored = progress.aside(|| sink.store(&case));
             last_find = Instant::now();
         }
-        progress.show(began, || format!("{} of {} levels", shelf.count, args.count));
-        if shelf.count == args.count || stored.is_err() || output::is_closed() {
+        progress.show(began, || format!("{} of {} levels", sink.count, args.count));
+        if sink.count == args.count || stored.is_err() || output::is_closed() {
             Break(Ending::Finished)
         } else if last_find.elapsed() >= args.timeout {
             Break(Ending::OutOfTime)
@@ -100,21 +108,21 @@ pub fn run(session: &Session, args: &Generate) -> Result<Exit, Stop> {
             Continue(())
         }
     });
-    progress.aside(|| stored.and_then(|()| shelf.close()))?;
+    progress.aside(|| stored.and_then(|()| sink.close()))?;
     let why = match ending {
         Ending::Finished => return Ok(Exit::Answered),
         Ending::Interrupted => "the search was interrupted",
         Ending::OutOfTime if last_find.elapsed() >= args.timeout => "the time limit was reached (--timeout)",
         Ending::OutOfTime => "the time limit was reached (--total-time)",
     };
-    let found = match shelf.count {
+    let found = match sink.count {
         0 => "no level".into(),
         count => format!("only {count} of {} levels", args.count),
     };
     output::remark(&format!("Found {found}: {why}.\n"));
-    match order.nearest() {
+    match series.nearest() {
         Some(nearest) => output::remark(&nearest_miss(&nearest)),
-        None if shelf.count == 0 => {
+        None if sink.count == 0 => {
             output::remark("If the levels are large, a higher --max-states may help.\n")
         }
         None => {}
@@ -125,11 +133,11 @@ pub fn run(session: &Session, args: &Generate) -> Result<Exit, Stop> {
 fn nearest_miss(nearest: &Nearest) -> String {
     let Some(answer) = nearest.answer else { return "The nearest miss was unsolvable.\n".into() };
     let unneeded: String =
-        nearest.unneeded.iter().map(|span| format!("It did not need {}.\n", cite(span))).collect();
+        nearest.unneeded.iter().map(|place| format!("It did not need {place}.\n")).collect();
     format!("The nearest miss had the answer {answer}.\n{unneeded}")
 }
 
-impl Shelf<'_> {
+impl Sink<'_> {
     /// The input and the output of a level, numbered so that they sort in order.
     fn paths(&self, folder: &Path, number: usize) -> [PathBuf; 2] {
         let width = self.args.count.to_string().len();
@@ -160,14 +168,19 @@ impl Shelf<'_> {
         let alone = self.distribution.file(&[case.text()]);
         if let Some(folder) = &self.args.output {
             for (path, text) in
-                self.paths(folder, self.count).iter().zip([alone, case.spelled_answer() + "\n"])
+                self.paths(folder, self.count).iter().zip([alone, format!("{}\n", case.spelled_answer())])
             {
                 destination::save_new(path, &text)?;
             }
         } else if self.args.format == Findings::Json {
-            let answer = output::number_or_text(&case.spelled_answer());
-            let status = if case.answer.is_some() { "solved" } else { "unsolvable" };
-            let object = json!({ "level": self.count, "status": status, "answer": answer, "purpose": case.purpose, "text": alone });
+            let status = if case.answer.is_some() { Conclusion::Solved } else { Conclusion::Unsolvable };
+            let object = Json {
+                level: self.count,
+                status,
+                answer: case.spelled_answer(),
+                purpose: case.purpose,
+                text: alone,
+            };
             output::print(&output::json_line(&object))?;
         } else if let Some(separator) = self.distribution.separator(case.text()) {
             output::print_file(&format!("{}{alone}", if self.count > 1 { separator } else { "" }))?;

@@ -7,36 +7,34 @@ use std::num::NonZeroUsize;
 use std::path::Path;
 use std::sync::{Arc, OnceLock};
 
+use carom::unstable::text::counted;
+use carom::unstable::{Entries, Entry, Halt, Source, is_path, shipped};
+use carom::{Diagnostic, Options, Puzzle};
+
 use super::args::{Effort, Levels, Limits, Settings};
-use super::level_count::LevelCount;
 use super::{Session, Stop, memory, output};
-use carom::diagnostic::{Diagnostic, Source};
-use carom::files;
-use carom::level::{Draft, Drafts, Unloaded, counted};
-use carom::rules::Rules;
-use carom::solve::Options;
 
 /// A level's number, from 1, and the level.
-pub type Numbered = (usize, Draft);
+pub type Numbered = (usize, Entry);
 
 /// At least one level. Each is looked for only when it is wanted, since a file may hold millions.
 pub type Selected = Peekable<Box<dyn Iterator<Item = Numbered>>>;
 
 /// Where levels come from. They can be gone through again and again.
 pub enum Collection {
-    Own(Arc<Rules>),
-    Text(Arc<Rules>, Arc<Source>),
+    Own(Puzzle),
+    Text(Puzzle, Arc<Source>),
     /// A file that the memory allowed can't hold.
-    Unread(Box<Draft>),
+    Unread(Box<Entry>),
 }
 
 impl Collection {
     /// At least one.
-    pub fn drafts(&self) -> Box<dyn Iterator<Item = Draft>> {
+    pub fn entries(&self) -> Box<dyn Iterator<Item = Entry>> {
         match self {
-            Self::Own(rules) => Box::new(Draft::own(rules)),
-            Self::Text(rules, text) => Box::new(Drafts::new(rules, text)),
-            Self::Unread(draft) => Box::new(std::iter::once(Draft::clone(draft))),
+            Self::Own(puzzle) => Box::new(puzzle.own_entries()),
+            Self::Text(puzzle, text) => Box::new(puzzle.entries(text)),
+            Self::Unread(entry) => Box::new(std::iter::once(Entry::clone(entry))),
         }
     }
 }
@@ -48,10 +46,10 @@ pub fn threads(asked: Option<NonZeroUsize>) -> usize {
 
 impl Session {
     pub fn rule_file(&self, puzzle: &str) -> Result<Arc<Source>, Diagnostic> {
-        if files::is_path(puzzle) {
+        if is_path(puzzle) {
             return self.files.read_rules(Path::new(puzzle));
         }
-        files::shipped(puzzle).or_else(|error| match format!("{puzzle}.carom") {
+        shipped(puzzle).or_else(|error| match format!("{puzzle}.carom") {
             _ if Path::new(puzzle).is_file() => self.files.read_rules(Path::new(puzzle)),
             file if Path::new(&file).is_file() => {
                 Err(error.with_help(format!("For the file of that name, write `{file}`.")))
@@ -61,73 +59,70 @@ impl Session {
     }
 
     /// Reports any warnings.
-    pub fn rules(&self, puzzle: &str, settings: &Settings) -> Result<Arc<Rules>, Stop> {
-        let checked = self.files.check(&self.rule_file(puzzle)?, &settings.set);
-        let Some(rules) = checked.rules else { return Err(Stop::Invalid(checked.diagnostics)) };
-        checked.diagnostics.iter().for_each(output::report);
-        Ok(Arc::new(rules))
+    pub fn puzzle(&self, name: &str, settings: &Settings) -> Result<Puzzle, Stop> {
+        let puzzle = Puzzle::from_source(self.rule_file(name)?, settings.set.clone(), &self.files)?;
+        puzzle.warnings().iter().for_each(output::report);
+        Ok(puzzle)
     }
 
-    pub fn level_file(&self, path: &Path) -> Result<Arc<Source>, Unloaded> {
-        let budget = &memory::options().budget();
+    pub fn level_file(&self, path: &Path) -> Result<Arc<Source>, Halt> {
+        let options = &memory::options();
         if path != Path::new("-") {
-            return self.files.read(path, budget);
+            return Source::open(path, &self.files, options);
         }
         // Standard input can be read only once, and a watched command runs again.
-        static KEPT: OnceLock<Result<Arc<Source>, Unloaded>> = OnceLock::new();
-        let read = || {
-            files::read_all("standard input", io::stdin().lock(), redirected_length().unwrap_or(0), budget)
-        };
+        static KEPT: OnceLock<Result<Arc<Source>, Halt>> = OnceLock::new();
+        let read = || Source::read("standard input", io::stdin().lock(), redirected_length(), options);
         if self.is_watched { KEPT.get_or_init(read).clone() } else { read() }
     }
 
     /// The levels that the arguments select. Those after the last are not even looked for.
-    pub fn levels(&self, args: &Levels) -> Result<(Arc<Rules>, Selected), Stop> {
-        let ((rules, all), wanted) = (self.collection(args)?, args.level.clone().unwrap_or(1..=usize::MAX));
-        let mut drafts = match all {
-            Collection::Text(..) => Box::new(LevelCount::new(&rules).over(all.drafts())),
-            _ => all.drafts(),
+    pub fn levels(&self, args: &Levels) -> Result<(Puzzle, Selected), Stop> {
+        let ((puzzle, all), wanted) = (self.collection(args)?, args.level.clone().unwrap_or(1..=usize::MAX));
+        let mut entries = match &all {
+            Collection::Text(puzzle, text) => Box::new(held_to_count(puzzle.entries(text))),
+            _ => all.entries(),
         }
         .peekable();
-        let found = (1..*wanted.start()).map_while(|_| drafts.next_if(|draft| !draft.is_unread())).count();
-        let numbered: Box<dyn Iterator<Item = Numbered>> = Box::new(wanted.clone().zip(drafts));
+        let found = (1..*wanted.start()).map_while(|_| entries.next_if(|entry| !entry.is_unread())).count();
+        let numbered: Box<dyn Iterator<Item = Numbered>> = Box::new(wanted.clone().zip(entries));
         let mut selected = numbered.peekable();
         if selected.peek().is_none() {
             return Err(no_such_level(*wanted.start(), found).into());
         }
-        Ok((rules, selected))
+        Ok((puzzle, selected))
     }
 
     /// The first level that the arguments select, for a command that takes only one.
-    pub fn one_level(&self, args: &Levels) -> Result<(Arc<Rules>, Numbered), Stop> {
-        let (rules, mut levels) = self.levels(args)?;
-        let (number, draft) = levels.next().expect("some level is selected");
+    pub fn one_level(&self, args: &Levels) -> Result<(Puzzle, Numbered), Stop> {
+        let (puzzle, mut levels) = self.levels(args)?;
+        let (number, entry) = levels.next().expect("some level is selected");
         if let count @ 2.. = 1 + levels.count() {
             output::remark(&format!(
                 "Taking only level {number}, the first of {count}. `--level` picks another.\n"
             ));
         }
-        Ok((rules, (number, draft)))
+        Ok((puzzle, (number, entry)))
     }
 
     /// All the levels, whichever the arguments select.
-    pub fn collection(&self, args: &Levels) -> Result<(Arc<Rules>, Collection), Stop> {
+    pub fn collection(&self, args: &Levels) -> Result<(Puzzle, Collection), Stop> {
         check_order(args)?;
-        let rules = self.rules(&args.puzzle, &args.settings)?;
+        let puzzle = self.puzzle(&args.puzzle, &args.settings)?;
 
         let file = args.file.as_deref().or_else(|| redirected_length().map(|_| Path::new("-")));
         let all = match file {
             Some(file) => match self.level_file(file) {
-                Ok(text) => Collection::Text(Arc::clone(&rules), text),
-                Err(Unloaded::Invalid(error)) => return Err(error.into()),
-                Err(Unloaded::Limit(_)) => {
+                Ok(text) => Collection::Text(puzzle.clone(), text),
+                Err(Halt::Invalid(error)) => return Err(error.into()),
+                Err(Halt::Limit(_)) => {
                     output::remark(
                         "The file of levels is larger than the memory allowed, so none of them is read.\n",
                     );
-                    Collection::Unread(Box::new(Draft::unread(&rules, &file.to_string_lossy())))
+                    Collection::Unread(Box::new(puzzle.unread_entry(&file.to_string_lossy())))
                 }
             },
-            None if rules.notes.levels.is_empty() => {
+            None if puzzle.own_entries().next().is_none() => {
                 let error =
                     Diagnostic::error("no-level", format!("`{}` has no levels of its own.", args.puzzle));
                 return Err(error
@@ -140,24 +135,34 @@ impl Session {
                 output::remark(
                     "Using the rule file's own levels. For others, name a file, or `-` for standard input.\n",
                 );
-                Collection::Own(Arc::clone(&rules))
+                Collection::Own(puzzle.clone())
             }
         };
-        Ok((rules, all))
+        Ok((puzzle, all))
     }
 
     pub fn options(&self, effort: &Effort) -> Options {
-        Options {
-            threads: threads(effort.threads),
-            bounds: !effort.no_bounds,
-            verify: effort.verify,
-            ..self.limited(&effort.limits)
-        }
+        self.limited(&effort.limits)
+            .threads(threads(effort.threads))
+            .bounds(!effort.no_bounds)
+            .verify(effort.verify)
     }
 
-    pub fn limited(&self, &Limits { timeout, max_states, .. }: &Limits) -> Options {
-        Options { timeout, max_states, interrupt: Some(Arc::clone(&self.interrupt)), ..memory::options() }
+    pub fn limited(&self, limits: &Limits) -> Options {
+        memory::options().limits(limits.timeout, limits.max_states).interrupt(Arc::clone(&self.interrupt))
     }
+}
+
+/// Warns after a file's last level, if it promised another number of them.
+fn held_to_count(mut entries: Entries) -> impl Iterator<Item = Entry> {
+    std::iter::from_fn(move || {
+        let entry = entries.next();
+        if entry.is_none() {
+            entries.miscount().iter().for_each(output::report);
+        }
+        entry
+    })
+    .fuse()
 }
 
 pub fn no_such_level(number: usize, count: usize) -> Diagnostic {
@@ -168,7 +173,7 @@ pub fn no_such_level(number: usize, count: usize) -> Diagnostic {
 fn check_order(args: &Levels) -> Result<(), Diagnostic> {
     let is_puzzle = |name: &str| {
         name.ends_with(".carom")
-            || (files::SHIPPED.iter().any(|&(each, _)| each == name) && !Path::new(name).is_file())
+            || (Puzzle::shipped_names().any(|each| each == name) && !Path::new(name).is_file())
     };
     match args.file.as_deref().and_then(Path::to_str) {
         Some(file) if is_puzzle(file) && !is_puzzle(&args.puzzle) => {

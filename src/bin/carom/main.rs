@@ -1,16 +1,16 @@
-//! The `carom` program: the command line and the language server.
+//! The `carom` program: the command line and the language server. It sees only the library's facade.
 
 mod analyze;
 mod args;
-mod batch;
 mod check;
+mod count;
 mod destination;
 mod explain;
 mod fmt;
 mod generate;
 mod graph;
 mod input;
-mod level_count;
+mod levels;
 mod lsp;
 mod making;
 mod memory;
@@ -22,7 +22,6 @@ mod replay;
 mod report;
 mod shipped;
 mod signals;
-mod solutions;
 mod solve;
 mod stats;
 mod strays;
@@ -38,10 +37,9 @@ use std::sync::atomic::AtomicBool;
 use clap::{CommandFactory, FromArgMatches};
 
 use args::{Cli, Command};
-use carom::budget::Limit;
-use carom::diagnostic::Diagnostic;
-use carom::files::Files;
-use carom::level::Unloaded;
+use carom::Diagnostic;
+use carom::unstable::host::Files;
+use carom::unstable::{Exceeded, Halt};
 
 #[global_allocator]
 static ALLOCATOR: memory::Allocator = memory::Allocator;
@@ -59,21 +57,28 @@ enum Exit {
 enum Stop {
     Invalid(Vec<Diagnostic>),
     Output(io::Error),
-    Limit(Limit),
+    Limit(Exceeded),
 }
 
-impl From<Limit> for Stop {
-    fn from(limit: Limit) -> Self {
+impl From<Exceeded> for Stop {
+    fn from(limit: Exceeded) -> Self {
         Self::Limit(limit)
     }
 }
 
-impl From<Unloaded> for Stop {
-    fn from(unloaded: Unloaded) -> Self {
-        match unloaded {
-            Unloaded::Invalid(error) => error.into(),
-            Unloaded::Limit(limit) => limit.into(),
+impl From<Halt> for Stop {
+    fn from(halt: Halt) -> Self {
+        match halt {
+            Halt::Invalid(error) => error.into(),
+            Halt::Limit(limit) => limit.into(),
         }
+    }
+}
+
+/// Loading rules sets no limit, so all that can come of it is mistakes.
+impl From<carom::Error> for Stop {
+    fn from(error: carom::Error) -> Self {
+        Self::Invalid(error.diagnostics().into())
     }
 }
 
@@ -106,7 +111,7 @@ fn main() -> ExitCode {
     let exit = match run(Cli::from_arg_matches(&call).unwrap_or_else(|error| error.exit()).command) {
         Ok(exit) => exit,
         Err(Stop::Limit(limit)) => {
-            output::remark(&format!("Stopped: {limit}{}.\n", solve::remedy(&limit)));
+            output::remark(&format!("Stopped: {limit}{}.\n", output::remedy(&limit)));
             Exit::Limit
         }
         Err(Stop::Output(error)) if error.kind() == io::ErrorKind::BrokenPipe => Exit::Answered,
@@ -132,13 +137,8 @@ fn main() -> ExitCode {
 
 fn run(command: Command) -> Result<Exit, Stop> {
     match command {
-        Command::Solve(args) if args.all || args.svg.is_some() => {
-            watch::maybe(args.watch, &|session| solutions::run(session, &args))
-        }
-        Command::Solve(args) => {
-            watch::maybe(args.watch, &|session| solve::solve(session, &args.search, args.fast))
-        }
-        Command::Count(args) => solve::count(&Session::default(), &args.search),
+        Command::Solve(args) => watch::maybe(args.watch, &|session| solve::run(session, &args)),
+        Command::Count(args) => count::run(&Session::default(), &args.search),
         Command::Replay(args) => replay::run(&Session::default(), &args),
         Command::Play(args) => play::run(&args),
         Command::Analyze(args) => analyze::run(&Session::default(), args),

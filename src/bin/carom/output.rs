@@ -4,11 +4,13 @@ use std::io::{self, ErrorKind, IsTerminal, Write};
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use anstream::{AutoStream, ColorChoice};
-use anstyle::Style;
-use serde_json::{Value, json};
+use carom::Diagnostic;
+use carom::unstable::text::{Paper, grouped, printable, printable_json};
+use carom::unstable::{Exceeded, Transcript};
+use serde::Serialize;
 
-use carom::diagnostic::{Diagnostic, printable, printable_json};
-use carom::render::Paper;
+/// The most lines of moves that the human format prints.
+const MAX_LINES: usize = 40;
 
 static IS_CLOSED: AtomicBool = AtomicBool::new(false);
 
@@ -32,7 +34,7 @@ pub fn print_file(text: &str) -> io::Result<()> {
     if io::stdout().is_terminal() { print(&printable(&text.replace("\r\n", "\n"))) } else { print(text) }
 }
 
-pub fn json_line(object: &Value) -> String {
+pub fn json_line(object: &impl Serialize) -> String {
     printable_json(object) + "\n"
 }
 
@@ -56,12 +58,6 @@ pub fn paper() -> Paper {
     Paper { width: width.map_or(100, |width| width.max(20)), colour }
 }
 
-/// Text from a user's file, in a style if the paper takes one.
-pub fn styled(text: &str, style: Style, paper: Paper) -> String {
-    let style = if paper.colour { style } else { Style::new() };
-    format!("{style}{}{style:#}", printable(text))
-}
-
 /// "Level 3: title", without a title that only repeats the number.
 pub fn heading(number: usize, title: Option<&str>) -> String {
     let name = format!("Level {number}");
@@ -77,32 +73,43 @@ pub fn heading(number: usize, title: Option<&str>) -> String {
     rest.filter(|rest| !rest.is_empty()).map_or(name.clone(), |rest| format!("{name}: {rest}"))
 }
 
-/// 1234567 as "1,234,567".
-pub fn grouped(number: u64) -> String {
-    indicatif::HumanCount(number).to_string()
+/// The flag that moves a limit, as a hint.
+pub fn remedy(limit: &Exceeded) -> &'static str {
+    match limit {
+        Exceeded::Time => " (--timeout)",
+        Exceeded::States => " (--max-states)",
+        Exceeded::Memory => " (--max-memory)",
+        _ => "",
+    }
 }
 
-/// "1 state", "1,234 states".
-pub fn states(count: u64) -> String {
-    format!("{} state{}", grouped(count), if count == 1 { "" } else { "s" })
+/// Some moves, on as many lines as they need, up to a point.
+pub fn moves_text(game: Transcript, paper: Paper) -> String {
+    const LABEL: &str = "Moves:  ";
+    let mut lines = game.lines(paper.width - LABEL.len(), MAX_LINES);
+    if lines.is_empty() {
+        lines.push("(none)".into());
+    } else if lines.len() > MAX_LINES {
+        lines.truncate(MAX_LINES);
+        lines.push(format!("… {} moves in all, which --format json gives", grouped(game.moves() as u64)));
+    }
+    format!(
+        "{LABEL}{}\n",
+        printable(&lines.join("\n")).replace('\n', &format!("\n{}", " ".repeat(LABEL.len())))
+    )
 }
 
-/// A number where the text is one.
-pub fn number_or_text(text: &str) -> Value {
-    text.parse::<i64>()
-        .ok()
-        .filter(|number| number.to_string() == text)
-        .map_or_else(|| text.into(), Value::from)
-}
+/// The warnings given so far, so that each place in the rules gets only one.
+#[derive(Default)]
+pub struct Warned(Vec<Diagnostic>);
 
-pub fn diagnostic_json(diagnostic: &Diagnostic) -> Value {
-    json!({
-        "file": diagnostic.file(),
-        "line": diagnostic.line(),
-        "column": diagnostic.column(),
-        "severity": diagnostic.severity().to_string(),
-        "code": diagnostic.code(),
-        "message": diagnostic.message(),
-        "help": diagnostic.help(),
-    })
+impl Warned {
+    pub fn of(&mut self, warnings: Vec<Diagnostic>) {
+        for warning in warnings {
+            if self.0.iter().all(|earlier| earlier.place() != warning.place()) {
+                report(&warning);
+                self.0.push(warning);
+            }
+        }
+    }
 }

@@ -6,8 +6,9 @@ use std::time::{Duration, Instant};
 
 use indicatif::{ProgressBar, ProgressStyle};
 
-use super::output::grouped;
-use carom::solve::{Options, Progress};
+use carom::Options;
+use carom::unstable::Progress;
+use carom::unstable::text::grouped;
 
 /// A search shorter than this shows nothing.
 const PATIENCE: Duration = Duration::from_millis(500);
@@ -29,7 +30,7 @@ impl ProgressLine {
                 format!("{name}: {} states{bound}", grouped(states))
             });
         };
-        Options { progress: Some(Arc::new(report)), ..options.clone() }
+        options.clone().progress(report)
     }
 
     /// Shows how far some work has come, and how long it has taken.

@@ -3,19 +3,21 @@
 use std::path::Path;
 
 use super::{Exit, Stop, destination, output};
-use carom::diagnostic::printable;
-use carom::files::{SHIPPED, shipped};
+use carom::Puzzle;
+use carom::unstable::shipped;
+use carom::unstable::text::printable;
 
 const TEMPLATE: &str = include_str!("template.carom");
 
 pub fn list() -> Result<Exit, Stop> {
-    let width = SHIPPED.iter().map(|(name, _)| name.len()).max().unwrap_or(0);
-    let line = |(name, text): &(&str, &str)| {
-        let comment: Vec<_> = text.lines().map_while(|line| line.strip_prefix("// ")).collect();
+    let width = Puzzle::shipped_names().map(str::len).max().unwrap_or(0);
+    let line = |name| {
+        let source = shipped(name).expect("it is listed");
+        let comment: Vec<_> = source.text.lines().map_while(|line| line.strip_prefix("// ")).collect();
         let comment = comment.join(" ");
         format!("{name:width$}  {}\n", comment.split_inclusive(". ").next().unwrap_or_default().trim_end())
     };
-    output::print(&SHIPPED.iter().map(line).collect::<String>())?;
+    output::print(&Puzzle::shipped_names().map(line).collect::<String>())?;
     Ok(Exit::Answered)
 }
 

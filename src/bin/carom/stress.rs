@@ -9,20 +9,17 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Mutex, OnceLock};
 use std::time::{Duration, Instant};
 
+use carom::Diagnostic;
+use carom::unstable::generate::{Case, Counterexample, Distribution, Ending, Selection, Series};
+use carom::unstable::text::{Paper, counted, printable};
 use clap::Args;
 
 use super::args::seconds;
 use super::making::Making;
 use super::program::{Failure, Misstep, Program};
 use super::progress::ProgressLine;
-use super::solve::moves_text;
 use super::strays::Strays;
 use super::{Exit, Session, Stop, output};
-use carom::diagnostic::{Diagnostic, printable};
-use carom::generate::{Case, Counterexample, Crew, Distribution, Ending, Selection, Series};
-use carom::level::counted;
-use carom::render::{Paper, story};
-use carom::solve::{Outcome, solve};
 
 const USUAL_COUNT: usize = 1000;
 const USUAL_TIME: Duration = Duration::from_secs(20);
@@ -62,8 +59,11 @@ impl Examiner<'_> {
         if remembered.is_some() || stop.load(Relaxed) {
             return remembered.flatten();
         }
-        let judged =
-            self.program.judge(&self.distribution.file(&[case.text()]), &case.spelled_answer(), stop);
+        let judged = self.program.judge(
+            &self.distribution.file(&[case.text()]),
+            &case.spelled_answer().to_string(),
+            stop,
+        );
         match judged {
             _ if stop.load(Relaxed) => None,
             Ok(misstep) => known().entry(case.text().into()).or_insert(misstep).clone(),
@@ -94,9 +94,9 @@ pub fn run(session: &Session, args: &Stress) -> Result<Exit, Stop> {
     // The program is in a process group of its own, so it would outlive a signal that ended this one.
     session.catch_all_signals();
     let time = args.total_time.or(args.count.is_none().then_some(USUAL_TIME));
-    let crew = args.making.crew(session, time);
+    let began = Instant::now();
     // Without bounds, the limit on states also keeps levels within reach of a plain search.
-    let order = args.making.order(session, &distribution, Selection::Mixed(usize::MAX), false)?;
+    let series = args.making.series(session, &distribution, Selection::Mixed(usize::MAX), false)?;
     let program = Program { words: &args.command, timeout: args.timeout, strays: Strays::adopt() };
     let examiner = Examiner {
         program,
@@ -105,19 +105,17 @@ pub fn run(session: &Session, args: &Stress) -> Result<Exit, Stop> {
         trouble: OnceLock::new(),
         interrupt: &session.interrupt,
     };
-    let (tried, first, ending) = look(&order, &crew, &examiner, args.count.map_or(USUAL_COUNT, usize::from));
+    let left = time.map(|time| time.saturating_sub(began.elapsed()));
+    let (tried, first, ending) = look(&series, left, &examiner, args.count.map_or(USUAL_COUNT, usize::from));
     examiner.check()?;
     let Some(first) = first else { return Ok(agreed(args, &tried, ending)) };
-    let board = &first.case.level().world.board;
+    let (rows, cols) = first.case.size();
     output::remark(&format!(
-        "Level {} ({}, {} by {}) disagrees. Shrinking it.\n",
+        "Level {} ({}, {rows} by {cols}) disagrees. Shrinking it.\n",
         tried.len(),
-        first.case.purpose,
-        board.rows,
-        board.cols
+        first.case.purpose
     ));
-    let (smallest, ending) =
-        order.shrink(&args.making.crew(session, time), first, &|case, stop| examiner.examine(case, stop));
+    let (smallest, ending) = series.shrink(time, first, &|case, stop| examiner.examine(case, stop));
     match ending {
         Ending::Finished => {}
         Ending::OutOfTime => {
@@ -128,20 +126,20 @@ pub fn run(session: &Session, args: &Stress) -> Result<Exit, Stop> {
         }
     }
     output::print_file(&distribution.file(&[smallest.case.text()]))?;
-    output::remark(&account(&order, args, &smallest));
+    output::remark(&account(&series, args, &smallest));
     Ok(Exit::Refuted)
 }
 
 /// The purpose of each level that was tried, and the first disagreement.
 fn look(
-    order: &Series,
-    crew: &Crew,
+    series: &Series,
+    time: Option<Duration>,
     examiner: &Examiner,
     count: usize,
 ) -> (Vec<&'static str>, Option<Counterexample<Misstep>>, Ending) {
     let (progress, began) = (ProgressLine::default(), Instant::now());
     let (mut tried, mut first, mut last_find) = (Vec::new(), None, began);
-    let ending = order.fill(crew, &|case, stop| examiner.examine(case, stop), &mut |found| {
+    let ending = series.fill(time, &|case, stop| examiner.examine(case, stop), &mut |found| {
         if let Some((case, misstep)) = found {
             tried.push(case.purpose);
             (first, last_find) = (misstep.map(|fault| Counterexample { case, fault }), Instant::now());
@@ -200,11 +198,11 @@ fn excerpt(text: &str, most_lines: usize) -> String {
 
 /// Both answers, and the optimal solution.
 fn account(
-    order: &Series,
+    series: &Series,
     args: &Stress,
     Counterexample { case, fault }: &Counterexample<Misstep>,
 ) -> String {
-    let (level, unsolvable) = (case.level(), if case.answer.is_none() { " (unsolvable)" } else { "" });
+    let unsolvable = if case.answer.is_none() { " (unsolvable)" } else { "" };
     let printed = excerpt(&fault.output, 5);
     let after = if printed.is_empty() { String::new() } else { format!(", after printing {printed}") };
     let theirs = match fault.failure {
@@ -214,18 +212,17 @@ fn account(
         Failure::TimedOut => format!("timed out after {} s (--timeout){after}", args.timeout.as_secs_f64()),
         Failure::Flooded => "printed without end".into(),
     };
-    let mut text =
-        format!("\nRules:   {}{unsolvable}\nProgram: {theirs}\n", printable(&case.spelled_answer()));
+    let mut text = format!(
+        "\nRules:   {}{unsolvable}\nProgram: {theirs}\n",
+        printable(&case.spelled_answer().to_string())
+    );
     if !fault.errors.trim().is_empty() {
         text += &format!("Errors:  {}\n", excerpt(&fault.errors, 10));
     }
-    if let Outcome::Solved(solution) = solve(&level.world, &level.drawn, &order.options).outcome {
-        let paper = Paper { colour: output::remarks_have_colour(), ..output::paper() };
-        text += &format!(
-            "\n{}\n{}",
-            moves_text(&level.world.rules, &solution.steps, paper),
-            story(&level.world, &solution.steps, paper, &order.options.budget())
-        );
+    if let Some(solution) = case.level().search(&series.options()).result.solution {
+        let (game, paper) =
+            (solution.transcript(), Paper { colour: output::remarks_have_colour(), ..output::paper() });
+        text += &format!("\n{}\n{}", output::moves_text(game, paper), game.story(paper, &series.options()));
     }
     text
 }

@@ -31,7 +31,7 @@ pub fn maybe(is_watched: bool, command: &dyn Fn(&Session) -> Result<Exit, Stop>)
             _ = std::thread::Builder::new().spawn_scoped(scope, await_change);
             match command(&session) {
                 Ok(_) if !output::is_closed() => {}
-                Err(Stop::Invalid(diagnostics)) if session.files.are_any() => {
+                Err(Stop::Invalid(diagnostics)) if !session.files.paths().is_empty() => {
                     diagnostics.iter().for_each(output::report);
                 }
                 last => {

@@ -1,10 +1,9 @@
 //! The bar chart of states by their distance to the win.
 
-use indicatif::HumanCount;
-
 use super::note;
 use crate::analysis::Findings;
 use crate::graph::StoredGraph;
+use crate::render::grouped;
 use crate::render::svg::escaped;
 
 const MAX_BARS: u64 = 60;
@@ -26,24 +25,24 @@ pub fn distances(stored: &StoredGraph, findings: &Findings) -> String {
         let height = if count == 0 { 0 } else { (100 * count / tallest).max(1) };
         format!(
             "<li{class} title=\"{range}: {}\"><span style=\"height:{height}%\"></span></li>",
-            HumanCount(count)
+            grouped(count)
         )
     };
     let bars: String = (0..).zip(&counts).map(bar).collect();
     let rules = &stored.machine().world.rules;
     let measure = escaped(&rules.measures[rules.minimize[0]].name);
-    let mut caption = format!("The tallest bar is {}.", HumanCount(tallest));
+    let mut caption = format!("The tallest bar is {}.", grouped(tallest));
     if start.is_some() {
         caption += " The orange one holds the start.";
     }
     match stored.graph.node_count() as u64 - counts.iter().sum::<u64>() {
         0 => {}
-        lost => caption += &format!(" States with no way to win are left out: {}.", HumanCount(lost)),
+        lost => caption += &format!(" States with no way to win are left out: {}.", grouped(lost)),
     }
     format!(
         "<ol class=\"bars\" role=\"img\" aria-label=\"{caption}\">{bars}</ol>\n\
          <p class=\"axis\"><span>0</span><span>{measure} to the win</span><span>{}</span></p>\n{}",
-        HumanCount(farthest),
+        grouped(farthest),
         note(&caption)
     )
 }

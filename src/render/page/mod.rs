@@ -4,7 +4,7 @@ mod chart;
 mod diagram;
 mod film;
 
-use super::findings::{Spare, finding_lines};
+use super::findings::{Ablation, finding_lines};
 use super::network::Network;
 use super::plot::Plot;
 use super::svg::{Artist, STYLE, escaped, trails};
@@ -38,7 +38,7 @@ pub struct Page<'a> {
 pub struct Studied<'a> {
     pub stored: &'a StoredGraph<'a>,
     pub findings: &'a Findings,
-    pub spares: &'a [Spare<'a>],
+    pub ablations: &'a [Ablation],
 }
 
 fn section(id: &str, title: &str, body: &str) -> String {
@@ -132,7 +132,7 @@ impl Page<'_> {
     }
 
     fn studies(&self, studied: &Studied, artist: Option<&mut Artist>) -> String {
-        let Studied { stored, findings, spares } = *studied;
+        let Studied { stored, findings, ablations } = *studied;
         let line = |(name, text): (&str, String)| format!("<dt>{name}</dt><dd>{}</dd>\n", escaped(&text));
         let lines: String = finding_lines(stored, findings).into_iter().map(line).collect();
         let fault = |fault: &crate::world::Fault| {
@@ -147,7 +147,7 @@ impl Page<'_> {
         [
             section("findings", "Findings", &format!("<dl>\n{lines}</dl>\n{faults}{figures}")),
             section("distances", "States by distance to the win", &chart::distances(stored, findings)),
-            section("without", "Solved without", &spare_table(spares)),
+            section("without", "Solved without", &ablation_table(ablations)),
         ]
         .concat()
     }
@@ -169,17 +169,17 @@ impl Page<'_> {
     }
 }
 
-fn spare_table(spares: &[Spare]) -> String {
-    let row = |Spare { sort, name, verdict, answer, .. }: &Spare| {
-        let (name, answer) = (escaped(name), escaped(answer));
+fn ablation_table(ablations: &[Ablation]) -> String {
+    let row = |Ablation { sort, name, verdict, answer, .. }: &Ablation| {
+        let (name, answer) = (escaped(name), escaped(&answer.to_string()));
         format!(
             "<tr><td>{sort} <code>{name}</code></td><td>{answer}</td><td><span class=\"{verdict}\">{verdict}</span></td></tr>\n"
         )
     };
-    if spares.is_empty() {
+    if ablations.is_empty() {
         return String::new();
     }
-    let rows: String = spares.iter().map(row).collect();
+    let rows: String = ablations.iter().map(row).collect();
     note("The level, solved again with one thing taken away. What leaves it the same is not needed.")
         + &format!("<table>\n<tr><th>Without</th><th>Answer</th><th>The level is</th></tr>\n{rows}</table>\n")
 }

@@ -1,8 +1,6 @@
 //! `carom lsp`: diagnostics, quick fixes, hover, definitions, completion and formatting for an editor.
 
 mod document;
-mod names;
-mod places;
 mod wire;
 
 use std::collections::BTreeMap;
@@ -71,10 +69,7 @@ struct Server {
 impl Server {
     fn answer(&mut self, Request { id, method, params }: Request) -> Response {
         let document = params["textDocument"]["uri"].as_str().and_then(|address| self.documents.get(address));
-        let cursor = || {
-            let position = from_value(params["position"].clone()).ok()?;
-            document.map(|document| (document, places::offset(&document.source.text, position)))
-        };
+        let cursor = || document.zip(from_value(params["position"].clone()).ok());
         let result: Value = match method.as_str() {
             "initialize" => {
                 self.is_initialized = true;
@@ -84,12 +79,12 @@ impl Server {
                 let code = ErrorCode::ServerNotInitialized as i32;
                 return Response::new_err(id, code, "`initialize` comes first".into());
             }
-            "textDocument/hover" => json!(cursor().and_then(|(document, at)| names::hover(document, at))),
+            "textDocument/hover" => json!(cursor().and_then(|(document, at)| document.hover(at))),
             "textDocument/definition" => {
-                json!(cursor().and_then(|(document, at)| names::definition(document, at)))
+                json!(cursor().and_then(|(document, at)| document.definition(at)))
             }
             "textDocument/completion" => {
-                json!(cursor().map(|(document, at)| names::completions(document, at)))
+                json!(cursor().map(|(document, at)| document.completions(at)))
             }
             "textDocument/codeAction" => {
                 let range = from_value(params["range"].clone()).ok();
@@ -122,7 +117,7 @@ impl Server {
                 // Any open file may import the one that was saved.
                 self.documents
                     .values_mut()
-                    .for_each(|each| *each = Document::new(&each.address, &each.source.text));
+                    .for_each(|each| *each = Document::new(&each.address, each.file.text()));
                 return self
                     .documents
                     .values()

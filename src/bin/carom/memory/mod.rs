@@ -9,10 +9,8 @@ use std::sync::{Once, OnceLock};
 
 pub use heap::{Allocator, used};
 
-use super::batch::STACK;
-use carom::budget::Gauge;
-use carom::host::{address_space, default_memory};
-use carom::solve::Options;
+use carom::Options;
+use carom::unstable::host::{Gauge, STACK, address_space, default_memory};
 
 /// About what the program takes before it does anything.
 const PROCESS_BYTES: u64 = 6 << 20;
@@ -47,7 +45,12 @@ fn beside_process(limit: u64) -> u64 {
 
 /// Options whose only limit is the process's on memory.
 pub fn options() -> Options {
-    Options { max_memory: ASKED.get().copied().map(beside_process), gauge: Some(&Heap), ..Options::default() }
+    ASKED
+        .get()
+        .copied()
+        .map(beside_process)
+        .into_iter()
+        .fold(Options::new().gauge(&Heap), Options::max_memory)
 }
 
 /// How many threads there is room for.
@@ -70,6 +73,10 @@ impl Gauge for Heap {
             DEFAULT.call_once(|| hold_to(default_memory()));
         }
         Some(heap::room())
+    }
+
+    fn used(&self) -> u64 {
+        used()
     }
 }
 

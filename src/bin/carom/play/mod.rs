@@ -1,27 +1,21 @@
 //! `carom play`: a level in the terminal.
 
 mod adviser;
-mod controls;
-mod game;
 mod screen;
 mod terminal;
 
-use std::sync::Arc;
-
+use carom::unstable::Halt;
+use carom::unstable::game::{Controls, Game, Hint, Offset, Response};
+use carom::{Diagnostic, Options};
 use crossterm::event::{Event, KeyCode, KeyEvent, KeyEventKind, KeyModifiers};
 
 use super::args::Play as Args;
 use super::input::Collection;
 use super::watch::POLL;
 use super::{Exit, Session, Stop};
-use adviser::{Advice, Adviser};
-use carom::diagnostic::Diagnostic;
-use carom::level::Unloaded;
-use carom::rules::Offset;
-use carom::solve::Options;
-use controls::{Controls, Response};
-use game::Game;
+use adviser::Adviser;
 use terminal::Terminal;
+
 pub use terminal::restore as restore_terminal;
 
 struct Player {
@@ -50,8 +44,8 @@ pub fn run(args: &Args) -> Result<Exit, Stop> {
         return Ok(Exit::Limit);
     }
     let first = args.levels.level.as_ref().map_or(1, |wanted| *wanted.start());
-    if levels.drafts().nth(first - 1).is_none() {
-        return Err(super::input::no_such_level(first, levels.drafts().count()).into());
+    if levels.entries().nth(first - 1).is_none() {
+        return Err(super::input::no_such_level(first, levels.entries().count()).into());
     }
     let mut terminal = Terminal::open()?;
     let mut player = Player::new(levels, first - 1, session.limited(&args.limits));
@@ -79,15 +73,16 @@ pub fn run(args: &Args) -> Result<Exit, Stop> {
 
 /// A level's title, and its game.
 fn open(levels: &Collection, at: usize, options: &Options) -> (Option<String>, Result<Game, Diagnostic>) {
-    let draft = levels.drafts().nth(at).expect("it was counted");
-    let game = match draft.load(&options.budget()) {
-        Ok(level) => Ok(Game::new(Arc::new(level))),
-        Err(Unloaded::Invalid(error)) => Err(error),
-        Err(Unloaded::Limit(limit)) => {
+    let entry = levels.entries().nth(at).expect("it was counted");
+    let title = entry.title().map(Into::into);
+    let game = match entry.load(options) {
+        Ok((level, _)) => Ok(level.game(options)),
+        Err(Halt::Invalid(error)) => Err(error),
+        Err(Halt::Limit(limit)) => {
             Err(Diagnostic::error("level-setup", format!("The level can't be set up: {limit}.")))
         }
     };
-    (draft.title, game)
+    (title, game)
 }
 
 fn direction(code: KeyCode) -> Option<Offset> {
@@ -110,7 +105,7 @@ impl Player {
         let ((title, game), controls, adviser) =
             (open(&levels, at, &options), Controls::default(), Adviser::default());
         let mut player = Self {
-            count: levels.drafts().count(),
+            count: levels.entries().count(),
             levels,
             at,
             title,
@@ -144,7 +139,7 @@ impl Player {
     /// Takes new rules and levels, and makes the same moves again as far as they are still legal.
     fn reload(&mut self, levels: Collection) {
         let made = self.game.as_ref().map(Game::spellings).unwrap_or_default();
-        (self.count, self.levels, self.errors) = (levels.drafts().count(), levels, Vec::new());
+        (self.count, self.levels, self.errors) = (levels.entries().count(), levels, Vec::new());
         self.go_to(self.at.min(self.count - 1));
         let is_whole = self.game.as_mut().is_ok_and(|game| game.follow(&made));
         self.notice =
@@ -186,8 +181,8 @@ impl Player {
             (KeyCode::Char('u' | 'z') | KeyCode::Backspace, _) => return game.undo(),
             (KeyCode::Char('y'), _) => return game.redo(),
             (KeyCode::Char('r'), _) => return game.restart(),
-            (KeyCode::Char('h'), _) => match self.adviser.advice {
-                Advice::Play { attempt, .. } if self.wants_hint => Response::Play(attempt),
+            (KeyCode::Char('h'), _) => match self.adviser.hint {
+                Some(Hint::Play { number, .. }) if self.wants_hint => Response::Play(number),
                 _ => {
                     self.wants_hint = true;
                     Response::Nothing
@@ -220,18 +215,17 @@ impl Player {
 mod tests {
     use super::*;
     use KeyCode::{Char, Down, Enter, Left, Right, Tab, Up};
-    use carom::files::{Files, SHIPPED, shipped};
-    use carom::render::Paper;
+    use carom::Puzzle;
+    use carom::unstable::text::Paper;
 
     fn player(name: &str, level: usize) -> Player {
-        let rules = Arc::new(Files::default().check(&shipped(name).unwrap(), &[]).rules.unwrap());
-        Player::new(Collection::Own(rules), level - 1, Options::default())
+        Player::new(Collection::Own(Puzzle::shipped(name).unwrap()), level - 1, Options::default())
     }
 
     /// The screen after some keys, once the search has ended.
     fn after(player: &mut Player, keys: &[KeyCode]) -> String {
         keys.iter().for_each(|&key| assert!(player.press(key.into())));
-        while matches!(player.adviser.advice, Advice::Searching) {
+        while player.adviser.hint.is_none() {
             std::thread::sleep(std::time::Duration::from_millis(1));
             player.adviser.listen();
         }
@@ -240,7 +234,7 @@ mod tests {
 
     #[test]
     fn hints_win_the_first_level_of_every_puzzle() {
-        for (name, _) in SHIPPED {
+        for name in Puzzle::shipped_names() {
             let mut player = player(name, 1);
             let won = (0..30).any(|_| after(&mut player, &[Char('h')]).contains("Solved!"));
             assert!(won, "{name}:\n{}", after(&mut player, &[]));

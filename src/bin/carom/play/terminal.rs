@@ -13,8 +13,8 @@ use crossterm::terminal::{
 use crossterm::{cursor, execute, queue};
 
 use crate::{Stop, output};
-use carom::diagnostic::Diagnostic;
-use carom::render::Paper;
+use carom::Diagnostic;
+use carom::unstable::text::Paper;
 
 pub struct Terminal {
     /// What is on the screen, so that it is drawn only when it changes.

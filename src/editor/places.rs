@@ -1,9 +1,27 @@
-//! The protocol's positions, which count UTF-16 units, and its addresses.
+//! Places in a text as editors and browsers count them: from 0, and in UTF-16 units.
 
-use gen_lsp_types::{Position, Range};
-use url::Url;
+use serde::{Deserialize, Serialize};
 
-use carom::diagnostic::Span;
+use crate::diagnostic::Span;
+
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub struct Position {
+    pub line: u32,
+    pub character: u32,
+}
+
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub struct Range {
+    pub start: Position,
+    pub end: Position,
+}
+
+#[derive(Serialize)]
+pub struct Location {
+    /// `None` for the document itself.
+    pub file: Option<String>,
+    pub range: Range,
+}
 
 fn position(text: &str, offset: usize) -> Position {
     let before = &text[..offset];
@@ -26,16 +44,4 @@ pub fn offset(text: &str, position: Position) -> usize {
         fits
     });
     start + before.map(char::len_utf8).sum::<usize>()
-}
-
-/// The path of a `file:` address. Any other address is its own name.
-pub fn path_of(address: &str) -> String {
-    let file = Url::parse(address).ok().filter(|url| url.scheme() == "file");
-    file.and_then(|url| url.to_file_path().ok())
-        .map_or_else(|| address.into(), |path| path.display().to_string())
-}
-
-/// A shipped puzzle has none.
-pub fn address_of(name: &str) -> Option<String> {
-    Url::from_file_path(name).ok().map(String::from)
 }

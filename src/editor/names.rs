@@ -1,20 +1,42 @@
 //! What the word under the cursor is, and which words could come there.
 
-use gen_lsp_types::CompletionItemKind::{self, Constant, Field, Function, Keyword, Variable};
-use gen_lsp_types::{CompletionItem, Hover, Location, MarkupContent, MarkupKind};
+use serde::Serialize;
 
-use super::document::Document;
-use super::places;
-use carom::check::built_in::{FUNCTIONS, MOVER_FIELDS, VALUES};
-use carom::check::outline::{Mention, Named, Role};
-use carom::diagnostic::Span;
-use carom::rules::Ways;
-use carom::syntax::forms::{Where, form, forms};
-use carom::syntax::tokens::{Token, TokenKind, all_tokens};
+use super::{Document, Location, Position, Range, places};
+use crate::check::built_in::{FUNCTIONS, MOVER_FIELDS, VALUES};
+use crate::check::outline::{Mention, Named, Role};
+use crate::diagnostic::Span;
+use crate::rules::Ways;
+use crate::syntax::forms::{Where, form, forms};
+use crate::syntax::tokens::{Token, TokenKind, all_tokens};
+use CompletionKind::{Constant, Field, Function, Keyword, Variable};
 
 /// The words within a declaration or a statement.
 const INNER_WORDS: &str = "all along and any as at by cost count else enters expect facing forward gone has if in is leaves \
     meets mod moved no not of on or pushes rests set size some then to touches toward when where with without";
+
+#[derive(Serialize)]
+pub struct Hover {
+    pub markdown: String,
+    pub range: Range,
+}
+
+#[derive(Serialize)]
+pub struct Completion {
+    pub label: String,
+    pub kind: CompletionKind,
+    pub detail: String,
+}
+
+#[derive(Clone, Copy, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum CompletionKind {
+    Constant,
+    Field,
+    Function,
+    Keyword,
+    Variable,
+}
 
 /// The word at a place in the text, and what leads up to it.
 struct Cursor<'a> {
@@ -107,32 +129,6 @@ fn comment_above(declaration: &Span) -> String {
     lines.join("\n")
 }
 
-pub fn hover(document: &Document, offset: usize) -> Option<Hover> {
-    let cursor = Cursor::new(document, offset);
-    let word = cursor.word.text();
-    let here = cursor.mention(document).map(|mention| format!("Here it is {}.", mention.what));
-    let paragraphs = match cursor.declared(document) {
-        Some(named) if named.role == Role::Local => vec![format!("`{word}` is {}.", named.what)],
-        Some(named) => {
-            let declaration = declaration_around(document, &named.span)?;
-            let code = format!(
-                "```carom\n{}\n```",
-                declaration.text().lines().take(12).collect::<Vec<_>>().join("\n")
-            );
-            vec![
-                code,
-                comment_above(declaration),
-                here.unwrap_or_else(|| format!("`{word}` is {}.", named.what)),
-            ]
-        }
-        None if cursor.is_in_prose() => return None,
-        None => vec![built_in(&cursor).or(here)?],
-    };
-    let text = paragraphs.into_iter().filter(|each| !each.is_empty()).collect::<Vec<_>>().join("\n\n");
-    let contents = MarkupContent { kind: MarkupKind::Markdown, value: text }.into();
-    Some(Hover { contents, range: Some(places::range(&cursor.word)) })
-}
-
 fn built_in(cursor: &Cursor) -> Option<String> {
     let word = cursor.word.text();
     let place = if word == "pushes" { Some(Where::TopLevel) } else { cursor.starts() };
@@ -151,55 +147,86 @@ fn built_in(cursor: &Cursor) -> Option<String> {
         .map(|(_, meaning)| (*meaning).into())
 }
 
-pub fn definition(document: &Document, offset: usize) -> Option<Location> {
-    document.location(&Cursor::new(document, offset).declared(document)?.span)
-}
+impl Document {
+    fn offset(&self, at: Position) -> usize {
+        places::offset(&self.source.text, at)
+    }
 
-pub fn completions(document: &Document, offset: usize) -> Vec<CompletionItem> {
-    let cursor = Cursor::new(document, offset);
-    let (role, starts) = (cursor.role(), cursor.starts());
-    let mut items: Vec<(&str, CompletionItemKind, &str)> = Vec::new();
-    // The line being typed may not parse, but the declaration around it mostly does.
-    let around = document
-        .outline
-        .declarations
-        .iter()
-        .find(|whole| document.holds(whole) && whole.range.contains(&offset));
-    for named in &document.outline.names {
-        let is_visible = match named.role {
-            Role::Local => {
-                let is_earlier = |whole: &Span| {
-                    document.holds(&named.span) && (whole.range.start..offset).contains(&named.span.range.end)
-                };
-                role == Role::Global && around.is_some_and(is_earlier)
+    pub fn hover(&self, at: Position) -> Option<Hover> {
+        let cursor = Cursor::new(self, self.offset(at));
+        let word = cursor.word.text();
+        let here = cursor.mention(self).map(|mention| format!("Here it is {}.", mention.what));
+        let paragraphs = match cursor.declared(self) {
+            Some(named) if named.role == Role::Local => vec![format!("`{word}` is {}.", named.what)],
+            Some(named) => {
+                let declaration = declaration_around(self, &named.span)?;
+                let code = format!(
+                    "```carom\n{}\n```",
+                    declaration.text().lines().take(12).collect::<Vec<_>>().join("\n")
+                );
+                vec![
+                    code,
+                    comment_above(declaration),
+                    here.unwrap_or_else(|| format!("`{word}` is {}.", named.what)),
+                ]
             }
-            other => other == role,
+            None if cursor.is_in_prose() => return None,
+            None => vec![built_in(&cursor).or(here)?],
         };
-        if is_visible {
-            items.push((named.span.text(), if role == Role::Field { Field } else { Variable }, &named.what));
-        }
+        let text = paragraphs.into_iter().filter(|each| !each.is_empty()).collect::<Vec<_>>().join("\n\n");
+        Some(Hover { markdown: text, range: places::range(&cursor.word) })
     }
-    match (role, starts) {
-        (Role::Field, _) => items.extend(MOVER_FIELDS.iter().map(|&name| (name, Field, "a built-in field"))),
-        (Role::Global, Some(place)) => {
-            items.extend(forms(place).map(|form| (form.keyword, Keyword, form.example)))
-        }
-        (Role::Global, None) => {
-            items.extend(VALUES.iter().map(|&(name, meaning)| (name, Constant, meaning)));
-            items.extend(Ways::Eight.named().map(|(name, _)| (name, Constant, "a direction")));
-            items.extend(FUNCTIONS.iter().map(|&(name, _, meaning)| (name, Function, meaning)));
-            items.extend(INNER_WORDS.split_whitespace().map(|word| (word, Keyword, "")));
-        }
-        _ => {}
+
+    pub fn definition(&self, at: Position) -> Option<Location> {
+        Some(self.location(&Cursor::new(self, self.offset(at)).declared(self)?.span))
     }
-    items.sort_by_key(|&(label, ..)| label);
-    items.dedup_by_key(|&mut (label, ..)| label);
-    let offered = items.into_iter().filter(|_| !cursor.is_in_prose());
-    let item = |(label, kind, detail): (&str, _, &str)| CompletionItem {
-        label: label.into(),
-        kind: Some(kind),
-        detail: Some(detail.into()),
-        ..CompletionItem::default()
-    };
-    offered.map(item).collect()
+
+    pub fn completions(&self, at: Position) -> Vec<Completion> {
+        let offset = self.offset(at);
+        let cursor = Cursor::new(self, offset);
+        let (role, starts) = (cursor.role(), cursor.starts());
+        let mut items: Vec<(&str, CompletionKind, &str)> = Vec::new();
+        // The line being typed may not parse, but the declaration around it mostly does.
+        let around =
+            self.outline.declarations.iter().find(|whole| self.holds(whole) && whole.range.contains(&offset));
+        for named in &self.outline.names {
+            let is_visible = match named.role {
+                Role::Local => {
+                    let is_earlier = |whole: &Span| {
+                        self.holds(&named.span) && (whole.range.start..offset).contains(&named.span.range.end)
+                    };
+                    role == Role::Global && around.is_some_and(is_earlier)
+                }
+                other => other == role,
+            };
+            if is_visible {
+                items.push((
+                    named.span.text(),
+                    if role == Role::Field { Field } else { Variable },
+                    &named.what,
+                ));
+            }
+        }
+        match (role, starts) {
+            (Role::Field, _) => {
+                items.extend(MOVER_FIELDS.iter().map(|&name| (name, Field, "a built-in field")))
+            }
+            (Role::Global, Some(place)) => {
+                items.extend(forms(place).map(|form| (form.keyword, Keyword, form.example)))
+            }
+            (Role::Global, None) => {
+                items.extend(VALUES.iter().map(|&(name, meaning)| (name, Constant, meaning)));
+                items.extend(Ways::Eight.named().map(|(name, _)| (name, Constant, "a direction")));
+                items.extend(FUNCTIONS.iter().map(|&(name, _, meaning)| (name, Function, meaning)));
+                items.extend(INNER_WORDS.split_whitespace().map(|word| (word, Keyword, "")));
+            }
+            _ => {}
+        }
+        items.sort_by_key(|&(label, ..)| label);
+        items.dedup_by_key(|&mut (label, ..)| label);
+        let offered = items.into_iter().filter(|_| !cursor.is_in_prose());
+        offered
+            .map(|(label, kind, detail)| Completion { label: label.into(), kind, detail: detail.into() })
+            .collect()
+    }
 }

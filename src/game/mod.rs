@@ -1,35 +1,48 @@
 //! A game in progress: the moves made, those undone, and those open now.
 
+mod controls;
+mod hint;
+mod view;
+
 use std::sync::Arc;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
-use crate::memory;
-use carom::budget::{Budget, Limit};
-use carom::level::Level;
-use carom::replay::{add_measures, played};
-use carom::sim::{Attempt, Detail, Sim, Status};
-use carom::world::{Position, World};
+pub use controls::{Controls, Menu, Response};
+pub use hint::Hint;
+pub use view::{Reading, Standing};
 
-/// The keys don't answer while the moves are listed, so that is given up after this long.
+use crate::budget::{Budget, Limit};
+use crate::host::Instant;
+use crate::level::Level;
+use crate::replay::{add_measures, played};
+use crate::sim::{Attempt, Detail, Sim, Status};
+use crate::solve::Options;
+use crate::world::{Position, World};
+
+/// A player waits while the moves are listed, so that is given up after this long.
 const PATIENCE: Duration = Duration::from_secs(3);
 
+/// The moves that are open now are known by their numbers, which hold until the position changes.
 pub struct Game {
-    pub level: Arc<Level>,
+    level: Arc<Level>,
+    /// Only their limit on memory counts.
+    options: Options,
     /// The start, then the moves.
-    pub steps: Vec<Attempt>,
+    steps: Vec<Attempt>,
     undone: Vec<Attempt>,
     /// What could be tried now, legal or not: the starts, until one is made.
-    pub attempts: Vec<Attempt>,
+    attempts: Vec<Attempt>,
     /// What kept the attempts from being listed.
-    pub limit: Option<Limit>,
+    limit: Option<Limit>,
     /// How many of the steps the player had no say in.
     forced: usize,
 }
 
 impl Game {
-    pub fn new(level: Arc<Level>) -> Self {
+    pub(crate) fn new(level: Arc<Level>, options: Options) -> Self {
         let mut game = Self {
             level,
+            options,
             steps: Vec::new(),
             undone: Vec::new(),
             attempts: Vec::new(),
@@ -44,26 +57,35 @@ impl Game {
         game
     }
 
-    pub fn world(&self) -> &World {
+    fn world(&self) -> &World {
         &self.level.world
     }
 
-    pub fn position(&self) -> &Position {
+    fn position(&self) -> &Position {
         self.steps.last().map_or(&self.level.drawn, |last| &played(last).position)
     }
 
-    pub fn status(&self) -> &Status {
+    fn status(&self) -> &Status {
         self.steps.last().map_or(&Status::Playing, |last| &played(last).status)
     }
 
-    pub fn totals(&self) -> Vec<i64> {
+    fn totals(&self) -> Vec<i64> {
         let total = |id: usize| {
             self.steps.iter().fold(0_i64, |total, step| total.saturating_add(played(step).measures[id]))
         };
         (0..self.world().rules.measures.len()).map(total).collect()
     }
 
-    /// Indexes of the attempts that are legal and within the rules' limits.
+    /// It has not while the player must choose how to start.
+    pub fn has_started(&self) -> bool {
+        !self.steps.is_empty()
+    }
+
+    pub fn spelling(&self, number: usize) -> &str {
+        &self.attempts[number].spelling
+    }
+
+    /// The numbers of the moves that are legal and within the rules' limits.
     pub fn legal(&self) -> impl Iterator<Item = usize> {
         let totals = self.totals();
         let is_legal = move |attempt: &Attempt| {
@@ -74,7 +96,8 @@ impl Game {
 
     fn look_ahead(&mut self) {
         self.attempts = Vec::new();
-        let budget = Budget { deadline: Some(Instant::now() + PATIENCE), ..memory::options().budget() };
+        let budget =
+            Budget { deadline: Some(Instant::now() + PATIENCE), ..self.options.budget().memory_only() };
         let sim = Sim { detail: Detail::Events, ..Sim::new(self.world(), &budget) };
         let attempts = match self.status() {
             _ if self.steps.is_empty() => sim.starts(self.position()),

@@ -1,16 +1,16 @@
 //! From keys to moves, for any rules: a move is picked by its piece and its direction, and where
 //! that leaves several, from a menu.
 
-use super::game::Game;
-use carom::render::cite;
-use carom::replay::{refusal_place, why_refused};
-use carom::rules::{Glyph, Offset, Sort, StmtKind};
-use carom::sim::{Attempt, Event};
-use carom::world::{Cell, EDGE, MoverId};
+use super::Game;
+use crate::render::cite;
+use crate::replay::{refusal_place, why_refused};
+use crate::rules::{Glyph, Offset, Sort, StmtKind};
+use crate::sim::{Attempt, Event};
+use crate::world::{Cell, EDGE, MoverId};
 
 /// What a move's first argument of either sort picks out.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Subject {
+enum Subject {
     Mover(MoverId),
     Cell(Cell),
 }
@@ -26,7 +26,7 @@ struct Handle {
 }
 
 pub struct Menu {
-    /// Indexes of the game's attempts.
+    /// The numbers of the moves.
     pub attempts: Vec<usize>,
     pub at: usize,
     /// The arrow that opened it, which also steps through it.
@@ -37,8 +37,8 @@ pub struct Menu {
 pub struct Controls {
     handles: Vec<Handle>,
     /// In reading order.
-    pub subjects: Vec<Subject>,
-    pub selected: Option<Subject>,
+    subjects: Vec<Subject>,
+    selected: Option<Subject>,
     pub menu: Option<Menu>,
 }
 
@@ -49,7 +49,7 @@ pub enum Response {
 }
 
 impl Subject {
-    pub fn cells(self, game: &Game) -> Vec<Cell> {
+    fn cells(self, game: &Game) -> Vec<Cell> {
         match self {
             Self::Mover(id) => {
                 game.position().movers.get(id).map_or_else(Vec::new, |mover| mover.cells.to_vec())
@@ -136,6 +136,15 @@ impl Controls {
         self.handles.iter().filter(|handle| {
             self.selected.is_none() || handle.subject.is_none() || handle.subject == self.selected
         })
+    }
+
+    /// Whether there are several pieces to pick from.
+    pub fn has_pieces(&self) -> bool {
+        self.subjects.len() > 1
+    }
+
+    pub(super) fn selected_cells(&self, game: &Game) -> Vec<Cell> {
+        self.selected.map(|subject| subject.cells(game)).unwrap_or_default()
     }
 
     /// Whether the arrows make moves. If not, they move the selection.
