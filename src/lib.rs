@@ -24,10 +24,12 @@
 //! # Ok::<(), carom::Error>(())
 //! ```
 //!
-//! [`Level::graph`] hands a level's whole state graph to [`petgraph`]. Only the methods that take
-//! [`Options`] can be given a time limit; the others stop at a fixed amount of work for each move.
+//! [`Level::analyze`] studies a level's whole state graph, and [`Level::graph`] hands it to [`petgraph`].
+//! Only the methods that take [`Options`] can be given a time limit; the others stop at a fixed amount of
+//! work for each move.
 //!
-//! The command line is behind the default feature `cli`. A library user can turn it off.
+//! The command line is behind the default feature `cli`. Without it, the library also builds for
+//! `wasm32-unknown-unknown`.
 
 mod analysis;
 #[warn(missing_docs)]

@@ -22,3 +22,18 @@ fn levels_outlive_their_puzzle_and_everything_crosses_threads() {
     let (start, only): (State, Move) = share((solution.start(), solution.moves().next().unwrap()));
     assert_eq!([&start, only.state()], [0, 1].map(|node| &graph.states.raw_nodes()[node].weight));
 }
+
+#[test]
+fn an_analysis_serialises_as_the_command_prints_it() {
+    const LEVEL: &str = "#######\n#@    #\n# $ # #\n#    .#\n#######";
+    let level = Puzzle::shipped("sokoban").unwrap().level(LEVEL).unwrap();
+    let analysis = level.analyze(&Options::new()).unwrap();
+    assert_eq!(analysis.answer, Some(carom::Answer::Number(7)));
+    let mut printed = crate::run::carom("analyze sokoban - --format json", LEVEL).json().remove(0);
+    printed
+        .as_object_mut()
+        .unwrap()
+        .retain(|name, _| !["level", "title", "seconds"].contains(&name.as_str()));
+    assert_eq!(serde_json::to_value(analysis).unwrap(), printed);
+    assert_eq!(level.analyze(&Options::new().max_states(2)).unwrap_err().limit(), Some(carom::Limit::States));
+}
