@@ -9,6 +9,7 @@ mod docs;
 mod editing;
 mod generate;
 mod language;
+mod layers;
 mod level_files;
 mod library;
 mod limits;
