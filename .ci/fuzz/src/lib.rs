@@ -8,8 +8,8 @@ mod front_end {
     pub mod budget;
     pub mod check;
     pub mod diagnostic;
+    pub mod host;
     pub mod level;
-    pub mod pages;
     pub mod rules;
     pub mod sim;
     pub mod syntax;
@@ -21,10 +21,10 @@ use std::path::Path;
 use std::sync::{Arc, LazyLock};
 use std::time::{Duration, Instant};
 
-use budget::Budget;
+use budget::{Budget, Halt};
 use diagnostic::{Diagnostic, Source, printable};
-pub use front_end::{budget, check, diagnostic, level, pages, rules, sim, syntax, world};
-use level::{Draft, Halt, level_text};
+pub use front_end::{budget, check, diagnostic, host, level, rules, sim, syntax, world};
+use level::{Draft, level_text};
 use rules::Rules;
 
 /// The rule files in the repository, and the examples in the manual.
