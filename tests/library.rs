@@ -37,3 +37,19 @@ fn an_analysis_serialises_as_the_command_prints_it() {
     assert_eq!(serde_json::to_value(analysis).unwrap(), printed);
     assert_eq!(level.analyze(&Options::new().max_states(2)).unwrap_err().limit(), Some(carom::Limit::States));
 }
+
+#[test]
+fn a_game_refuses_illegal_moves_and_its_hints_win() {
+    use carom::unstable::game::{Hint, Standing};
+    let options = Options::new();
+    let mut game =
+        Puzzle::shipped("sokoban").unwrap().level("######\n#@ $.#\n######").unwrap().game(&options);
+    let legal: Vec<_> = game.legal().collect();
+    assert!((0..9).filter(|number| !legal.contains(number)).all(|number| !game.play(number)));
+    for to_go in [2, 1] {
+        let Hint::Play { number, cost, .. } = game.hint(&options)() else { panic!("it can be won") };
+        assert!(cost == to_go && game.play(number));
+    }
+    assert!(game.standing() == Standing::Won(Some(2)));
+    assert!(game.undo() && game.standing() == Standing::Playing);
+}

@@ -107,9 +107,12 @@ impl Game {
         (self.limit, self.attempts) = (attempts.as_ref().err().cloned(), attempts.unwrap_or_default());
     }
 
-    /// Like the next three, it says whether anything changed.
-    pub fn play(&mut self, attempt: usize) -> bool {
-        self.undone = vec![self.attempts.swap_remove(attempt)];
+    /// Like the next three, it says whether anything changed. Only a legal move does anything.
+    pub fn play(&mut self, number: usize) -> bool {
+        if !self.legal().any(|legal| legal == number) {
+            return false;
+        }
+        self.undone = vec![self.attempts.swap_remove(number)];
         self.redo()
     }
 
