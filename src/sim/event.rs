@@ -11,7 +11,7 @@ pub enum Detail {
     Outcome,
     Spelling,
     Events,
-    /// [`Event::Tick`] as well.
+    /// `Event::Tick` as well.
     Ticks,
 }
 
