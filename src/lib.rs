@@ -40,6 +40,7 @@ mod check;
 mod compile;
 #[warn(missing_docs)]
 mod diagnostic;
+mod edges;
 mod editor;
 mod files;
 mod game;
@@ -53,6 +54,7 @@ mod replay;
 mod rules;
 mod search;
 mod sim;
+mod simd;
 mod solve;
 mod suite;
 mod syntax;

@@ -17,7 +17,7 @@ pub struct Census {
 
 impl Census {
     pub fn all(sketch: &Sketch, machine: &Machine) -> Vec<Self> {
-        let rules = &machine.world.rules;
+        let rules = machine.rules();
         let mut wins_outright = false;
         rules.walk_stmts(&mut |stmt| wins_outright |= matches!(stmt.kind, StmtKind::Win));
         let census = |kind: KindId| {
@@ -49,7 +49,7 @@ impl Census {
     }
 }
 
-/// The most movers of a kind that there can be where a condition holds, if it says.
+/// The most movers of a kind that there can be where a condition in normal form holds, if it says.
 fn most_left(condition: &Expr, kind: KindId) -> Option<i64> {
     let is_of_kind = |expr: &Expr, wanted: Unary| match &expr.kind {
         ExprKind::Unary(op, set) => {
@@ -63,7 +63,9 @@ fn most_left(condition: &Expr, kind: KindId) -> Option<i64> {
         ExprKind::Unary(Unary::Not, inner) => is_of_kind(inner, Unary::Any).then_some(0),
         ExprKind::Binary(op, count, most) if is_of_kind(count, Unary::Count) => match (op, &most.kind) {
             (Binary::Equal | Binary::LessOrEqual, ExprKind::Literal(most)) => Some(*most),
-            (Binary::Less, ExprKind::Literal(above)) => above.checked_sub(1),
+            (Binary::Member, ExprKind::Range(_, most)) if let ExprKind::Literal(most) = most.kind => {
+                Some(most)
+            }
             _ => None,
         },
         _ => None,

@@ -7,8 +7,8 @@ use super::census::Census;
 use super::matching::{MOST_GOALS, Matching};
 use super::table::{Table, UNREACHABLE};
 use crate::compile::Sketch;
-use crate::ir::{Kernel, Vectors};
 use crate::search::{DEAD, LowerBound};
+use crate::simd::{Kernel, Vectors};
 
 /// The states whose codes are read at once.
 const BATCH: usize = 256;

@@ -20,13 +20,14 @@ mod tests;
 
 pub use estimate::Estimate;
 pub use rungs::Rung;
+pub use shelf::SharedTables;
 
 use std::sync::Arc;
 
 use itertools::Itertools;
 
 use crate::budget::{Budget, Limit};
-use crate::compile::{Machine, Sketch};
+use crate::compile::{Machine, Pass, Sketch, check};
 use census::Census;
 use estimate::{Index, Term};
 use matching::Matching;
@@ -58,6 +59,7 @@ impl<'s, 'w> Ladder<'s, 'w> {
     pub fn new(
         sketch: &'s Sketch<'w>,
         machine: &'s Machine<'w>,
+        shared: &SharedTables,
         budget: &Budget,
     ) -> Result<Option<Self>, Limit> {
         let units = 0..sketch.units.len();
@@ -70,9 +72,15 @@ impl<'s, 'w> Ladder<'s, 'w> {
             .transitions
             .iter()
             .all(|each| kinds.iter().map(|&kind| each.relocations[kind]).sum::<i64>() <= 1);
-        let (shelf, censuses) = (Shelf::of(sketch), Census::all(sketch, machine));
+        let (shelf, passes) = (Shelf::of(sketch, shared), &machine.passes);
+        let censuses = passes.decide(Pass::Counting, || {
+            let all = Census::all(sketch, machine);
+            check(!all.is_empty(), "no win needs fewer of a kind of which a move removes at most one")?;
+            Ok((all, || "a win needs fewer movers, and a move removes at most one".into()))
+        });
+        let censuses = censuses.unwrap_or_default();
         let mut ladder = Self { sketch, machine, shelf, context, classes: Vec::new(), adds_up, censuses };
-        for units in classes {
+        for units in classes.into_iter().filter(|_| passes.allows(Pass::PatternDatabases)) {
             let is_small = ladder.projection(&units[..1]).size(sketch) <= LARGEST_TABLE / 16;
             let table = match is_small.then(|| ladder.table(&units[..1], budget)) {
                 None | Some(Err(Limit::Size(..))) => continue,
@@ -84,6 +92,11 @@ impl<'s, 'w> Ladder<'s, 'w> {
                 ladder.classes.push(Class { units, table });
             }
         }
+        passes.decide(Pass::PatternDatabases, || {
+            let count = ladder.classes.len();
+            check(count > 0, "no mover's place alone says anything of the win")?;
+            Ok(((), move || format!("the places of {count} classes of mover bear on the win")))
+        });
         Ok((!ladder.classes.is_empty() || !ladder.censuses.is_empty()).then_some(ladder))
     }
 

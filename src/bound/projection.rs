@@ -3,7 +3,7 @@
 
 use crate::budget::{Budget, Ceiling, Limit};
 use crate::compile::{Sketch, Transition, Unit};
-use crate::ir::{Builder, Effect, FALSE, Op, Program, Range, Relaxer, Split, TRUE, V};
+use crate::ir::{Builder, Effect, FALSE, Features, Op, Program, Range, Relaxer, Split, TRUE, V};
 
 /// The most cases into which one transition may be split.
 const MOST_CASES: usize = 1 << 10;
@@ -43,7 +43,7 @@ impl Projection {
     /// A program from the parts' codes, side by side in a word, to the indexes of successors. It is
     /// a limit on size if too much is unknown to list them.
     pub fn program<'w>(&self, sketch: &Sketch<'w>, budget: &Budget) -> Result<Program<'w>, Limit> {
-        let (mut to, mut shift) = (Builder::new(), 0);
+        let (mut to, mut shift) = (Builder::new(Features::ALL, budget), 0);
         let (word, width) = (to.input(0), self.radices(sketch).into_iter().map(bits).sum::<u32>());
         let word = to.narrow(word, Range::new(0, (1 << width) - 1));
         let input = |radix: u64| {
@@ -58,7 +58,7 @@ impl Projection {
         if let (Some(_), [gap, others @ ..]) = (sketch.gap, &inputs[..]) {
             effects = to.tabulate_conditions(effects, others, *gap);
         }
-        if to.is_too_large() { Err(Ceiling::Extra.into()) } else { Ok(to.program(effects)) }
+        to.program(effects)
     }
 
     /// `inputs` has the code of each part.

@@ -28,15 +28,16 @@ struct Recipe {
     units: Vec<Unit>,
 }
 
-/// Only the latest is kept, so that memory doesn't grow with the levels.
-static LATEST: Mutex<Option<Arc<Shelf>>> = Mutex::new(None);
+/// Where a run keeps the tables of its latest sketch. It keeps no others, so that memory doesn't grow with the levels.
+#[derive(Clone, Default)]
+pub struct SharedTables(Arc<Mutex<Option<Arc<Shelf>>>>);
 
 fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 impl Shelf {
-    pub fn of(sketch: &Sketch) -> Arc<Self> {
+    pub fn of(sketch: &Sketch, shared: &SharedTables) -> Arc<Self> {
         let recipe = Recipe {
             values: sketch.values.listing(),
             codes: sketch.codes.clone(),
@@ -44,7 +45,7 @@ impl Shelf {
             transitions: sketch.transitions.clone(),
             units: sketch.units.clone(),
         };
-        let mut latest = lock(&LATEST);
+        let mut latest = lock(&shared.0);
         latest.take_if(|shelf| shelf.recipe != recipe);
         Arc::clone(latest.get_or_insert_with(|| Arc::new(Self { recipe, tables: Mutex::default() })))
     }

@@ -3,7 +3,8 @@
 use super::projection::{Projection, bits};
 use crate::budget::{Budget, Limit};
 use crate::compile::Sketch;
-use crate::ir::{Edges, Expansion, Program, Scratch};
+use crate::edges::{Edges, Expansion};
+use crate::ir::{Program, Registers};
 use crate::world::Cell;
 
 pub const BATCH: usize = 512;
@@ -29,7 +30,7 @@ struct Digit {
 pub struct Expander<'s> {
     space: &'s Space<'s>,
     words: Vec<u64>,
-    scratch: Scratch,
+    scratch: Registers,
     out: Expansion,
 }
 
@@ -65,7 +66,7 @@ impl<'w> Space<'w> {
 
     pub fn expander(&self) -> Expander<'_> {
         let out = Expansion { wants_weights: true, wants_sources: true, ..Expansion::default() };
-        Expander { space: self, words: Vec::new(), scratch: Scratch::default(), out }
+        Expander { space: self, words: Vec::new(), scratch: Registers::default(), out }
     }
 
     /// Gives `visit` the edges out of every state that passes a test, as [`Expander::edges`] does.

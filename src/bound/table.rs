@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::space::Space;
 use crate::budget::filled;
 use crate::budget::{Budget, Ceiling, Limit};
-use crate::ir::Edges;
+use crate::edges::Edges;
 
 /// No win can be reached. Real distances are cut off just below it.
 pub const UNREACHABLE: u8 = u8::MAX;

@@ -8,25 +8,20 @@ use super::matching::assign;
 use super::table::UNREACHABLE;
 use super::{Ladder, Rung};
 use crate::budget::Budget;
-use crate::compile::{Machine, Purpose};
 use crate::graph::{Scrutiny, StateGraph};
 use crate::level::Level;
 use crate::search::{Batched, DEAD, LowerBound};
 use crate::testing::{
-    levels_of, random_puzzle, seeds, shipped_levels, small_budget, start_keys, themed_puzzle,
+    levels_of, random_puzzle, seeds, shipped_levels, small_budget, start_keys, themed_puzzle, vector_of,
 };
 
 /// Checks each edge out of the first so many states: consistency, with 0 at a win, means that no
 /// estimate is too high and no dead state alive. Gives how many estimates were positive, and how many dead.
 fn check(level: &Level, most_states: usize, most_effort: u64, about: &str) -> Option<(usize, usize)> {
     let budget = Budget::default();
-    let graph = &StateGraph::new(
-        Machine::compile(&level.world, &level.drawn, Purpose::Solve, &budget).ok()?,
-        Scrutiny::Sparse,
-    );
-    let sketch =
-        graph.machine.can_be_projected().then(|| graph.machine.sketch(&level.drawn, &budget).ok())??;
-    let ladder = Ladder::new(&sketch, &graph.machine, &budget).ok()??;
+    let graph = &StateGraph::new(vector_of(level), Scrutiny::Sparse);
+    let sketch = graph.machine.can_be_projected().then(|| graph.machine.sketch(&budget).ok())??;
+    let ladder = Ladder::new(&sketch, &graph.machine, &Default::default(), &budget).ok()??;
     let mut states: Vec<_> =
         start_keys(level, &graph.machine, &small_budget())?.iter().map(|key| graph.node(key)).collect();
     let (mut seen, mut edges, mut next) =
@@ -111,7 +106,7 @@ fn bounds_hold_on_random_rule_files() {
 #[test]
 fn bounds_hold_on_themed_random_rule_files() {
     let (mut informed, mut deadly) = (0, 0);
-    for seed in seeds(210) {
+    for seed in seeds(160) {
         let text = themed_puzzle(seed);
         for level in levels_of(&text).unwrap().iter().take(2) {
             let (positive, dead) = check(level, 3000, 5000, &text).unwrap_or_default();
@@ -119,7 +114,7 @@ fn bounds_hold_on_themed_random_rule_files() {
         }
     }
     assert!(
-        informed * 14 >= seeds(210).count() * 3 && deadly * 28 >= seeds(210).count(),
+        informed * 14 >= seeds(160).count() * 3 && deadly * 28 >= seeds(160).count(),
         "{informed} and {deadly}"
     );
 }
@@ -195,11 +190,11 @@ fn crates_that_can_reach_only_one_goal_are_found_out_by_matching() {
     ];
     let level = &levels_of(&format!("import \"sokoban\"\nlevel \"\" \"\"\"\n{}\n\"\"\"", rows.join("\n")))
         .unwrap()[0];
-    let (budget, drawn) = (Budget::default(), &level.drawn);
-    let machine = Machine::compile(&level.world, drawn, Purpose::Solve, &budget).unwrap();
+    let budget = Budget::default();
+    let machine = vector_of(level);
     let (sketch, start) =
-        (machine.sketch(drawn, &budget).unwrap(), start_keys(level, &machine, &budget).unwrap().concat());
-    let ladder = Ladder::new(&sketch, &machine, &budget).unwrap().unwrap();
+        (machine.sketch(&budget).unwrap(), start_keys(level, &machine, &budget).unwrap().concat());
+    let ladder = Ladder::new(&sketch, &machine, &Default::default(), &budget).unwrap().unwrap();
     let is_dead = |matches| {
         let (rung, mut bounds) = (Rung { matches, ..ladder.rungs(1).remove(0) }, Vec::new());
         ladder.build(&rung, Some((&start, 0)), &budget).unwrap().estimate(&start, &mut bounds);

@@ -56,6 +56,21 @@ pub enum Ceiling {
     Extra,
 }
 
+impl Ceiling {
+    pub fn words(self) -> &'static str {
+        match self {
+            Self::Steps => "too many steps of work for one position",
+            Self::Members => "too many members in a set",
+            Self::Movers => "too many movers",
+            Self::ChangingCells => "too many cells that can change",
+            Self::StateWidth => "too many bits in a state",
+            Self::Program => "too long a compiled program",
+            Self::Successors => "too many ways to make one state's moves",
+            Self::Extra => "too much to work out",
+        }
+    }
+}
+
 impl Limit {
     /// Blames a place for a limit on size, unless one within it has been blamed.
     pub fn at(self, span: &Span) -> Self {
@@ -101,17 +116,9 @@ impl fmt::Display for Limit {
             Self::Cost => "the total cost is too large to count",
         })?;
         let Self::Size(ceiling, place) = self else { return Ok(()) };
-        let what = match ceiling {
-            Ceiling::Steps => "too many steps of work for one position",
-            Ceiling::Members => "too many members in a set",
-            Ceiling::Movers => "too many movers",
-            Ceiling::ChangingCells => "too many cells that can change",
-            Ceiling::StateWidth => "too many bits in a state",
-            Ceiling::Program => "too long a compiled program",
-            Ceiling::Successors => "too many ways to make one state's moves",
-            Ceiling::Extra => return Ok(()),
-        };
+        let what = ceiling.words();
         match place {
+            _ if *ceiling == Ceiling::Extra => Ok(()),
             Some(span) => {
                 write!(out, " ({what}, at {}:{})", printable(&span.source.name), span.line_and_column().0)
             }

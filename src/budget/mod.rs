@@ -57,7 +57,11 @@ impl Budget {
 
     /// The same limits and one on work, for one position's moves or for setting a level up.
     pub fn for_one_move(&self, cells: usize) -> Self {
-        self.metered(MAX_TICKS + TICKS_A_CELL * cells as u64)
+        self.metered(Self::ticks_for_one_move(cells))
+    }
+
+    pub fn ticks_for_one_move(cells: usize) -> u64 {
+        MAX_TICKS + TICKS_A_CELL * cells as u64
     }
 
     /// The same limits, for at most so many ticks from now.

@@ -6,7 +6,7 @@ use super::clock::Clock;
 use super::layout::{Codec, Crowd, Layer, Layout, Slot, Source, WORD_BITS, palette};
 use super::reach::Reach;
 use super::usage::Usage;
-use super::{Plan, Purpose, counters};
+use super::{Pass, Passes, Plan, Purpose, Reason, Setback, check, counters};
 use crate::budget::{Ceiling, Limit};
 use crate::ir::{MOST_FUSED, Range};
 use crate::rules::{KindId, KindSet, Offset, Owner, Place, StmtKind, VariableId};
@@ -23,6 +23,7 @@ pub struct Arranger<'a> {
     pub usage: &'a Usage,
     pub reach: &'a Reach<'a>,
     pub plan: &'a Plan,
+    pub passes: &'a Passes,
     pub clock: Option<&'a Arc<Clock>>,
 }
 
@@ -43,9 +44,14 @@ impl Alike {
 
 impl Arranger<'_> {
     /// What changes most often comes first, so that a move's target lies near its source in a store.
-    pub fn arrange(&self, purpose: Purpose) -> Result<Layout, Limit> {
+    pub fn arrange(&self, purpose: Purpose) -> Result<Layout, Setback> {
         let rules = &*self.world.rules;
-        let mut layout = Layout { width: 1, exclusive: self.is_exclusive(), ..Layout::default() };
+        let mut layout = Layout {
+            width: 1,
+            exclusive: self.is_exclusive(),
+            frozen: self.drawn.cell_values.clone(),
+            ..Layout::default()
+        };
         for (id, variable) in rules.variables.iter().enumerate() {
             let source = match variable.owner {
                 _ if self.clock.is_some_and(|clock| clock.globals[id]) => Source::Clock,
@@ -60,8 +66,14 @@ impl Arranger<'_> {
         for kind in
             (0..rules.kinds.len()).filter(|&kind| !self.clock.is_some_and(|clock| clock.kinds.has(kind)))
         {
-            let classes = self.classes(kind)?;
-            match self.layer_cells(kind, &classes, layout.exclusive) {
+            let classes = self.classes(kind).map_err(Setback::Limit)?;
+            let name = &rules.kinds[kind].name;
+            let cells = || {
+                Ok((self.layer_cells(kind, &classes, layout.exclusive)?, || {
+                    format!("each `{name}` is plain")
+                }))
+            };
+            match self.passes.decide(Pass::Bitboard, cells) {
                 Some(cells) => layered.push((classes[0].models[0].clone(), cells)),
                 None => classes.into_iter().for_each(|class| self.add_slots(&mut layout, class)),
             }
@@ -71,15 +83,28 @@ impl Arranger<'_> {
             let movers = self.drawn.present().filter(|(_, mover)| mover.kind == model.kind).count() as u32;
             layout.layers.push(Layer { model, movers, plane });
         }
-        self.add_planes(&mut layout)?;
+        let alike = layout.classes.iter().find(|class| class.records.len() > 1);
+        let sorted = self.passes.decide(Pass::SortedMovers, || {
+            let class = alike.ok_or("no two movers in slots are interchangeable")?;
+            Ok(((), || format!("{} `{}` are interchangeable", class.records.len(), class.name)))
+        });
+        if alike.is_some() && sorted.is_none() {
+            return Err(Setback::Unfit("a packed state must sort interchangeable movers"));
+        }
+        self.add_planes(&mut layout).map_err(Setback::Limit)?;
         for (id, limit) in counters(self.world, purpose) {
             let part = layout.add_part(&rules.measures[id].name, Codec::Range(Range::new(0, limit.max(0))));
             layout.counters.push((id, part));
         }
-        let times = |clock: &Clock| Codec::Range(Range::new(0, clock.frames.len() as i64 - 1));
+        let times = |clock: &Clock| Codec::Range(Range::new(0, clock.times() as i64 - 1));
         layout.clock = self.clock.map(|clock| (Arc::clone(clock), layout.add_part("clock", times(clock))));
-        layout.crowd = self.crowd(&layout);
-        if layout.width > MOST_WORDS { Err(Ceiling::StateWidth.into()) } else { Ok(layout) }
+        layout.crowd = self.passes.decide(Pass::Gap, || {
+            let crowd =
+                self.crowd(&layout).ok_or("the solid movers don't fill all of their cells but one")?;
+            let movers = crowd.parts.len();
+            Ok((crowd, move || format!("{movers} movers have one cell to spare")))
+        });
+        if layout.width > MOST_WORDS { Err(Setback::Limit(Ceiling::StateWidth.into())) } else { Ok(layout) }
     }
 
     fn crowd(&self, layout: &Layout) -> Option<Crowd> {
@@ -199,32 +224,34 @@ impl Arranger<'_> {
     }
 
     /// The cells of a bitboard for a kind, if its movers are plain and that form is no worse.
-    fn layer_cells(&self, kind: KindId, classes: &[Alike], exclusive: bool) -> Option<Vec<Cell>> {
+    fn layer_cells(&self, kind: KindId, classes: &[Alike], exclusive: bool) -> Result<Vec<Cell>, Reason> {
         let (world, usage) = (self.world, self.usage);
         let declared = &world.rules.kinds[kind];
         let has_state =
             (0..world.variables.len()).any(|id| world.has_field(kind, id) && world.variables[id].is_state);
         let plain = *declared.size.end() == 1 && !declared.ghost && !has_state;
         let stays_apart = exclusive || !(usage.passed | usage.leave_board).has(kind);
-        if !plain
-            || !stays_apart
-            || usage.repeats_any
-            || (usage.slid | usage.put | usage.spawned | self.plan.unlayered).has(kind)
-        {
-            return None;
-        }
+        check(plain, "a kind has fields, several cells or no body")?;
+        check(stays_apart && !(usage.put | usage.spawned).has(kind), "two of a kind may share a cell")?;
+        check(!usage.repeats_any && usage.slid.is_empty(), "the rules slide, or use `repeat any`")?;
+        check(!self.plan.unlayered.has(kind), "the rules take a kind's movers in order")?;
         let mut starts: Vec<_> =
             classes.iter().flat_map(|class| &class.models).map(|mover| mover.cells[0]).collect();
         let count = starts.len();
         starts.sort_unstable();
         starts.dedup();
-        let mut cells =
-            classes.iter().map(|class| class.anchors.clone()).collect::<Option<Vec<_>>>()?.concat();
+        let mut cells = classes
+            .iter()
+            .map(|class| class.anchors.clone())
+            .collect::<Option<Vec<_>>>()
+            .ok_or("the cells in reach are not listed")?
+            .concat();
         cells.sort_unstable();
         cells.dedup();
         // Slots cost time with every mover; a bitboard costs room with every cell.
         let affordable = cells.len() <= (WORD_BITS as usize - 7).max(24 * count);
-        (count >= 3 && starts.len() == count && affordable && usage.slid.is_empty()).then_some(cells)
+        check(starts.len() == count, "two of a kind share a cell")?;
+        check(count >= 3 && affordable, "a kind has too few movers for its cells").map(|()| cells)
     }
 
     fn add_slots(&self, layout: &mut Layout, class: Alike) {

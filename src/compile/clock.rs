@@ -8,6 +8,8 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
+use super::Reason;
+use super::spread::Spread;
 use super::usage::Usage;
 use crate::budget::{Budget, Limit};
 use crate::rules::{Expr, ExprKind, KindSet, Owner, Reads, Rules, Stmt, StmtKind, Unary};
@@ -18,13 +20,17 @@ use crate::world::{Cell, Mover, Position, World};
 const MOST_PLACE_TIMES: usize = 1 << 23;
 const MOST_TIMES: usize = 1 << 13;
 
+const ENDLESS: Reason = "the world takes too long to repeat, or faults";
+
 pub struct Clock {
     /// The statements of `after move` that one tick stands for.
     pub stmts: Range<usize>,
     pub kinds: KindSet,
     /// For each variable, whether it is a global that the clock keeps.
     pub globals: Vec<bool>,
+    /// Empty if the world spreads.
     pub frames: Vec<Frame>,
+    pub spread: Option<Spread>,
     /// The time that follows the last.
     pub restart: usize,
     /// By time and then place, the face there. Empty if the clock doesn't paint.
@@ -46,10 +52,11 @@ pub struct Frame {
 }
 
 impl Clock {
-    /// `None` if nothing evolves by itself, or if it takes too long to repeat.
-    pub fn find(world: &World, drawn: &Position, budget: &Budget) -> Result<Option<Self>, Limit> {
+    pub fn find(world: &World, drawn: &Position, budget: &Budget) -> Result<Result<Self, Reason>, Limit> {
         let rules = &*world.rules;
-        let Some(stmts) = independent_run(rules) else { return Ok(None) };
+        let Some(stmts) = independent_run(rules) else {
+            return Ok(Err("nothing evolves regardless of the player"));
+        };
         let block = &rules.after_move[stmts.clone()];
         let usage = Usage::of_stmts(rules, block);
         let (kinds, paints) = (usage.changed(), !usage.repainted.is_empty());
@@ -58,7 +65,7 @@ impl Clock {
             .all(|kind| rules.kinds[kind].ghost && *rules.kinds[kind].size.end() == 1);
         let fits = kinds.ids(rules.kinds.len()).count() <= 8 && rules.faces.len() <= 256;
         if !plain || !fits || (kinds.is_empty() && !paints) {
-            return Ok(None);
+            return Ok(Err("what evolves is not just tiles and plain ghosts"));
         }
         let globals = rules
             .variables
@@ -67,7 +74,11 @@ impl Clock {
             .map(|(each, &set)| set && each.owner == Owner::Global)
             .collect();
         let (frames, faces, cover, times, sorts) = Default::default();
-        let mut clock = Self { stmts, kinds, globals, frames, restart: 0, faces, cover, times, sorts };
+        let mut clock =
+            Self { stmts, kinds, globals, frames, spread: None, restart: 0, faces, cover, times, sorts };
+        if let Some(spread) = Spread::find(world, block, budget)? {
+            return Ok(Ok(Self { restart: spread.times() - 1, spread: Some(spread), ..clock }));
+        }
         clock.learn_sorts(world, drawn);
         let mut frame = clock.frame(world, drawn, paints).expect("every sort has been learnt");
         let (sim, mut position, mut fates) = (Sim::new(world, budget), drawn.clone(), FxHashMap::default());
@@ -75,7 +86,7 @@ impl Clock {
             goes_one_by_one(block) && !paints && !clock.globals.contains(&true) && usage.spawned.is_empty();
         while clock.frames.len() < MOST_TIMES.min(MOST_PLACE_TIMES / world.board.places()) {
             if let Some(&time) = clock.times.get(&frame) {
-                return Ok(Some(Self { restart: time, ..clock }));
+                return Ok(Ok(Self { restart: time, ..clock }));
             }
             clock.add(world, frame.clone());
             if !one_by_one {
@@ -93,7 +104,9 @@ impl Clock {
                             globals: drawn.globals.clone(),
                             ..Position::default()
                         };
-                        let Some((_, after)) = clock.tick(sim, alone, block, false)? else { return Ok(None) };
+                        let Some((_, after)) = clock.tick(sim, alone, block, false)? else {
+                            return Ok(Err(ENDLESS));
+                        };
                         *unknown.insert(after.movers.first().copied())
                     }
                 };
@@ -103,7 +116,7 @@ impl Clock {
             frame.movers = movers.into();
             budget.check()?;
         }
-        Ok(None)
+        Ok(Err(ENDLESS))
     }
 
     /// What comes after a position, unless the statements don't reach their end.
@@ -185,12 +198,23 @@ impl Clock {
             .sum()
     }
 
+    /// How many different times there are.
+    pub fn times(&self) -> usize {
+        self.spread.as_ref().map_or(self.frames.len(), Spread::times)
+    }
+
     pub fn time_of(&self, world: &World, position: &Position) -> Option<usize> {
+        if let Some(spread) = &self.spread {
+            return spread.time_of(position);
+        }
         self.times.get(&self.frame(world, position, !self.faces.is_empty())?).copied()
     }
 
     /// Adds the clock's part to a position.
     pub fn restore(&self, world: &World, time: usize, position: &mut Position) {
+        if let Some(spread) = &self.spread {
+            return spread.restore(time, position);
+        }
         let frame = &self.frames[time];
         for (id, _) in self.globals.iter().enumerate().filter(|&(_, &kept)| kept) {
             position.globals[id] = frame.globals[id];

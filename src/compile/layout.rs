@@ -1,10 +1,11 @@
 //! Where each part of a position lives in a packed state.
 
+use std::collections::BTreeMap;
 use std::ops::Range as Indexes;
 
 use super::clock::Clock;
 use crate::ir::Range;
-use crate::rules::{FaceId, KindId, MeasureId, Offset};
+use crate::rules::{FaceId, KindId, MeasureId, Offset, VariableId};
 use crate::search::Sparse;
 use crate::world::{Cell, Mover};
 
@@ -30,6 +31,7 @@ impl Codec {
         }
     }
 
+    #[inline]
     pub fn last_code(&self) -> u64 {
         match self {
             Self::Range(range) => range.span(),
@@ -37,10 +39,12 @@ impl Codec {
         }
     }
 
+    #[inline]
     pub fn bits(&self) -> u32 {
         64 - self.last_code().leading_zeros()
     }
 
+    #[inline]
     pub fn encode(&self, value: i64) -> Option<u64> {
         match self {
             Self::Range(range) => range.has(value).then(|| value.abs_diff(range.lo)),
@@ -48,6 +52,7 @@ impl Codec {
         }
     }
 
+    #[inline]
     pub fn decode(&self, code: u64) -> i64 {
         match self {
             Self::Range(range) => range.lo.wrapping_add_unsigned(code),
@@ -74,6 +79,7 @@ pub struct Chunk {
 }
 
 impl Chunk {
+    #[inline]
     pub fn mask(&self) -> u64 {
         ((1 << self.bits) - 1) << self.shift
     }
@@ -161,6 +167,8 @@ pub struct Layout {
     /// Indexed by variable.
     pub globals: Vec<Source>,
     pub cell_variables: Vec<Option<Plane>>,
+    /// The values that the start gave to cells, and that play never changes.
+    pub frozen: BTreeMap<(Cell, VariableId), i64>,
     pub slots: Vec<Slot>,
     pub layers: Vec<Layer>,
     /// The faces of the cells that can change.

@@ -1,88 +1,45 @@
-//! From a level to a machine: a packed state, and programs that give a state's successors.
+//! From a level to a machine: a packed state, and an executor that gives a state's successors.
 
 mod arrange;
+mod choice;
 mod clock;
+mod constants;
 mod layout;
-mod lower;
+mod normalise;
 mod pack;
+mod pass;
 #[cfg(test)]
 mod pass_tests;
+mod pipeline;
+mod profile;
 mod reach;
+mod scalar;
+mod semantics;
 mod simulated;
 mod sketch;
+mod spread;
 #[cfg(test)]
 pub mod tests;
 mod usage;
+mod vector;
 
 use std::sync::Arc;
 
 use crate::budget::{Budget, Limit};
-use crate::ir::{Expansion, Program, Range, Scratch};
-use crate::rules::{KindId, KindSet, MOVES, MeasureId};
+use crate::edges::{Expansion, Scratch};
+use crate::ir::{Program, Range};
+use crate::rules::{MOVES, MeasureId, Rules};
 use crate::search::{Sparse, Toggles};
 use crate::world::{Fault, Position, World};
-use arrange::Arranger;
-use clock::Clock;
+pub use choice::{Settings, TRIAL_ENDED, Tier};
 use layout::Layout;
-use reach::Reach;
+pub use pass::{Pass, PassSet, Passes, Reason, Verdict, check};
+use pipeline::{Plan, Prepared, Setback};
+pub use profile::LineCost;
+use scalar::Scalar;
 use simulated::Simulated;
 pub use simulated::Successor;
 pub use sketch::{Hazard, Headcount, Sketch, Transition, Unit};
-use usage::Usage;
-
-/// An optimisation. Each applies wherever the rules have the property that it needs.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Pass {
-    /// Needs a small board. A mover's place is coded among those that it can reach.
-    Reach,
-    /// Needs movers of one kind, shape and fixed fields whose reaches meet. They are kept sorted.
-    SortedMovers,
-    /// Needs three or more solid one-cell movers with no fields that never share a cell.
-    Bitboard,
-    /// Needs statements of `after move` that touch nothing that anything else changes.
-    Clock,
-    /// Needs a value that depends on one other with few possibilities.
-    Tables,
-    /// Needs a sliding one-cell mover whose rules look only at the cell ahead.
-    TabledSlides,
-    /// Needs many solid movers on a board of at most 63 cells. They block as one mask.
-    Occupancy,
-    /// Needs a move whose choices can be listed beforehand. It runs on many states at once.
-    Columns,
-    /// Needs a move that chooses as it runs. Its runs are regrouped at each choice, and so go in columns too.
-    Waves,
-    /// Needs columns, and a state and values of at most 31 bits. An instruction takes twice as many states.
-    NarrowLanes,
-    /// Needs several tables of small numbers with one index. One look-up serves them all.
-    BundledTables,
-    /// Needs a `repeat` that begins alike for several arguments. Its rounds are compiled once.
-    SharedRepeats,
-    /// Needs solid one-cell movers that fill all of their cells but one. Each steps only into that gap.
-    Gap,
-    /// Needs just one move that is always free, and states that have no other. It makes several in one edge.
-    ForcedRuns,
-}
-
-impl Pass {
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Reach => "reach",
-            Self::SortedMovers => "sorted movers",
-            Self::Bitboard => "bitboard",
-            Self::Clock => "clock",
-            Self::Tables => "tables",
-            Self::TabledSlides => "tabled slides",
-            Self::Occupancy => "occupancy mask",
-            Self::Columns => "columns",
-            Self::Waves => "waves",
-            Self::NarrowLanes => "narrow lanes",
-            Self::BundledTables => "bundled tables",
-            Self::SharedRepeats => "shared repeats",
-            Self::Gap => "gap",
-            Self::ForcedRuns => "forced runs",
-        }
-    }
-}
 
 /// What the states are wanted for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -100,37 +57,22 @@ pub const TIE_CAP: i64 = 1 << 30;
 /// With [`Pass::ForcedRuns`], the most moves that an edge makes before its own.
 pub const LONGEST_RUN: usize = 3;
 
-/// The fast forms that lowering is to use, and those that it has found it can't.
-#[derive(Default)]
-struct Plan {
-    skips_runs: bool,
-    unlayered: KindSet,
-    no_clock: bool,
-    /// Pushes can't be followed one by one, so a step keeps a roster of every mover that might join.
-    roster: bool,
-}
-
-/// Why lowering must start again.
-#[derive(Clone, Debug)]
-enum Setback {
-    Unlayer(KindId),
-    NoClock,
-    Roster,
-    Limit(Limit),
-}
-
 /// A level's successor function, on states of a fixed number of words.
 pub struct Machine<'w> {
     pub world: &'w World,
     pub purpose: Purpose,
     executor: Executor<'w>,
-    pub passes: Vec<Pass>,
+    /// Why this executor runs.
+    pub choice: &'static str,
+    prepared: Option<Arc<Prepared>>,
+    pub passes: Passes,
     /// The moves, if all that they do is flip fixed bits.
     pub toggles: Option<Toggles>,
 }
 
 enum Executor<'w> {
     Vector(Box<Vector<'w>>),
+    Scalar(Box<Scalar<'w>>),
     Simulator(Simulated),
 }
 
@@ -142,48 +84,37 @@ struct Vector<'w> {
 }
 
 impl<'w> Machine<'w> {
-    pub fn compile(
-        world: &'w World,
-        drawn: &Position,
-        purpose: Purpose,
-        budget: &Budget,
-    ) -> Result<Self, Limit> {
-        Self::by_plan(world, drawn, purpose, Plan::default(), budget)
-    }
-
-    /// A machine that keeps only the cheapest ways to a win: an edge may be several moves.
-    pub fn compile_with_runs(world: &'w World, drawn: &Position, budget: &Budget) -> Result<Self, Limit> {
-        Self::by_plan(world, drawn, Purpose::Solve, Plan { skips_runs: true, ..Plan::default() }, budget)
-    }
-
-    fn by_plan(
-        world: &'w World,
-        drawn: &Position,
-        purpose: Purpose,
-        plan: Plan,
-        budget: &Budget,
-    ) -> Result<Self, Limit> {
-        let (layout, lowered) = lay_out_and(lower::lower, world, drawn, purpose, plan, budget)?;
-        let lower::Lowered { programs, sites, passes, toggles } = lowered;
-        let executor = Executor::Vector(Box::new(Vector { layout, programs, sites }));
-        Ok(Self { world, purpose, executor, passes, toggles })
-    }
-
     /// A machine that asks the simulator, and so relies on no analysis of the rules.
-    pub fn simulated(world: &'w World, purpose: Purpose) -> Self {
+    pub fn simulated(world: &'w World, purpose: Purpose, choice: &'static str) -> Self {
         let executor = Executor::Simulator(Simulated::default());
-        Self { world, purpose, executor, passes: Vec::new(), toggles: None }
+        Self { world, purpose, executor, choice, prepared: None, passes: Passes::default(), toggles: None }
     }
 
-    pub fn is_simulated(&self) -> bool {
-        self.layout().is_none()
+    pub fn tier(&self) -> Tier {
+        match self.executor {
+            Executor::Vector(_) => Tier::Vector,
+            Executor::Scalar(_) => Tier::Scalar,
+            Executor::Simulator(_) => Tier::Simulator,
+        }
+    }
+
+    /// The rules that it runs, which may have been normalised.
+    pub fn rules(&self) -> &Rules {
+        self.prepared.as_ref().map_or(&self.world.rules, |prepared| &prepared.rules)
     }
 
     fn layout(&self) -> Option<&Layout> {
         match &self.executor {
             Executor::Vector(vector) => Some(&vector.layout),
+            Executor::Scalar(scalar) => Some(&scalar.layout),
             Executor::Simulator(_) => None,
         }
+    }
+
+    /// Whether it is a program with no loop, of at most so many instructions.
+    fn is_short(&self, most: usize) -> bool {
+        matches!(&self.executor, Executor::Vector(vector) if !vector.programs.iter().any(Program::has_loop))
+            && self.instructions() <= Some(most)
     }
 
     /// Words in a state.
@@ -248,7 +179,8 @@ impl<'w> Machine<'w> {
     ) -> Result<(), Limit> {
         match &self.executor {
             Executor::Vector(vector) => (vector.programs.iter())
-                .try_for_each(|program| program.run(states, vector.layout.width, scratch, out, budget)),
+                .try_for_each(|program| program.run(states, vector.layout.width, scratch.get(), out, budget)),
+            Executor::Scalar(scalar) => scalar.expand(states, scratch.get(), out, budget),
             Executor::Simulator(simulated) => simulated.expand(self, states, out, budget),
         }
     }
@@ -257,6 +189,7 @@ impl<'w> Machine<'w> {
     pub fn sites(&self) -> Vec<Fault> {
         match &self.executor {
             Executor::Vector(vector) => vector.sites.clone(),
+            Executor::Scalar(scalar) => scalar.sites(),
             Executor::Simulator(simulated) => simulated.sites(),
         }
     }
@@ -265,6 +198,7 @@ impl<'w> Machine<'w> {
     pub fn pack(&self, position: &Position, totals: &[i64]) -> Option<Vec<u64>> {
         match &self.executor {
             Executor::Vector(vector) => vector.layout.pack(self.world, position, totals),
+            Executor::Scalar(scalar) => scalar.layout.pack(self.world, position, totals),
             Executor::Simulator(simulated) => Some(vec![simulated.pack(self, position, totals)?]),
         }
     }
@@ -272,6 +206,7 @@ impl<'w> Machine<'w> {
     pub fn unpack(&self, state: &[u64]) -> Position {
         match &self.executor {
             Executor::Vector(vector) => vector.layout.unpack(self.world, state),
+            Executor::Scalar(scalar) => scalar.layout.unpack(self.world, state),
             Executor::Simulator(simulated) => simulated.unpack(state[0]).0,
         }
     }
@@ -280,6 +215,7 @@ impl<'w> Machine<'w> {
     pub fn totals(&self, state: &[u64]) -> Vec<i64> {
         match &self.executor {
             Executor::Vector(vector) => vector.layout.totals(self.world, state),
+            Executor::Scalar(scalar) => scalar.layout.totals(self.world, state),
             Executor::Simulator(simulated) => simulated.unpack(state[0]).1,
         }
     }
@@ -298,41 +234,4 @@ impl<'w> Machine<'w> {
 fn counters(world: &World, purpose: Purpose) -> impl Iterator<Item = (MeasureId, i64)> {
     let limits = world.limits.iter().enumerate().filter_map(|(id, limit)| Some((id, (*limit)?)));
     limits.filter(move |&(id, _)| purpose == Purpose::Solve && id != world.rules.minimize[0])
-}
-
-/// Chooses a layout and lowers the rules for it, giving up fast forms until that succeeds.
-fn lay_out_and<'w, T>(
-    lower: fn(lower::Context<'_, 'w>) -> Result<T, Setback>,
-    world: &'w World,
-    drawn: &Position,
-    purpose: Purpose,
-    mut plan: Plan,
-    budget: &Budget,
-) -> Result<(Layout, T), Limit> {
-    let rules = &*world.rules;
-    let found = if plan.no_clock { None } else { Clock::find(world, drawn, budget)?.map(Arc::new) };
-    let everything = Usage::of(rules, &[]);
-    let reach = Reach::survey(world, drawn, &everything, budget);
-    loop {
-        let clock = found.as_ref().filter(|_| !plan.no_clock);
-        let ticking: Vec<_> = clock.iter().flat_map(|clock| &rules.after_move[clock.stmts.clone()]).collect();
-        let usage = if ticking.is_empty() { everything.clone() } else { Usage::of(rules, &ticking) };
-        let layout =
-            Arranger { world, drawn, usage: &usage, reach: &reach, plan: &plan, clock }.arrange(purpose)?;
-        match lower(lower::Context {
-            world,
-            drawn,
-            layout: &layout,
-            usage: &everything,
-            plan: &plan,
-            purpose,
-            budget,
-        }) {
-            Ok(lowered) => return Ok((layout, lowered)),
-            Err(Setback::Unlayer(kind)) => plan.unlayered |= KindSet::only(kind),
-            Err(Setback::NoClock) => plan.no_clock = true,
-            Err(Setback::Roster) => plan.roster = true,
-            Err(Setback::Limit(limit)) => return Err(limit),
-        }
-    }
 }

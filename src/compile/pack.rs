@@ -41,7 +41,7 @@ impl Layout {
         Some(self.join(&codes))
     }
 
-    fn cell_planes(&self) -> impl Iterator<Item = (usize, &Plane)> {
+    pub fn cell_planes(&self) -> impl Iterator<Item = (usize, &Plane)> {
         self.cell_variables.iter().enumerate().filter_map(|(id, plane)| Some((id, plane.as_ref()?)))
     }
 
@@ -86,9 +86,19 @@ impl Layout {
         words
     }
 
-    fn code(&self, words: &[u64], part: usize) -> u64 {
+    #[inline]
+    pub fn code(&self, words: &[u64], part: usize) -> u64 {
         let Part { codec, word, shift } = &self.parts[part];
         words[*word] >> shift & ((1 << codec.bits()) - 1)
+    }
+
+    #[inline]
+    pub fn value(&self, words: &[u64], source: Source) -> i64 {
+        match source {
+            Source::Fixed(fixed) => fixed,
+            Source::Part(part) => self.parts[part].codec.decode(self.code(words, part)),
+            Source::Clock => 0,
+        }
     }
 
     /// The total of each measure, or 0 where the state keeps none.
@@ -101,17 +111,16 @@ impl Layout {
     /// A position that packs to a state. Interchangeable movers may have swapped glyphs.
     pub fn unpack(&self, world: &World, words: &[u64]) -> Position {
         let code = |part: usize| self.code(words, part);
-        let value = |source: &Source| match *source {
-            Source::Fixed(fixed) => fixed,
-            Source::Part(part) => self.parts[part].codec.decode(code(part)),
-            Source::Clock => 0,
-        };
+        let value = |source: &Source| self.value(words, *source);
         let in_plane = |plane: &Plane, cell| {
             let (part, shift) = plane.locate(cell).unwrap_or_default();
             plane.codec.decode(code(plane.parts.start + part) >> shift & ((1 << plane.bits()) - 1))
         };
-        let mut position =
-            Position { globals: self.globals.iter().map(value).collect(), ..Position::default() };
+        let mut position = Position {
+            globals: self.globals.iter().map(value).collect(),
+            cell_values: self.frozen.clone(),
+            ..Position::default()
+        };
         for slot in &self.slots {
             let mut cells =
                 slot.cells.iter().map(|&part| value(&Source::Part(part))).filter(|&cell| cell != EDGE);

@@ -1,9 +1,8 @@
 //! Each pass applies however its rules are written, and agrees with the simulator when it does.
 
 use super::tests::compare;
-use super::{Machine, Pass, Purpose};
-use crate::budget::Budget;
-use crate::testing::levels_of;
+use super::{Machine, Pass, Purpose, Settings, Tier};
+use crate::testing::{levels_of, vector_of};
 
 struct Case {
     passes: &'static [Pass],
@@ -126,14 +125,28 @@ fn each_pass_survives_rewriting_and_agrees_with_the_simulator() {
         for rules in variants(case) {
             let text = format!("{rules}\nminimize moves\nlevel \"it\" \"\"\"\n{}\n\"\"\"\n", case.level);
             let level = &levels_of(&text).unwrap_or_else(|error| panic!("{error}"))[0];
-            let machine =
-                Machine::compile(&level.world, &level.drawn, Purpose::Solve, &Budget::default()).unwrap();
+            let machine = vector_of(level);
             assert!(
-                case.passes.iter().all(|pass| machine.passes.contains(pass)),
+                case.passes.iter().all(|pass| machine.passes.has_applied(*pass)),
                 "{:?}\n{text}",
-                machine.passes
+                machine.passes.verdicts()
             );
             assert_eq!(compare(level, Purpose::Solve, 60, &text), Ok(60), "{text}");
+            for &pass in case.passes {
+                let settings = Settings {
+                    disabled: [pass].into_iter().collect(),
+                    preferred: Some(Tier::Vector),
+                    ..Settings::default()
+                };
+                let without = Machine::compile(
+                    &level.world,
+                    &level.drawn,
+                    Purpose::Solve,
+                    settings,
+                    &Default::default(),
+                );
+                assert!(!without.unwrap().passes.has_applied(pass), "{pass:?}");
+            }
         }
     }
 }

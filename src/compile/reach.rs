@@ -3,6 +3,7 @@
 use rustc_hash::FxHashSet;
 
 use super::usage::Usage;
+use super::{Pass, Passes, check};
 use crate::budget::Budget;
 use crate::rules::{Course, Event, Expr, ExprKind, KindId, Move, Offset, Stmt, StmtKind, Target};
 use crate::world::{Cell, EDGE, Eval, Locals, MoverId, Position, Value, World};
@@ -26,12 +27,24 @@ pub struct Reach<'a> {
 }
 
 impl<'a> Reach<'a> {
-    pub fn survey(world: &'a World, drawn: &'a Position, usage: &'a Usage, budget: &'a Budget) -> Self {
+    pub fn survey(
+        world: &'a World,
+        drawn: &'a Position,
+        usage: &'a Usage,
+        passes: &Passes,
+        budget: &'a Budget,
+    ) -> Self {
         let rules = &*world.rules;
         let (locals, known) = (Locals::new(rules), vec![false; rules.locals]);
         let offsets = vec![Some(Vec::new()); drawn.movers.len()];
         let mut reach = Self { world, drawn, usage, budget, locals, known, offsets, barred: Vec::new() };
-        if world.board.places() <= MOST_PLACES {
+        let places = world.board.places();
+        let is_small = || {
+            check(!rules.kinds.is_empty(), "there is no mover")?;
+            check(places <= MOST_PLACES, "the board has over 4,096 places")
+                .map(|()| ((), || format!("the board has {places} places")))
+        };
+        if passes.decide(Pass::Reach, is_small).is_some() {
             rules.moves.iter().for_each(|each| reach.visit_move(each, 0, 1));
             rules.blocks().skip(rules.moves.len()).for_each(|block| reach.visit(block));
             reach.spread_by_rules();
@@ -114,7 +127,7 @@ impl<'a> Reach<'a> {
 
     /// Every cell, where the board is small enough to list them.
     pub fn everywhere(&self) -> Option<Vec<Cell>> {
-        (self.world.board.places() <= MOST_PLACES).then(|| self.world.board.cells().collect())
+        (!self.barred.is_empty()).then(|| self.world.board.cells().collect())
     }
 
     /// The cells that can be a rigid mover's first, in reading order. `None` if they are not listed.

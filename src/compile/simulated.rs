@@ -7,7 +7,7 @@ use rustc_hash::FxBuildHasher;
 
 use super::{Machine, Purpose};
 use crate::budget::{Budget, Limit};
-use crate::ir::Expansion;
+use crate::edges::Expansion;
 use crate::sim::{Detail, Refusal, Sim, Status};
 use crate::world::{Fault, Mover, Position, StateKey};
 

@@ -7,15 +7,17 @@ use itertools::Itertools;
 
 use super::layout::{Codec, Layout, Slot};
 use super::usage::Usage;
-use super::{Machine, Plan, Purpose, TIE_CAP, lay_out_and, lower};
+use super::{Machine, Plan, Purpose, Reason, Setback, TIE_CAP, Tier, check, vector};
 use crate::budget::{Budget, Ceiling, Limit};
 use crate::ir::{Builder, V};
 use crate::rules::{KindId, KindSet};
 use crate::search::Walker;
-use crate::world::{Cell, EDGE, Fault, Position};
+use crate::world::{Cell, EDGE, Fault};
 
 /// With more movers, a sketch takes longer to make than it can save.
 const MOST_MOVERS: usize = 64;
+/// Rules that were too much for the vector executor seldom give a bound.
+const MOST_WORK_BESIDE_SCALAR: usize = 1 << 15;
 
 pub struct Sketch<'w> {
     pub values: Builder<'w>,
@@ -146,22 +148,25 @@ impl<'w> Machine<'w> {
             && (!layout.layers.is_empty() || (has_others && layout.slots.iter().any(|slot| moves(&slot))))
     }
 
-    pub fn sketch(&self, drawn: &Position, budget: &Budget) -> Result<Sketch<'w>, Limit> {
-        let own = self.layout().ok_or(Ceiling::Extra)?;
-        if drawn.movers.len().max(own.slots.len()) > MOST_MOVERS {
+    pub fn sketch(&self, budget: &Budget) -> Result<Sketch<'w>, Limit> {
+        let (own, prepared) = self.layout().zip(self.prepared.as_ref()).ok_or(Ceiling::Extra)?;
+        if prepared.drawn.movers.len().max(own.slots.len()) > MOST_MOVERS {
             return Err(Ceiling::Extra.into());
         }
-        let plan = Plan { unlayered: KindSet::ALL, no_clock: true, ..Plan::default() };
-        let (layout, (values, codes, transitions)) =
-            lay_out_and(lower::sketch, self.world, drawn, Purpose::Solve, plan, budget)?;
+        let most_work = if self.tier() == Tier::Vector { usize::MAX } else { MOST_WORK_BESIDE_SCALAR };
+        let plan = Plan { unlayered: KindSet::ALL, no_clock: true, most_work, ..Plan::default() };
+        let lowered = prepared.lay_out_and(vector::sketch, self.world, Purpose::Solve, plan, budget);
+        let (layout, _, (values, codes, transitions)) = lowered.map_err(|setback| {
+            if let Setback::Limit(limit) = setback { limit } else { Ceiling::Extra.into() }
+        })?;
         let mut radices: Vec<_> =
             layout.parts.iter().map(|part| part.codec.last_code().saturating_add(1)).collect();
-        let (mut units, mut fields, usage) = (Vec::new(), Vec::new(), Usage::of(&self.world.rules, &[]));
+        let (mut units, mut fields, usage) = (Vec::new(), Vec::new(), &prepared.usage);
         // The slots that the machine has too come in the same order in both layouts.
         let mut twins = own.slots.iter();
         for slot in &layout.slots {
             let twin = own.layer_of(slot.model.kind).is_none().then(|| twins.next()).flatten();
-            let Some(unit) = self.unit(&layout, slot, &usage) else { continue };
+            let Some(unit) = self.unit(&layout, slot, usage) else { continue };
             for (at, part) in
                 twin.iter().flat_map(|twin| unit.parts.clone().rev().zip((0..=twin.cells[0]).rev()))
             {
@@ -196,15 +201,19 @@ impl<'w> Machine<'w> {
 
     /// The place of the one mover that pushes others on a small board, if some move is free. Where walking
     /// costs, a bound cuts most walks short, and that saves more than joining them does.
-    pub fn walker(&self) -> Option<Walker> {
-        let (layout, pushers) = (self.layout()?, Usage::of(&self.world.rules, &[]).pushers);
-        let slot = layout.slots.iter().filter(|slot| pushers.has(slot.model.kind)).exactly_one().ok()?;
+    pub fn walker(&self) -> Result<Walker, Reason> {
+        let (layout, prepared) = self.layout().zip(self.prepared.as_ref()).ok_or("the simulator ran")?;
+        let pushers = layout.slots.iter().filter(|slot| prepared.usage.pushers.has(slot.model.kind));
+        let slot = pushers.exactly_one().map_err(|_| "not just one mover pushes")?;
         let part = &layout.parts[slot.cells[0]];
         let (stride, bits) = (self.weights().0, part.codec.bits());
-        let is_free = stride >> self.first_measure_shift() == 0;
+        check(matches!(part.codec, Codec::List(_)), "the pusher's places are not listed")?;
         // A whole walk's second measure must not carry into the first.
-        (matches!(part.codec, Codec::List(_)) && is_free && stride < TIE_CAP as u64 >> bits)
-            .then_some(Walker { word: part.word, shift: part.shift, bits })
+        check(
+            stride >> self.first_measure_shift() == 0 && stride < TIE_CAP as u64 >> bits,
+            "no move is free",
+        )?;
+        Ok(Walker { word: part.word, shift: part.shift, bits })
     }
 
     fn unit(&self, layout: &Layout, slot: &Slot, usage: &Usage) -> Option<Unit> {

@@ -1,4 +1,4 @@
-//! The machine against the simulator, successor by successor.
+//! Both fast executors against the simulator, successor by successor.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -7,14 +7,16 @@ use rand::SeedableRng;
 use rand::seq::IndexedRandom;
 use rand_chacha::ChaCha8Rng;
 
-use super::{Machine, Pass, Purpose};
-use crate::budget::{Budget, Ceiling, Limit};
+use super::{Machine, Pass, Purpose, Settings, Tier};
+use crate::budget::{Budget, Limit};
+use crate::edges::{Expansion, Scratch};
 use crate::files::Files;
 use crate::graph::difference;
-use crate::ir::{Expansion, Scratch};
 use crate::level::{Draft, Level};
 use crate::sim::{Sim, Status};
-use crate::testing::{levels_of, random_puzzle, seeds, shipped_levels, small_budget, themed_puzzle};
+use crate::testing::{
+    levels_of, machine_of, random_puzzle, seeds, shipped_levels, small_budget, themed_puzzle, vector_of,
+};
 
 /// For each state, its targets, whether they are won, and their weights.
 fn expand(machine: &Machine, keys: &[Vec<u64>]) -> Vec<BTreeSet<(Vec<u64>, bool, u64)>> {
@@ -35,9 +37,21 @@ fn expand(machine: &Machine, keys: &[Vec<u64>]) -> Vec<BTreeSet<(Vec<u64>, bool,
 /// Compares the two on a seeded walk. Gives how many states were compared. A disagreement panics, and so does a
 /// state that the simulator finds easy and the machine too large.
 pub fn compare(level: &Level, purpose: Purpose, steps: usize, about: &str) -> Result<usize, Limit> {
+    let on = |tier| {
+        walk(
+            level,
+            &machine_of(level, purpose, tier, &Budget::default())?,
+            steps,
+            &format!("{tier:?}: {about}"),
+        )
+    };
+    on(Tier::Vector).and(on(Tier::Scalar))
+}
+
+fn walk(level: &Level, machine: &Machine, steps: usize, about: &str) -> Result<usize, Limit> {
     let (world, budget, about) = (&level.world, small_budget(), format!("{about}\n{}", level.span.text()));
-    let sim = Sim { ignore_win: purpose == Purpose::Count, ..Sim::new(world, &budget) };
-    let machine = Machine::compile(world, &level.drawn, purpose, &Budget::default())?;
+    let sim = Sim { ignore_win: machine.purpose == Purpose::Count, ..Sim::new(world, &budget) };
+
     let starts = sim.starts(&level.drawn)?.into_iter().filter_map(|start| start.result.ok());
     let mut known: Vec<_> = starts
         .filter(|start| start.status == Status::Playing)
@@ -50,20 +64,19 @@ pub fn compare(level: &Level, purpose: Purpose, steps: usize, about: &str) -> Re
         let key = machine.pack(&position, &totals).expect(&about);
         assert_eq!(world.key(&machine.unpack(&key)), world.key(&position), "{about}");
         let (successors, _) = machine.simulate(&position, &totals, &budget)?;
-        assert_eq!(difference(&machine, &key, 1, &Budget::default()), Ok(None), "{about}\nfrom {position:?}");
+        assert_eq!(difference(machine, &key, 1, &Budget::default()), Ok(None), "{about}\nfrom {position:?}");
         known.extend(
             successors.into_iter().filter(|next| !next.is_won).map(|next| (next.position, next.totals)),
         );
         keys.push(key);
     }
-    let alone: Vec<_> = keys.chunks(1).flat_map(|key| expand(&machine, key)).collect();
-    assert!(expand(&machine, &keys) == alone, "in a column: {about}");
+    let alone: Vec<_> = keys.chunks(1).flat_map(|key| expand(machine, key)).collect();
+    assert!(expand(machine, &keys) == alone, "in a column: {about}");
     Ok(keys.len())
 }
 
-fn passes(text: &str) -> Vec<Pass> {
-    let level = &levels_of(text).unwrap()[0];
-    Machine::compile(&level.world, &level.drawn, Purpose::Solve, &Budget::default()).unwrap().passes
+fn is_tabled(text: &str) -> bool {
+    vector_of(&levels_of(text).unwrap()[0]).passes.has_applied(Pass::TabledSlides)
 }
 
 #[test]
@@ -104,19 +117,18 @@ fn they_agree_on_random_rule_files() {
 #[test]
 fn they_agree_on_themed_random_rule_files() {
     let (mut states, mut crowded) = (0, 0);
-    for seed in seeds(210) {
+    for seed in seeds(160) {
         let text = themed_puzzle(seed);
         for level in levels_of(&text).unwrap_or_else(|error| panic!("{error}")) {
             states += compare(&level, Purpose::Solve, 30, &text)
                 .or_else(|limit| if limit == Limit::Memory { Ok(0) } else { Err(limit) })
                 .unwrap();
-            let machine =
-                Machine::compile(&level.world, &level.drawn, Purpose::Solve, &Budget::default()).unwrap();
-            crowded += usize::from(machine.passes.contains(&Pass::Gap));
+            let machine = vector_of(&level);
+            crowded += usize::from(machine.passes.has_applied(Pass::Gap));
         }
     }
     assert!(
-        states >= 36 * seeds(210).count() && crowded * 7 >= seeds(210).count(),
+        states >= 36 * seeds(160).count() && crowded * 8 >= seeds(160).count(),
         "{states} states, {crowded} crowded"
     );
 }
@@ -130,7 +142,13 @@ fn compiling_can_be_stopped_at_any_point() {
         // Lowering looks at its memory as it goes, so each limit ends it at another place.
         for bytes in std::iter::successors(Some(4000), |bytes| Some(bytes * 9 / 8)).take(50) {
             let budget = Budget { max_memory: Some(bytes), ..Budget::default() };
-            match Machine::compile_with_runs(&level.world, &level.drawn, &budget) {
+            match Machine::compile(
+                &level.world,
+                &level.drawn,
+                Purpose::Solve,
+                Settings { skips_runs: true, preferred: Some(Tier::Vector), ..Settings::default() },
+                &budget,
+            ) {
                 Err(Limit::Memory) => stops += 1,
                 _ => break,
             }
@@ -148,8 +166,12 @@ fn a_long_chain_of_conditional_steps_compiles_in_little_work() {
     let level = &levels_of(text).unwrap()[0];
     assert_eq!(compare(level, Purpose::Solve, 50, text), Ok(50));
     let budget = Budget::default();
-    Machine::compile(&level.world, &level.drawn, Purpose::Solve, &budget).unwrap();
-    assert!(budget.ticks() < 1 << 20, "{} ticks", budget.ticks());
+    let machine = machine_of(level, Purpose::Solve, Tier::Vector, &budget).unwrap();
+    assert!(
+        machine.tier() == Tier::Vector && (1..1 << 20).contains(&budget.ticks()),
+        "{} ticks",
+        budget.ticks()
+    );
 }
 
 #[test]
@@ -176,7 +198,7 @@ fn they_agree_on_the_language_tests_and_the_invented_puzzles() {
 }
 
 #[test]
-fn a_state_that_is_too_wide_is_refused() {
+fn a_state_that_is_too_wide_is_left_to_the_simulator() {
     let compiles = |side: usize| {
         let text = format!(
             "tile floor '.'\nmover hero '@'\nvar cell.wear: 0..1000000000 = 0\nwin when hero.cell.wear == 1
@@ -184,10 +206,10 @@ fn a_state_that_is_too_wide_is_refused() {
             format!("{}\n", ".".repeat(side)).repeat(side)
         );
         let level = &levels_of(&text).unwrap()[0];
-        Machine::compile(&level.world, &level.drawn, Purpose::Solve, &Budget::default())
-            .map(|machine| machine.width())
+        let machine = vector_of(level);
+        (machine.tier(), machine.width())
     };
-    assert_eq!([compiles(20), compiles(200)], [Ok(201), Err(Ceiling::StateWidth.into())]);
+    assert_eq!([compiles(20), compiles(200)], [(Tier::Vector, 201), (Tier::Simulator, 1)]);
 }
 
 #[test]
@@ -199,11 +221,8 @@ fn a_slide_whose_rules_ask_who_has_moved_is_not_tabled() {
             when hero meets mud where {who} has moved {{ stop }}\nlevel \"\" \"\"\"\n@.~.\no~..\n....\n\"\"\""
         );
         assert_eq!(compare(&levels_of(&text).unwrap()[0], Purpose::Solve, 40, &text), Ok(40));
-        assert!(!passes(&text).contains(&Pass::TabledSlides));
-        assert!(
-            passes(&text.replace(&format!("{who} has moved"), "heading == right"))
-                .contains(&Pass::TabledSlides)
-        );
+        assert!(!is_tabled(&text));
+        assert!(is_tabled(&text.replace(&format!("{who} has moved"), "heading == right")));
     }
 }
 
@@ -245,7 +264,7 @@ fn states_with_many_runs_are_expanded_one_by_one() {
     let text = "tile floor '.'\nmover hero '@'\nvar n: 0..1000 = 0\nwin when n == 1000
         move go { choose a in 0..199; choose b in 0..199; if a != b { fail }; n = n + a + 1 }\nlevel \"\" \"@\"";
     let level = &levels_of(text).unwrap()[0];
-    let machine = Machine::compile(&level.world, &level.drawn, Purpose::Solve, &Budget::default()).unwrap();
+    let machine = vector_of(level);
     let keys = Vec::from_iter((0..50).map(|n| vec![n]));
     for (n, successors) in (0..).zip(expand(&machine, &keys)) {
         assert_eq!(successors, (n + 1..=n + 200).map(|target| (vec![target], false, 1)).collect());

@@ -34,6 +34,8 @@ pub struct Usage {
     pub leave_board: KindSet,
     /// Kinds that push.
     pub pushers: KindSet,
+    /// Whether a rule may push a mover other than the one that it meets.
+    pub tows: bool,
     /// Kinds of which play asks whether they have moved.
     pub watched: KindSet,
 }
@@ -108,7 +110,17 @@ impl Usage {
                     self.written[facing] = true;
                 }
             }
-            StmtKind::Push(movers) => self.pushed |= movers.ty.kinds(),
+            StmtKind::Push(movers) => {
+                let is_met = |local| {
+                    rules
+                        .rules
+                        .iter()
+                        .any(|rule| matches!(rule.target, Target::Movers(met, _) if met == local))
+                };
+                let is_ahead = |mover: &Expr| matches!(mover.kind, ExprKind::Local(local) if is_met(local));
+                self.pushed |= movers.ty.kinds();
+                self.tows |= !matches!(&movers.kind, ExprKind::List(members) if members.iter().all(is_ahead));
+            }
             StmtKind::Put(mover, _) => self.put |= mover.ty.kinds(),
             StmtKind::Remove(movers) => self.removed |= movers.ty.kinds(),
             StmtKind::Spawn { kind, .. } => self.spawned |= KindSet::only(*kind),
@@ -129,10 +141,10 @@ impl Usage {
     }
 
     /// Whether a mover of these kinds may be blocked by one that has yet to go the same way, and so push it with
-    /// no rule to say so. One-cell movers that keep their course on a flat board always find the leader gone.
+    /// no rule to say so. One-cell movers that keep their course on a flat board, and push only what they meet, always find the leader gone.
     pub fn may_go_out_of_turn(&self, rules: &Rules, kinds: KindSet) -> bool {
         let interlock = kinds.ids(rules.kinds.len()).any(|kind| *rules.kinds[kind].size.end() > 1);
-        rules.collide == Collide::LeaderFirst && (interlock || rules.wrapped || self.redirects())
+        rules.collide == Collide::LeaderFirst && (interlock || rules.wrapped || self.redirects() || self.tows)
     }
 
     pub fn redirects(&self) -> bool {

@@ -9,7 +9,7 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use super::compare::difference;
 use crate::budget::{Budget, Limit};
-use crate::compile::Machine;
+use crate::compile::{Machine, Tier};
 use crate::diagnostic::Span;
 use crate::sim::Played;
 use crate::world::{Cause, Fault};
@@ -18,6 +18,8 @@ use crate::world::{Cause, Fault};
 const INSTRUCTIONS_A_TICK: u64 = 256;
 /// Storing a state's successors takes at least as long as so many.
 const INSTRUCTIONS_TO_STORE: u64 = 64;
+/// The scalar executor takes at least as long on a state as so many.
+const INSTRUCTIONS_IF_SCALAR: usize = 1 << 11;
 /// The search does so many times the work of the checks.
 const SEARCH_SHARE: u64 = 64;
 /// The gap between checks is at least this part of the states expanded so far.
@@ -50,10 +52,11 @@ pub struct Audit {
 
 impl Audit {
     pub fn new(machine: &Machine, scrutiny: Scrutiny) -> Self {
-        let of_a_state = INSTRUCTIONS_TO_STORE + machine.instructions().unwrap_or(0) as u64;
+        let of_a_state =
+            INSTRUCTIONS_TO_STORE + machine.instructions().unwrap_or(INSTRUCTIONS_IF_SCALAR) as u64;
         let price = (1024 * INSTRUCTIONS_A_TICK * SEARCH_SHARE).div_ceil(of_a_state);
         let due = match scrutiny {
-            _ if machine.is_simulated() => u64::MAX,
+            _ if machine.tier() == Tier::Simulator => u64::MAX,
             Scrutiny::Sparse => price,
             Scrutiny::Sample | Scrutiny::Every => 0,
         };

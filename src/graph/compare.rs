@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use crate::budget::{Budget, Limit};
 use crate::compile::{LONGEST_RUN, Machine, Pass, Successor};
 use crate::diagnostic::Span;
-use crate::ir::{Expansion, Scratch};
+use crate::edges::{Expansion, Scratch};
 use crate::rules::COST;
 use crate::world::{Position, StateKey};
 
@@ -47,6 +47,7 @@ pub fn difference(
 ) -> Result<Option<Span>, Limit> {
     let rules = &machine.world.rules;
     let (mut position, mut totals) = (machine.unpack(state), machine.totals(state));
+    budget.spend(position.bytes() as usize)?;
     let (mut successors, mut faults) = machine.simulate(&position, &totals, budget)?;
     let mut out = Expansion { wants_weights: true, wants_sources: true, ..Expansion::default() };
     machine.expand(&state.repeat(copies), &mut Scratch::default(), &mut out, budget)?;
@@ -62,7 +63,7 @@ pub fn difference(
         }
     }
     // An edge may begin with a few forced moves.
-    let mut skips = 0..if machine.passes.contains(&Pass::ForcedRuns) { LONGEST_RUN } else { 0 };
+    let mut skips = 0..if machine.passes.has_applied(Pass::ForcedRuns) { LONGEST_RUN } else { 0 };
     loop {
         let mut wanted = Frontier::default();
         for next in &successors {

@@ -11,7 +11,7 @@ use indexmap::IndexSet;
 
 use crate::budget::{Budget, Limit};
 use crate::compile::{Machine, TIE_BITS, TIE_CAP};
-use crate::ir::{Expansion, Scratch};
+use crate::edges::{Expansion, Scratch};
 use crate::search::{Batched, Shape};
 use audit::Audit;
 pub use audit::Scrutiny;

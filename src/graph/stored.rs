@@ -9,8 +9,8 @@ use rustc_hash::FxBuildHasher;
 
 use super::{Scrutiny, StateGraph};
 use crate::budget::{Budget, Limit};
-use crate::compile::{Machine, Purpose, TIE_BITS};
-use crate::ir::{Expansion, Scratch};
+use crate::compile::{Machine, Purpose, Settings, TIE_BITS};
+use crate::edges::{Expansion, Scratch};
 use crate::search::{Batched, Shape};
 use crate::sim::{Attempt, Detail, Played, Refusal, Sim, Status};
 use crate::world::{Fault, Position, World};
@@ -59,12 +59,21 @@ pub struct StoredGraph<'w> {
 impl<'w> StoredGraph<'w> {
     pub fn explore(world: &'w World, drawn: &Position, how: &Exploration) -> Result<Self, Limit> {
         let purpose = if how.extent == Extent::IgnoringWin { Purpose::Count } else { Purpose::Solve };
-        let mut stored = Self::new(Machine::compile(world, drawn, purpose, how.budget)?);
-        let mut explored = stored.fill(drawn, how);
+        let starts = Sim {
+            ignore_win: purpose == Purpose::Count,
+            detail: Detail::Events,
+            ..Sim::new(world, how.budget)
+        }
+        .starts(drawn)?;
+        let positions: Vec<_> =
+            starts.iter().flat_map(|start| &start.result).map(|played| &played.position).collect();
+        let settings = Settings { starts: &positions, ..Settings::default() };
+        let mut stored = Self::new(Machine::compile(world, drawn, purpose, settings, how.budget)?);
+        let mut explored = stored.fill(&starts, how);
         if let Some(finding) = stored.lazy.audit.finding() {
-            stored = Self::new(Machine::simulated(world, purpose));
+            stored = Self::new(Machine::simulated(world, purpose, "the compiled rules were found wrong"));
             stored.faults.push(finding);
-            explored = stored.fill(drawn, how);
+            explored = stored.fill(&starts, how);
         }
         explored.map(|()| stored)
     }
@@ -75,10 +84,8 @@ impl<'w> StoredGraph<'w> {
         Self { shape: (&lazy).shape(), lazy, graph, starts, from_start, faults, keys, index }
     }
 
-    fn fill(&mut self, drawn: &Position, how: &Exploration) -> Result<(), Limit> {
-        for start in self.sim(how.budget).starts(drawn)? {
-            self.add_start(start)?;
-        }
+    fn fill(&mut self, starts: &[Attempt], how: &Exploration) -> Result<(), Limit> {
+        starts.iter().try_for_each(|start| self.add_start(start))?;
         self.expand_all(how)
     }
 
@@ -164,13 +171,13 @@ impl<'w> StoredGraph<'w> {
         }
     }
 
-    fn add_start(&mut self, start: Attempt) -> Result<(), Limit> {
+    fn add_start(&mut self, start: &Attempt) -> Result<(), Limit> {
         match &start.result {
             Ok(played) if !matches!(played.status, Status::Lost(_)) => {
                 let Some(key) = self.lazy.audit.pack_start(self.machine(), played)? else { return Ok(()) };
                 let node = self.intern(&key, played.status != Status::Playing);
                 if std::mem::replace(&mut self.from_start[node.index()], 0) != 0 {
-                    self.starts.push((node, start));
+                    self.starts.push((node, start.clone()));
                 }
             }
             Err(Refusal::Fault(fault)) => self.note_fault(fault.clone()),

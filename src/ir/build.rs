@@ -7,6 +7,7 @@ use hashbrown::HashTable;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::{FALSE, Node, Op, Range, TRUE, V};
+use crate::budget::{Budget, Ceiling, Limit};
 
 /// The most values in one level's programs.
 const MOST_NODES: usize = 1 << 22;
@@ -46,9 +47,25 @@ pub struct Builder<'w> {
     equalities: FxHashMap<(V, V), Option<V>>,
     equality_depth: u32,
     pub(super) work: usize,
-    pub(super) too_large: bool,
+    pub(super) features: Features,
+    pub(super) budget: Budget,
+    /// Once there is one, the values made are meaningless.
+    pub(super) limit: Option<Limit>,
     /// Whether any table was composed with another operation.
     pub has_fused: bool,
+}
+
+/// Which of the optimisations of programs are on.
+#[derive(Clone, Copy)]
+pub struct Features {
+    pub tables: bool,
+    pub bundles: bool,
+    pub columns: bool,
+    pub narrow_lanes: bool,
+}
+
+impl Features {
+    pub const ALL: Self = Self { tables: true, bundles: true, columns: true, narrow_lanes: true };
 }
 
 /// All of a builder's values, in a form that outlives the level.
@@ -60,7 +77,7 @@ pub struct Listing {
 }
 
 impl<'w> Builder<'w> {
-    pub fn new() -> Self {
+    pub fn new(features: Features, budget: &Budget) -> Self {
         let mut builder = Self {
             nodes: Vec::with_capacity(400),
             index: HashTable::with_capacity(400),
@@ -75,7 +92,9 @@ impl<'w> Builder<'w> {
             equalities: FxHashMap::default(),
             equality_depth: 0,
             work: 0,
-            too_large: false,
+            features,
+            budget: budget.fork(),
+            limit: None,
             has_fused: false,
         };
         builder.add_node(Node::Const(0), Range::new(0, 0));
@@ -83,9 +102,14 @@ impl<'w> Builder<'w> {
         builder
     }
 
-    /// Once this holds, the values made are meaningless.
-    pub fn is_too_large(&self) -> bool {
-        self.too_large || self.nodes.len() > MOST_NODES || self.work > MOST_WORK
+    /// Once there is one, the values made are meaningless.
+    pub fn limit(&self) -> Option<Limit> {
+        let is_too_large = self.nodes.len() > MOST_NODES || self.work > MOST_WORK;
+        self.limit.clone().or_else(|| is_too_large.then(|| Ceiling::Program.into()))
+    }
+
+    pub fn table_count(&self) -> usize {
+        self.tables.len()
     }
 
     pub fn listing(&self) -> Listing {

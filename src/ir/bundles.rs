@@ -5,8 +5,8 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-use super::lanes::BLOCK;
 use super::{Builder, Node, Range, V};
+use crate::simd::BLOCK;
 
 /// Longer tables take more time to bundle than a small search would save.
 const LONGEST: usize = 1 << 12;

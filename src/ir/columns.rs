@@ -3,11 +3,12 @@
 //!
 //! All of it is inlined into one function for each set of instructions, and so is compiled for that set.
 
-use super::lanes::{BLOCK, Block, Lane};
 use super::program::{Calc, Instruction, MOST_LOOP_WORK, Operand, Register};
-use super::vectors::{Kernel, Vectors};
-use super::{Expansion, Op, Program};
+use super::{Op, Program};
 use crate::budget::{Budget, Ceiling, Limit};
+use crate::edges::Expansion;
+use crate::simd::{BLOCK, Block, Lane};
+use crate::simd::{Kernel, Vectors};
 
 /// The most blocks in a column.
 const BLOCKS: usize = 32;
@@ -266,6 +267,7 @@ impl<'a> Column<'a> {
                 _ => {}
             }
         }
+        out.work += ((self.code.len() + work) * self.lanes) as u64;
         Ok(work)
     }
 

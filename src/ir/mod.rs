@@ -6,7 +6,6 @@
 mod build;
 mod bundles;
 mod columns;
-mod lanes;
 mod logic;
 mod merge;
 mod node;
@@ -17,13 +16,10 @@ mod scalar;
 mod schedule;
 mod stops;
 mod tables;
-mod vectors;
 mod waves;
 
-pub use build::{Builder, Listing};
-pub use lanes::{BLOCK, Block};
+pub use build::{Builder, Features, Listing};
 pub use node::{Effect, FALSE, Loop, Node, Op, Phi, Range, TRUE, V};
-pub use program::{Bytes, Edges, Expansion, Program, Scratch};
+pub use program::{Bytes, Program, Registers};
 pub use relax::{Relaxer, Split};
 pub use tables::MOST_FUSED;
-pub use vectors::{Kernel, Vectors};

@@ -1,7 +1,7 @@
 //! The values and effects of a program under construction.
 
 /// A value: an index into the builder's nodes. Equal computations are one value.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct V(pub(super) u32);
 
 pub const FALSE: V = V(0);

@@ -2,11 +2,12 @@
 
 use std::sync::Arc;
 
-use super::lanes::Block;
 use super::stops::Stops;
-use super::vectors::ShortTable;
 use super::{Op, Range, columns, scalar, waves};
 use crate::budget::{Budget, Limit};
+use crate::edges::Expansion;
+use crate::simd::Block;
+use crate::simd::ShortTable;
 
 pub(super) type Register = usize;
 
@@ -122,6 +123,7 @@ pub struct Program<'w> {
     pub(super) bytes: Vec<Bytes<'w>>,
     /// Only if it chooses as it runs.
     pub(super) stops: Option<Stops>,
+    pub(super) uses_columns: bool,
     /// Whether 32 bits hold all its values, so that a vector instruction takes twice as many states.
     pub is_narrow: bool,
     /// Whether it looks several tables up at once.
@@ -130,106 +132,9 @@ pub struct Program<'w> {
     pub weights: Option<Range>,
 }
 
-/// Edges out of a batch of states, in parallel lists.
-#[derive(Clone, Debug, Default)]
-pub struct Edges {
-    /// The words of each target, one target after another.
-    pub targets: Vec<u64>,
-    /// Filled only if [`Expansion::wants_weights`].
-    pub weights: Vec<u64>,
-    /// Positions in the batch. Filled only if [`Expansion::wants_sources`].
-    pub sources: Vec<u32>,
-}
-
-impl Edges {
-    pub fn clear(&mut self) {
-        self.targets.clear();
-        self.weights.clear();
-        self.sources.clear();
-    }
-
-    pub(super) fn lengths(&self) -> [usize; 3] {
-        [self.targets.len(), self.weights.len(), self.sources.len()]
-    }
-
-    pub(super) fn truncate(&mut self, [targets, weights, sources]: [usize; 3]) {
-        self.targets.truncate(targets);
-        self.weights.truncate(weights);
-        self.sources.truncate(sources);
-    }
-
-    /// Each edge's target and weight, and its source. All three lists must be filled.
-    #[inline(always)]
-    pub fn each(&self, width: usize) -> impl Iterator<Item = ((&[u64], u64), u32)> {
-        self.targets.chunks_exact(width).zip(self.weights.iter().copied()).zip(self.sources.iter().copied())
-    }
-
-    #[inline(always)]
-    pub fn push(&mut self, target: &[u64], weight: u64, source: u32) {
-        self.targets.extend(target.iter().copied());
-        self.weights.push(weight);
-        self.sources.push(source);
-    }
-
-    /// Keeps the edges whose positions pass a test. All three lists must be filled.
-    pub fn retain(&mut self, width: usize, mut test: impl FnMut(usize) -> bool) {
-        let (mut kept, count) = (0, self.sources.len());
-        // As slices, so that their places and lengths stay in registers.
-        let (targets, weights, sources) =
-            (&mut self.targets[..], &mut self.weights[..count], &mut self.sources[..]);
-        for at in 0..count {
-            (weights[kept], sources[kept]) = (weights[at], sources[at]);
-            match width {
-                1 => targets[kept] = targets[at],
-                _ => targets.copy_within(at * width..(at + 1) * width, kept * width),
-            }
-            kept += usize::from(test(at));
-        }
-        self.truncate([kept * width, kept, kept]);
-    }
-}
-
-/// What comes of expanding a batch of states.
-#[derive(Clone, Debug, Default)]
-pub struct Expansion {
-    pub wants_weights: bool,
-    pub wants_sources: bool,
-    /// To states still in play.
-    pub onward: Edges,
-    /// To states that are won.
-    pub winning: Edges,
-    /// The sites at which a fault discarded a move, each once. `clear` keeps them.
-    pub faults: Vec<usize>,
-}
-
-impl Expansion {
-    pub fn clear(&mut self) {
-        self.onward.clear();
-        self.winning.clear();
-    }
-
-    /// Of all the targets.
-    pub(super) fn words(&self) -> usize {
-        self.onward.targets.len() + self.winning.targets.len()
-    }
-
-    pub fn push(&mut self, won: bool, target: impl IntoIterator<Item = u64>, weight: u64, source: usize) {
-        let edges = if won { &mut self.winning } else { &mut self.onward };
-        edges.targets.extend(target);
-        edges.weights.extend(self.wants_weights.then_some(weight));
-        edges.sources.extend(self.wants_sources.then_some(source as u32));
-    }
-
-    pub fn note_fault(&mut self, site: usize) {
-        if !self.faults.contains(&site) {
-            self.faults.push(site);
-        }
-    }
-}
-
 /// Working memory for running programs, kept from one batch to the next.
 #[derive(Default)]
-pub struct Scratch {
+pub struct Registers {
     narrow: Vec<Block<i32>>,
     wide: Vec<Block<i64>>,
     scalar: Vec<i64>,
@@ -242,13 +147,13 @@ impl Program<'_> {
         &self,
         states: &[u64],
         width: usize,
-        scratch: &mut Scratch,
+        scratch: &mut Registers,
         out: &mut Expansion,
         budget: &Budget,
     ) -> Result<(), Limit> {
         if let Some(stops) = &self.stops {
             waves::run(self, stops, states, width, &mut scratch.waves, out, budget)
-        } else if states.len() <= 2 * width {
+        } else if states.len() <= 2 * width || !self.uses_columns {
             let mut each = states.chunks(width).enumerate();
             each.try_for_each(|state| scalar::run(self, state, &mut scratch.scalar, out, budget))
         } else if self.is_narrow {
@@ -256,6 +161,10 @@ impl Program<'_> {
         } else {
             columns::run(self, states, width, &mut scratch.wide, out, budget)
         }
+    }
+
+    pub fn has_loop(&self) -> bool {
+        self.code.iter().any(|instruction| matches!(instruction, Instruction::While { .. }))
     }
 
     pub fn instructions(&self) -> usize {

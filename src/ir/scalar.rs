@@ -1,8 +1,9 @@
 //! Running a program that doesn't fork on one state, for which a column would be mostly empty.
 
+use super::Program;
 use super::program::{Calc, Instruction, MOST_LOOP_WORK, Operand};
-use super::{Expansion, Program};
 use crate::budget::{Budget, Ceiling, Limit};
+use crate::edges::Expansion;
 
 pub fn run(
     program: &Program,
@@ -34,6 +35,7 @@ pub fn run(
             _ => {}
         }
     }
+    out.work += (program.code.len() + work) as u64;
     Ok(())
 }
 

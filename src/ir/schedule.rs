@@ -9,8 +9,9 @@ use super::bundles::{Bundles, Coding, Strand};
 use super::program::{Calc, Instruction, Operand, Register};
 use super::registers::allocate;
 use super::stops::Stops;
-use super::vectors::ShortTable;
 use super::{Builder, Effect, FALSE, Loop, Node, Op, Phi, Program, Range, TRUE, V};
+use crate::budget::Limit;
+use crate::simd::ShortTable;
 
 struct Scheduler<'a, 'w> {
     builder: &'a Builder<'w>,
@@ -27,19 +28,25 @@ struct Scheduler<'a, 'w> {
 }
 
 impl<'w> Builder<'w> {
-    pub fn program(&mut self, effects: Vec<Effect>) -> Program<'w> {
+    pub fn program(&mut self, effects: Vec<Effect>) -> Result<Program<'w>, Limit> {
         let effects = self.merge_alike(effects);
-        self.program_of(&effects, None).expect("the effects set every opaque value that they use")
+        Ok(self.program_of(&effects, None)?.expect("the effects set every opaque value that they use"))
     }
 
     /// With `argument`, a program whose one input is that value. `None` if it needs any other.
-    pub fn program_of(&self, effects: &[Effect], argument: Option<V>) -> Option<Program<'w>> {
+    pub fn program_of(&self, effects: &[Effect], argument: Option<V>) -> Result<Option<Program<'w>>, Limit> {
+        self.limit().map_or(Ok(()), Err)?;
         let forks = effects.iter().any(Effect::forks);
         let needed = self.needed(effects, forks);
         let mut values = (0..needed.len()).filter(|&at| needed[at]).map(|at| V(at as u32));
-        let is_narrow = !forks && !self.gives_input(effects) && values.all(|value| self.is_narrow(value));
-        let is_looked_up =
-            |id: usize, root| matches!(table(&self.tables[id], self.range(root), 0), Calc::Table { .. });
+        let is_narrow = self.features.narrow_lanes
+            && !forks
+            && !self.gives_input(effects)
+            && values.all(|value| self.is_narrow(value));
+        let is_looked_up = |id: usize, root| {
+            self.features.bundles
+                && matches!(table(&self.tables[id], self.range(root), 0), Calc::Table { .. })
+        };
         let bundles = self.bundles(&needed, if is_narrow { 31 } else { 63 }, is_looked_up);
         let mut scheduler = Scheduler {
             builder: self,
@@ -60,16 +67,17 @@ impl<'w> Builder<'w> {
                 matches!(self.nodes[at].node, Node::Input(_) | Node::Opaque(_)) && at != argument.0 as usize
             };
             if (0..self.nodes.len()).any(|at| scheduler.needed[at] && is_foreign(at)) {
-                return None;
+                return Ok(None);
             }
             scheduler.placed[argument.0 as usize] = Some(Operand::Register(scheduler.set(0, Calc::Input(0))));
         }
-        scheduler.effects(effects);
+        scheduler.effects(effects)?;
         let mut code = scheduler.blocks.concat();
         let (registers, tenancies) = allocate(&mut code, scheduler.registers);
         let (has_bundles, weights) = (!scheduler.looked_up.is_empty(), scheduler.weights);
         let stops = forks.then(|| Stops::new(&code, registers, tenancies));
-        Some(Program { code, registers, bytes: self.bytes.clone(), stops, is_narrow, has_bundles, weights })
+        let (bytes, uses_columns) = (self.bytes.clone(), self.features.columns);
+        Ok(Some(Program { code, registers, bytes, stops, uses_columns, is_narrow, has_bundles, weights }))
     }
 
     /// Whether an effect takes a whole word of the state as it is.
@@ -192,8 +200,9 @@ impl Scheduler<'_, '_> {
         register
     }
 
-    fn effects(&mut self, effects: &[Effect]) {
+    fn effects(&mut self, effects: &[Effect]) -> Result<(), Limit> {
         for effect in effects {
+            let earlier = self.registers;
             let instruction = match effect {
                 Effect::Emit { when: FALSE, .. } | Effect::Fault { when: FALSE, .. } => continue,
                 Effect::Quit { when } if !self.forks || *when == FALSE => continue,
@@ -221,15 +230,17 @@ impl Scheduler<'_, '_> {
                     cost: self.place(*cost),
                 },
                 Effect::Loop(inner) => {
-                    self.schedule_loop(inner);
+                    self.schedule_loop(inner)?;
                     continue;
                 }
             };
             self.push(instruction);
+            self.builder.budget.spend(16 * (self.registers - earlier))?;
         }
+        Ok(())
     }
 
-    fn schedule_loop(&mut self, inner: &Loop) {
+    fn schedule_loop(&mut self, inner: &Loop) -> Result<(), Limit> {
         let phis: Vec<_> = inner.phis.iter().filter(|phi| self.needed[phi.inside.0 as usize]).collect();
         let outer = self.blocks.len() - 1;
         let mut registers = Vec::new();
@@ -241,7 +252,7 @@ impl Scheduler<'_, '_> {
             }
         }
         self.blocks.push(Vec::new());
-        self.effects(&inner.body);
+        self.effects(&inner.body)?;
         // A state whose loop has ended keeps its values while others in its column go on.
         let mut updates = Vec::new();
         for (phi, &register) in phis.iter().zip(&registers) {
@@ -256,6 +267,7 @@ impl Scheduler<'_, '_> {
         self.push(Instruction::While { running: registers[0], length });
         self.blocks[outer].extend(body);
         self.push(Instruction::Again { length });
+        Ok(())
     }
 
     fn place_all(&mut self, values: &[V]) -> Vec<Operand> {

@@ -6,11 +6,14 @@ use std::hash::BuildHasher;
 use rustc_hash::FxBuildHasher;
 
 use super::{Builder, FALSE, Node, Op, Range, V};
+use crate::budget::Ceiling;
 
 /// The longest table that is composed with every operation on it.
 pub const MOST_FUSED: usize = 640;
 /// The most entries in all of one level's tables.
 const MOST_ENTRIES: usize = 1 << 26;
+
+const ENTRIES_BETWEEN_LOOKS: usize = 1 << 10;
 
 impl<'w> Builder<'w> {
     /// The value that is `entries[root - lo]`, where `lo` is the root's least value.
@@ -40,7 +43,16 @@ impl<'w> Builder<'w> {
     fn table_of(&mut self, root: V, length: usize, entry: impl Fn(&Self, usize) -> i64) -> V {
         let mut entries = std::mem::take(&mut self.spare);
         entries.clear();
-        entries.extend((0..length).map(|at| entry(self, at)));
+        for start in (0..length).step_by(ENTRIES_BETWEEN_LOOKS) {
+            if start > 0 && self.limit.is_none() {
+                self.limit =
+                    self.budget.check().and_then(|()| self.budget.allow_memory(16 * length as u64)).err();
+            }
+            if self.limit.is_some() {
+                return FALSE;
+            }
+            entries.extend((start..length.min(start + ENTRIES_BETWEEN_LOOKS)).map(|at| entry(self, at)));
+        }
         let table = self.table(root, &entries);
         self.spare = entries;
         table
@@ -59,7 +71,7 @@ impl<'w> Builder<'w> {
                 self.select(condition, then, otherwise)
             }
             _ if range.span() >= MOST_ENTRIES.saturating_sub(self.table_entries) as u64 => {
-                self.too_large = true;
+                self.limit.get_or_insert(Ceiling::Program.into());
                 FALSE
             }
             _ => self.table_of(value, range.span() as usize + 1, |_, at| function(range.lo + at as i64)),
@@ -104,7 +116,7 @@ impl<'w> Builder<'w> {
             Node::Table(_, other) if other == root => true,
             node => matches!(node, Node::Const(_)) || operands[at] == root,
         };
-        if !(0..N).all(fits) {
+        if !(0..N).all(fits) || !self.features.tables {
             return None;
         }
         let lo = self.range(root).lo;

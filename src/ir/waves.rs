@@ -7,12 +7,13 @@ use std::ops::Range;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
+use super::Program;
 use super::columns::{Column, longest_column};
-use super::lanes::{BLOCK, Block};
 use super::program::{Instruction, MOST_LOOP_WORK, Operand, Register};
 use super::stops::Stops;
-use super::{Expansion, Program};
 use crate::budget::{Budget, Ceiling, Limit};
+use crate::edges::Expansion;
+use crate::simd::{BLOCK, Block};
 
 /// The most words that the runs of one state may hold, and the most that they may give.
 const MOST_WORDS: usize = 1 << 24;
@@ -206,6 +207,7 @@ impl Job<'_> {
         // Regrouping copies each register, which is about as much as a few instructions.
         let work = (code.len() + looped + 4 * self.program.registers) * sources.len().div_ceil(BLOCK);
         self.tally.work += work;
+        self.out.work += (4 * self.program.registers * sources.len()) as u64;
         if self.tally.work > MOST_LOOP_WORK {
             return Err(Ceiling::Steps.into());
         }

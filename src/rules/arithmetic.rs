@@ -4,6 +4,7 @@ use super::{Binary, Expr, ExprKind, Offset, Type};
 
 impl Binary {
     /// `None` if it overflows or divides by zero, or is no operation on numbers.
+    #[inline]
     pub fn on_numbers(self, a: i64, b: i64) -> Option<i64> {
         let rounds_up = || a.wrapping_rem(b) != 0 && (a < 0) != (b < 0);
         match self {

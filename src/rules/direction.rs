@@ -13,20 +13,24 @@ impl Offset {
     /// A code is `rows << COL_BITS` plus `cols`.
     pub const COL_BITS: u32 = 26;
 
+    #[inline]
     pub const fn new(rows: i64, cols: i64) -> Self {
         Self { rows, cols }
     }
 
     /// The number that stands for this direction in expressions. The zero direction is 0.
+    #[inline]
     pub const fn code(self) -> i64 {
         (self.rows << Self::COL_BITS) + self.cols
     }
 
+    #[inline]
     pub const fn from_code(code: i64) -> Self {
         let rows = code.wrapping_add(1 << (Self::COL_BITS - 1)) >> Self::COL_BITS;
         Self { rows, cols: code.wrapping_sub(rows << Self::COL_BITS) }
     }
 
+    #[inline]
     pub fn is_within_reach(self) -> bool {
         [self.rows, self.cols].iter().all(|part| (-Self::REACH..=Self::REACH).contains(part))
     }

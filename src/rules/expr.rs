@@ -43,16 +43,19 @@ impl Type {
     pub const BOOL: Self = Self::One(Sort::Bool);
     pub const DIRECTION: Self = Self::One(Sort::Direction);
 
+    #[inline]
     pub fn sort(self) -> Sort {
         let (Self::One(sort) | Self::Set(sort)) = self;
         sort
     }
 
+    #[inline]
     pub fn is_set(self) -> bool {
         matches!(self, Self::Set(_))
     }
 
     /// The kinds that a mover of this type may have. Empty for other types.
+    #[inline]
     pub fn kinds(self) -> KindSet {
         match self.sort() {
             Sort::Mover(kinds) => kinds,

@@ -8,6 +8,7 @@ mod expr;
 mod input;
 mod notes;
 mod pieces;
+mod rewrite;
 mod stmt;
 mod walk;
 

@@ -16,14 +16,17 @@ impl IdSet {
     pub const NONE: Self = Self(0);
     pub const ALL: Self = Self(u64::MAX);
 
+    #[inline]
     pub fn only(id: usize) -> Self {
         Self(1 << id)
     }
 
+    #[inline]
     pub fn has(self, id: usize) -> bool {
         self.0 >> id & 1 == 1
     }
 
+    #[inline]
     pub fn is_empty(self) -> bool {
         self.0 == 0
     }

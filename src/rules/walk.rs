@@ -169,6 +169,12 @@ impl Rules {
         std::cmp::Reverse((self.kinds[id].ghost, id))
     }
 
+    /// The rules whose subject can be of some kinds.
+    #[inline]
+    pub fn about(&self, kinds: super::KindSet) -> impl Iterator<Item = &Rule> {
+        self.rules.iter().filter(move |rule| !(rule.subjects.ty.kinds() & kinds).is_empty())
+    }
+
     /// A place to point at, for what concerns the rules as a whole.
     pub fn any_place(&self) -> &crate::diagnostic::Span {
         self.moves.first().map_or(&self.tiles[0].span, |first| &first.span)

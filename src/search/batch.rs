@@ -5,7 +5,7 @@ use petgraph::visit::{EdgeRef, IntoEdges};
 
 use super::Sparse;
 use crate::budget::{Budget, Limit};
-use crate::ir::{Expansion, Scratch};
+use crate::edges::{Expansion, Scratch};
 
 /// The bounds within which a graph's keys and weights lie.
 #[derive(Clone, Copy, Debug)]

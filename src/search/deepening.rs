@@ -6,7 +6,7 @@
 use super::view::{Desk, Path, View};
 use super::{Request, Searched, Shape, Verdict};
 use crate::budget::Limit;
-use crate::ir::{Edges, Expansion};
+use crate::edges::{Edges, Expansion};
 
 const BATCH: usize = 256;
 /// A search that has reached so many times the states that its table holds is mostly repeating itself.

@@ -6,7 +6,7 @@ use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 
 use super::memory::prefetch;
 use super::ranks::Ranks;
-use crate::ir::BLOCK;
+use crate::simd::BLOCK;
 
 const GOLDEN: u64 = 0x9E37_79B9_7F4A_7C15;
 

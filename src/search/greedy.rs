@@ -7,7 +7,7 @@ use super::store::Store;
 use super::view::{Desk, View};
 use super::{DEAD, LowerBound, Request, Searched, Verdict};
 use crate::budget::Limit;
-use crate::ir::Expansion;
+use crate::edges::Expansion;
 
 /// The states expanded at once.
 const BATCH: usize = 256;

@@ -10,7 +10,7 @@ use super::Shape;
 use super::store::Store;
 use super::view::{Desk, Path, View};
 use crate::budget::{Budget, Limit};
-use crate::ir::Expansion;
+use crate::edges::Expansion;
 
 /// All of a graph's moves, each of which can be made in every state.
 #[derive(Clone, Debug)]

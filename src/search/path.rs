@@ -4,7 +4,8 @@
 use super::Shape;
 use super::view::{Desk, Path, View};
 use crate::budget::{Budget, Limit};
-use crate::ir::{Expansion, Kernel, Vectors};
+use crate::edges::Expansion;
+use crate::simd::{Kernel, Vectors};
 
 const BATCH: usize = 512;
 /// The states whose edges show how much a move changes a key.

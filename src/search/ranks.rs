@@ -1,6 +1,6 @@
 //! Numbering the keys that have few bits set, with no gaps, so that a bitmap of them is small.
 
-use crate::ir::BLOCK;
+use crate::simd::BLOCK;
 
 /// From some bit upwards, a key of one word has only so many ones.
 #[derive(Clone, Copy, Debug)]

@@ -8,7 +8,7 @@ use super::Shape;
 use super::store::Store;
 use super::view::{Desk, Path, View};
 use crate::budget::{Budget, Limit};
-use crate::ir::Expansion;
+use crate::edges::Expansion;
 
 /// The estimate of a state from which no win can be reached.
 pub const DEAD: u32 = u32::MAX;

@@ -4,7 +4,7 @@
 //! processor has many cache misses under way at once.
 
 use super::forms::Form;
-use crate::ir::{BLOCK, Block, Vectors};
+use crate::simd::{BLOCK, Block, Vectors};
 
 /// The most states that are marked at a time.
 pub const RUN: usize = 256;

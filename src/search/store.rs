@@ -8,7 +8,8 @@ use super::memory::zeroed;
 use super::ranks::Ranks;
 use super::sieve::{Marks, RUN};
 use crate::budget::Limit;
-use crate::ir::{Edges, Kernel, Vectors};
+use crate::edges::Edges;
+use crate::simd::{Kernel, Vectors};
 
 /// A store with more words than this is not in the nearer caches.
 const CACHED_WORDS: usize = 1 << 17;

@@ -6,7 +6,7 @@ use super::store::Store;
 use super::walks::Flood;
 use super::{Batched, Shape};
 use crate::budget::{Budget, Limit};
-use crate::ir::{Expansion, Scratch};
+use crate::edges::{Expansion, Scratch};
 
 /// Each state's key and its cost, from a start to a win.
 pub type Path = Vec<(Vec<u64>, u64)>;

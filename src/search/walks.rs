@@ -8,7 +8,7 @@ use super::Shape;
 use super::store::Store;
 use super::view::{Desk, Path, View};
 use crate::budget::{Budget, Limit};
-use crate::ir::{Edges, Expansion};
+use crate::edges::{Edges, Expansion};
 
 /// The states expanded at once: few, so that their successors stay in the cache.
 const BATCH: usize = 512;

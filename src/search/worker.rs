@@ -10,7 +10,7 @@ use super::store::{Added, Store};
 use super::view::{Desk, View};
 use super::{Goal, Shape};
 use crate::budget::{Budget, Limit};
-use crate::ir::{Edges, Expansion};
+use crate::edges::{Edges, Expansion};
 
 /// The states expanded between looks at the store: few, so that successors are still in the cache.
 pub const BATCH: usize = 512;

@@ -111,7 +111,10 @@ impl<'a> Sim<'a> {
 
     fn attempts_within(&self, position: &Position, budget: &Budget) -> Result<Vec<Attempt>, Limit> {
         let mut from = Situation::new(self.world, position);
-        from.position.movers.iter_mut().for_each(|mover| mover.moved = false);
+        let mut movers: Vec<_> = from.position.movers.iter_mut().collect();
+        movers.iter_mut().for_each(|mover| (mover.moved, mover.rank) = (false, 0));
+        movers.sort_by(|a, b| self.world.reading_order(a, b));
+        movers.into_iter().zip(0..).for_each(|(mover, rank)| mover.rank = rank);
         let before = self.world.key(position);
         let (mut attempts, mut bytes) = (Vec::new(), 0);
         for (id, declared) in self.world.rules.moves.iter().enumerate() {

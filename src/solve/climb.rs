@@ -1,15 +1,19 @@
 //! Searching with ever stronger bounds. Each is built once the search has done about as much work as
 //! building it takes, and the search then starts again. Counts of states decide, never the clock.
 
-use super::{Errand, Job, Leg};
+use super::{Errand, Job, Leg, Stats};
 use crate::bound::{Estimate, Ladder};
 use crate::budget::Limit;
+use crate::compile::Pass;
 use crate::graph::StateGraph;
 use crate::search::{Reduction, Strategy, Verdict};
 use crate::world::{Cause, Fault};
 
 /// Where any solution will do, no bound takes more effort than so many times the first search.
 const FAST_EFFORT: u64 = 32;
+
+/// The search for a fault that a bound may have hidden takes at most so many times the first search.
+const FAULT_EFFORT: u64 = 64;
 
 /// About how many states' work it takes to expand one with all its walks.
 const STATES_IN_A_WALK: u64 = 6;
@@ -33,6 +37,9 @@ impl<'a, 'j> Climb<'a, 'j> {
         while verdict == Verdict::Alarmed {
             verdict = climb.all_the_way().unwrap_or_else(|verdict| verdict);
         }
+        if verdict == Verdict::Exhausted && climb.job.stats.bound.is_some() {
+            verdict = climb.look_for_faults().unwrap_or(verdict);
+        }
         // A state that is wrongly dead shows only to a search that goes on from it.
         let is_doubted =
             climb.job.options.verify && verdict == Verdict::Exhausted && climb.job.stats.bound.is_some();
@@ -49,20 +56,25 @@ impl<'a, 'j> Climb<'a, 'j> {
     }
 
     fn all_the_way(&mut self) -> Result<Verdict, Verdict> {
-        let Job { options, budget, drawn, .. } = *self.job;
+        let Job { options, budget, .. } = *self.job;
         let machine = &self.graph.machine;
         if !options.bounds || !(machine.can_be_projected() || machine.toggles.is_some()) {
             return Ok(self.leg(Leg::default()));
         }
         self.try_for(options.first_effort, Leg::default())?;
-        if let Some(toggles) = &machine.toggles {
+        let commuting = || {
+            Ok((machine.toggles.as_ref().ok_or("a move does more than flip fixed bits")?, || {
+                "every move flips fixed bits".into()
+            }))
+        };
+        if let Some(toggles) = machine.passes.decide(Pass::PartialOrder, commuting) {
             return Ok(self.leg(Leg { reduction: Some(Reduction::Ordered(toggles)), ..Leg::default() }));
         }
-        let mut sketch = self.if_affordable(machine.sketch(drawn, budget))?;
+        let mut sketch = self.if_affordable(machine.sketch(budget))?;
         for transition in sketch.iter_mut().flat_map(|sketch| &mut sketch.transitions) {
             transition.hazards.retain(|hazard| !self.job.faults.contains(&hazard.fault));
         }
-        let ladder = sketch.as_ref().map(|sketch| Ladder::new(sketch, machine, budget));
+        let ladder = sketch.as_ref().map(|sketch| Ladder::new(sketch, machine, &options.tables, budget));
         let Some(ladder) = self.if_affordable(ladder.transpose())?.flatten().flatten() else {
             return Ok(self.leg(Leg::default()));
         };
@@ -95,8 +107,29 @@ impl<'a, 'j> Climb<'a, 'j> {
         Ok(self.leg(Leg { strategy: Strategy::Deepening { from: self.proven }, ..guided }))
     }
 
+    /// A bound takes each variable to be within its range, so "unsolvable" may rest on a range that is too small. The
+    /// plain search shows whether it does. Where that would take too long, the range is named as a suspect.
+    fn look_for_faults(&mut self) -> Option<Verdict> {
+        let (sites, known) = (self.graph.machine.sites(), &self.job.faults);
+        let is_suspect =
+            |site: &Fault| matches!(site.cause, Cause::OutOfRange | Cause::TooMany) && !known.contains(site);
+        let suspects: Vec<_> = sites.into_iter().filter(is_suspect).collect();
+        let (stats, effort) = (self.job.stats.clone(), FAULT_EFFORT * self.job.options.first_effort);
+        let plain =
+            (!suspects.is_empty()).then(|| self.leg(Leg { most_states: Some(effort), ..Leg::default() }))?;
+        self.job.stats = Stats { states: self.job.stats.states, ..stats };
+        if self.job.faults.iter().all(|fault| !suspects.contains(fault)) && plain != Verdict::Exhausted {
+            suspects
+                .into_iter()
+                .for_each(|site| self.job.note_fault(&Fault { cause: Cause::Suspect, ..site }));
+        }
+        matches!(plain, Verdict::Found { .. }).then_some(Verdict::Inconsistent)
+    }
+
     fn guided<'e>(&self, estimate: &'e Estimate<'e, 'e>, ladder: &Ladder) -> Leg<'e> {
-        let reduction = self.graph.machine.walker().map(Reduction::Walks);
+        let machine = &self.graph.machine;
+        let walker = || Ok((machine.walker()?, || "one mover pushes, and some move is free".into()));
+        let reduction = machine.passes.decide(Pass::MacroMoves, walker).map(Reduction::Walks);
         Leg { bound: Some(estimate), reduction, bytes_held: ladder.bytes(), ..Leg::default() }
     }
 

@@ -15,8 +15,8 @@ pub use retrace::disagreement;
 pub use why::{Why, why};
 
 use crate::bound::Estimate;
-use crate::budget::{Budget, Limit};
-use crate::compile::{Machine, Purpose};
+use crate::budget::{Budget, Ceiling, Limit};
+use crate::compile::{Machine, Purpose, Settings, Tier};
 use crate::diagnostic::Diagnostic;
 use crate::graph::{Scrutiny, StateGraph};
 use crate::host::Instant;
@@ -26,6 +26,9 @@ use crate::search::{Goal, Reduction, Request, Searched, Strategy, Verdict, searc
 use crate::sim::{Attempt, Detail, Played, Refusal, Sim, Status};
 use crate::world::{Fault, Position, Trouble, World};
 use climb::Climb;
+
+/// A loop of at most so many instructions that takes too long would take too long on any executor.
+const SHORT_LOOP: usize = 256;
 
 pub fn solve(world: &World, drawn: &Position, options: &Options) -> Report<Outcome> {
     solve_with(world, drawn, options, |sim| sim.starts(drawn))
@@ -69,6 +72,8 @@ struct Job<'a> {
     faults: Vec<Fault>,
     /// For a solution that may not be optimal, how far above the proven lower bound its first measure is.
     doubt: Option<u64>,
+    /// The limit on size that stopped the last search, if another executor may keep within it.
+    ceiling: Option<Ceiling>,
 }
 
 /// What is wanted of a search.
@@ -91,7 +96,16 @@ struct Leg<'a> {
 
 impl<'a> Job<'a> {
     fn new(world: &'a World, drawn: &'a Position, options: &'a Options, budget: &'a Budget) -> Self {
-        Self { world, drawn, options, budget, stats: Stats::default(), faults: Vec::new(), doubt: None }
+        Self {
+            world,
+            drawn,
+            options,
+            budget,
+            stats: Stats::default(),
+            faults: Vec::new(),
+            doubt: None,
+            ceiling: None,
+        }
     }
 
     fn note_fault(&mut self, fault: &Fault) {
@@ -111,16 +125,10 @@ impl<'a> Job<'a> {
         legal.filter(|(_, played)| !matches!(played.status, Status::Lost(_))).collect()
     }
 
-    fn compile(&mut self, purpose: Purpose) -> Result<StateGraph<'a>, Limit> {
+    fn compile(&mut self, purpose: Purpose, settings: Settings) -> Result<StateGraph<'a>, Limit> {
         let began = Instant::now();
-        let Self { world, drawn, options, budget, .. } = *self;
-        // Skipping takes longer to compile, and a small board is soon searched without it.
-        let is_large = world.board.places() as u64 >= options.first_effort;
-        let machine = match purpose {
-            Purpose::Solve if options.bounds && is_large => Machine::compile_with_runs(world, drawn, budget)?,
-            Purpose::Solve | Purpose::Count => Machine::compile(world, drawn, purpose, budget)?,
-        };
-        self.stats.compile_time = began.elapsed();
+        let machine = Machine::compile(self.world, self.drawn, purpose, settings, self.budget)?;
+        self.stats.compile_time += began.elapsed();
         Ok(StateGraph::new(machine, self.scrutiny()))
     }
 
@@ -135,25 +143,47 @@ impl<'a> Job<'a> {
         }
     }
 
-    /// Does some work on the level's graph. If the machine proves wrong, does it again on the simulator.
+    /// Does some work on the level's graph. It starts again on another executor if the first proves wrong or too small.
     fn on_graph<T>(
         &mut self,
         purpose: Purpose,
+        starts: &[(&Attempt, &Played)],
         work: impl Fn(&mut Self, &StateGraph<'a>) -> Result<T, Limit>,
     ) -> Result<T, Limit> {
-        let (mut graph, earlier_faults) = (self.compile(purpose)?, self.faults.len());
-        let mut result = work(self, &graph);
-        self.stats.checked = graph.audit.checked();
-        if let Some(finding) = graph.audit.finding() {
-            self.faults.truncate(earlier_faults);
-            self.note_fault(&finding);
-            (self.stats.states, self.doubt) = (0, None);
-            graph = StateGraph::new(Machine::simulated(self.world, purpose), Scrutiny::Sample);
-            result = work(self, &graph);
+        let (world, options, earlier_faults) = (self.world, self.options, self.faults.len());
+        let starts = &Vec::from_iter(starts.iter().map(|(_, played)| &played.position));
+        // Skipping takes longer to compile, and a small board is soon searched without it.
+        let skips_runs = purpose == Purpose::Solve
+            && options.bounds
+            && world.board.places() as u64 >= options.first_effort;
+        let mut settings =
+            Settings { starts, skips_runs, disabled: options.disabled, preferred: options.executor };
+        let mut graph = self.compile(purpose, settings)?;
+        if options.profile {
+            self.stats.profile = graph.machine.profile(self.drawn, settings, self.budget)?;
         }
-        self.stats.layout = graph.machine.describe_layout();
-        self.stats.passes = graph.machine.passes.iter().map(|pass| pass.name()).collect();
-        result
+        loop {
+            self.ceiling = None;
+            let result = work(self, &graph);
+            self.stats.checked += graph.audit.checked();
+            if let Some(finding) = graph.audit.finding() {
+                self.faults.truncate(earlier_faults);
+                self.note_fault(&finding);
+                let machine = Machine::simulated(world, purpose, "the compiled rules were found wrong");
+                graph = StateGraph::new(machine, Scrutiny::Sample);
+            } else if self.ceiling.is_some()
+                && graph.machine.tier() == Tier::Vector
+                && settings.preferred != Some(Tier::Scalar)
+            {
+                settings.preferred = Some(Tier::Scalar);
+                graph = self.compile(purpose, settings)?;
+                graph.machine.choice = self.ceiling.map_or("", Ceiling::words);
+            } else {
+                self.stats.describe(&graph.machine);
+                return result;
+            }
+            (self.stats.states, self.doubt) = (0, None);
+        }
     }
 
     fn search(&mut self, graph: &StateGraph, errand: &Errand, leg: Leg) -> Searched {
@@ -176,7 +206,7 @@ impl<'a> Job<'a> {
             alarms: &alarms,
             most_cost: errand.most_cost,
             // The simulator numbers states as it meets them, and ties go by number.
-            threads: if machine.is_simulated() { 1 } else { self.options.threads },
+            threads: if machine.tier() == Tier::Simulator { 1 } else { self.options.threads },
             verify: self.options.verify,
             strategy: leg.strategy,
             bound: leg.bound.map(|bound| bound as _),
@@ -188,10 +218,15 @@ impl<'a> Job<'a> {
         let sites = machine.sites();
         searched.faults.iter().for_each(|&site| self.note_fault(&sites[site]));
         self.stats.states += searched.states;
+        if let Verdict::Stopped { limit: Limit::Size(ceiling, _), .. } = searched.verdict
+            && (ceiling != Ceiling::Steps || machine.instructions() > Some(SHORT_LOOP))
+        {
+            self.ceiling = Some(ceiling);
+        }
         self.stats.search_time += began.elapsed();
         self.stats.algorithm = match machine.instructions() {
             Some(count) => format!("{}, with {count} instructions a state", searched.algorithm),
-            None => format!("{}, on the simulator", searched.algorithm),
+            None => searched.algorithm.clone(),
         };
         self.stats.bound = leg.bound.map(|bound| bound.description.clone());
         self.stats.reduction = leg.reduction.map(|reduction| match reduction {
@@ -204,7 +239,7 @@ impl<'a> Job<'a> {
     fn count(&mut self) -> Result<u64, Limit> {
         let starts = Sim { ignore_win: true, ..Sim::new(self.world, self.budget) }.starts(self.drawn)?;
         let starts = self.playable(&starts);
-        self.on_graph(Purpose::Count, |job, graph| job.count_on(graph, &starts))
+        self.on_graph(Purpose::Count, &starts, |job, graph| job.count_on(graph, &starts))
     }
 
     fn count_on(&mut self, graph: &StateGraph, starts: &[(&Attempt, &Played)]) -> Result<u64, Limit> {
@@ -234,7 +269,7 @@ impl<'a> Job<'a> {
             self.stats.states = 1;
             return self.conclude(sim, &played.position, &totals, Steps::from(start));
         }
-        self.on_graph(Purpose::Solve, |job, graph| job.solve_on(graph, sim, &starts, totals.clone()))
+        self.on_graph(Purpose::Solve, &starts, |job, graph| job.solve_on(graph, sim, &starts, totals.clone()))
     }
 
     fn solve_on(
@@ -269,7 +304,7 @@ impl<'a> Job<'a> {
             }
             Verdict::Found { cost, path } => match retrace::retrace(sim, &graph.machine, starts, &path) {
                 Ok(Some(game)) => self.conclude(sim, &game.end, &game.totals, game.steps),
-                Ok(None) if graph.machine.is_simulated() => Ok(Outcome::Failed(disagreement())),
+                Ok(None) if graph.machine.tier() == Tier::Simulator => Ok(Outcome::Failed(disagreement())),
                 Ok(None) => Err(graph.audit.condemn(rules.any_place())),
                 Err(limit) => Ok(Outcome::Stopped {
                     limit,

@@ -4,7 +4,9 @@ use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 use std::time::Duration;
 
+use crate::bound::SharedTables;
 use crate::budget::{Budget, Gauge, Limit};
+use crate::compile::{LineCost, Machine, PassSet, Tier, Verdict};
 use crate::diagnostic::Diagnostic;
 use crate::host::Instant;
 use crate::replay::Steps;
@@ -38,6 +40,14 @@ pub struct Options {
     pub moves: bool,
     /// Whether every state is checked against the simulator, and every bound along every edge.
     pub verify: bool,
+    /// Whether to fill [`Stats::profile`].
+    pub profile: bool,
+    /// The optimisations to do without.
+    pub disabled: PassSet,
+    /// The executor to use, if it can hold the rules.
+    pub executor: Option<Tier>,
+    /// The pattern databases of the last level, which the next may share.
+    pub tables: SharedTables,
     /// Set it to stop the search.
     pub interrupt: Option<Arc<AtomicBool>>,
     /// Called now and then during a long search.
@@ -61,6 +71,10 @@ impl Default for Options {
             fast: false,
             moves: true,
             verify: false,
+            profile: false,
+            disabled: PassSet::default(),
+            executor: None,
+            tables: SharedTables::default(),
             interrupt: None,
             progress: None,
         }
@@ -133,6 +147,12 @@ pub struct Stats {
     pub layout: Vec<(String, u32)>,
     /// The optimisations that applied.
     pub passes: Vec<&'static str>,
+    /// Every optimisation's name, and the evidence for it or else the reason against it.
+    pub verdicts: Vec<(&'static str, Verdict)>,
+    /// The name of the executor that ran, and why it did.
+    pub executor: (&'static str, &'static str),
+    /// What each line of the rules costs, the dearest first, if that was asked for.
+    pub profile: Vec<LineCost>,
     /// What was derived from the rules, in words.
     pub bound: Option<String>,
     /// How the graph was cut down, in words.
@@ -141,4 +161,15 @@ pub struct Stats {
     pub algorithm: String,
     pub compile_time: Duration,
     pub search_time: Duration,
+}
+
+impl Stats {
+    pub(super) fn describe(&mut self, machine: &Machine) {
+        self.layout = machine.describe_layout();
+        self.verdicts =
+            machine.passes.verdicts().into_iter().map(|(pass, verdict)| (pass.name(), verdict)).collect();
+        self.passes =
+            self.verdicts.iter().filter(|(_, verdict)| verdict.is_ok()).map(|&(name, _)| name).collect();
+        self.executor = (machine.tier().name(), machine.choice);
+    }
 }

@@ -25,7 +25,7 @@ pub fn retrace(
     let Some(&(start, played)) = starts.iter().find(|(_, played)| is_first(played)) else { return Ok(None) };
     let mut game =
         Game { steps: start.into(), end: played.position.clone(), totals: played.measures.clone() };
-    let longest_run = if machine.passes.contains(&Pass::ForcedRuns) { LONGEST_RUN } else { 0 };
+    let longest_run = if machine.passes.has_applied(Pass::ForcedRuns) { LONGEST_RUN } else { 0 };
     for (at, [(_, before), (key, cost)]) in path.array_windows().enumerate() {
         for skipped in 0.. {
             let (attempts, totals) = (sim.attempts(&game.end)?, &game.totals);

@@ -8,8 +8,8 @@ use std::sync::Arc;
 pub use random_rules::random_puzzle;
 pub use themes::themed_puzzle;
 
-use crate::budget::Budget;
-use crate::compile::Machine;
+use crate::budget::{Budget, Limit};
+use crate::compile::{Machine, Purpose, Settings, Tier};
 use crate::diagnostic::Source;
 use crate::files::{Files, SHIPPED};
 use crate::level::{Draft, Level};
@@ -34,6 +34,29 @@ pub fn seeds(usual: u64) -> std::ops::Range<u64> {
     let asked = std::env::var("CAROM_SEEDS").ok();
     let ends = asked.as_ref().and_then(|range| range.split_once(".."));
     ends.map_or(0..usual, |(first, end)| first.parse().unwrap()..end.parse().unwrap())
+}
+
+/// A machine for a level's own starts. It runs on another executor if that one can't hold the rules.
+pub fn machine_of<'w>(
+    level: &'w Level,
+    purpose: Purpose,
+    tier: Tier,
+    budget: &Budget,
+) -> Result<Machine<'w>, Limit> {
+    let starts = Sim::new(&level.world, &small_budget()).starts(&level.drawn).unwrap_or_default();
+    let starts =
+        &Vec::from_iter(starts.iter().flat_map(|start| &start.result).map(|played| &played.position));
+    Machine::compile(
+        &level.world,
+        &level.drawn,
+        purpose,
+        Settings { starts, preferred: Some(tier), ..Settings::default() },
+        budget,
+    )
+}
+
+pub fn vector_of(level: &Level) -> Machine<'_> {
+    machine_of(level, Purpose::Solve, Tier::Vector, &Budget::default()).unwrap()
 }
 
 /// Ends a move that has very many outcomes quickly.

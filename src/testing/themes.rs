@@ -257,9 +257,40 @@ const HERDING: Theme = Theme {
     boards: &[(6, "K><>g."), (4, "K>><<g.."), (3, "K><g..")],
 };
 
+/// Tiles that spread, once or again and again.
+const SPREADING: Theme = Theme {
+    lines: &[
+        &["", "", "board 8 ways", "board 4 ways wrapped"],
+        &[
+            "tile floor '.'\ntile wall '#'\ntile goal 'g'\ntile fire 'F' 'f'\ntile ash ','\nmover hero '@'\nlet rim = border",
+        ],
+        &[
+            "move go(d: direction) { step hero toward d }\nstop at wall",
+            "move go(d: direction) { slide hero toward d }\nstop at ash",
+        ],
+        &["", "move rest { wait }", "sink at edge"],
+        &[
+            "after move { paint near(fire) & floor as fire }",
+            "after move { paint (fire + down | fire + 2 * left) without wall as 'f' }",
+            "after move { paint near(near('F') & floor) without rim as fire }",
+            "after move { paint near(fire) without (wall | goal) without hero as fire }",
+        ],
+        &[
+            "",
+            "",
+            "after move { paint near(fire) & wall as ash }",
+            "after move { paint near(ash) & fire as ash }",
+        ],
+        &["lose when hero at fire", "stop at fire", "when hero enters 'F' { pay 2 }"],
+        &["win when hero at goal", "win when hero is gone", "win when hero at goal and count(floor) < 3"],
+        &["minimize cost"],
+    ],
+    boards: &[(4, "@Fg##,.........."), (5, "@FFg#.........."), (7, "@Fg##.........")],
+};
+
 /// A rule file with three levels. Kinds are declared in any order.
 pub fn themed_puzzle(seed: u64) -> String {
-    let themes = [CROWDED, LIGHTS, PUSHING, BEAMS, ALIKE, SLIDING, HERDING];
+    let themes = [CROWDED, LIGHTS, PUSHING, BEAMS, ALIKE, SLIDING, HERDING, SPREADING];
     let (theme, mut random) = (&themes[seed as usize % themes.len()], ChaCha8Rng::seed_from_u64(seed));
     let mut lines: Vec<_> = theme.lines.iter().map(|line| *line.choose(&mut random).unwrap()).collect();
     let declares_kind = |line: &&str| line.trim_start_matches("ghost ").starts_with("mover");

@@ -49,11 +49,13 @@ impl Board {
     }
 
     /// The memory that a board of some size takes, without fences.
+    #[inline]
     pub fn bytes_for(rules: &Rules, rows: usize, cols: usize) -> u64 {
         let face = if rules.faces.len() <= NARROW_FACES { 1 } else { size_of::<FaceId>() };
         (face * places(rows, cols)) as u64
     }
 
+    #[inline]
     pub fn draw(&mut self, row: usize, col: usize, face: FaceId) {
         self.draw_row(row, col, std::iter::once(face));
     }
@@ -77,42 +79,51 @@ impl Board {
         }
     }
 
+    #[inline]
     pub fn has_fences(&self) -> bool {
         !self.fences.is_empty()
     }
 
+    #[inline]
     pub fn is_fenced(&self, cell: Cell, side: Offset) -> bool {
         self.fences.get(cell as usize).is_some_and(|sides| sides & side_bit(side) != 0)
     }
 
+    #[inline]
     pub fn is_wrapped(&self) -> bool {
         self.period.is_some()
     }
 
+    #[inline]
     pub fn period(&self) -> Option<(i64, i64)> {
         self.period
     }
 
+    #[inline]
     pub fn terrain(&self) -> &Terrain {
         &self.terrain
     }
 
     /// How many places there are, margin included.
+    #[inline]
     pub fn places(&self) -> usize {
         places(self.rows, self.cols)
     }
 
     /// How far apart two places are when one is below the other.
+    #[inline]
     pub fn stride(&self) -> i64 {
         (self.cols + MARGIN) as i64
     }
 
     /// The number of a row and column, whether or not a cell is drawn there.
+    #[inline]
     pub fn place(&self, row: usize, col: usize) -> Cell {
         (row as i64 + 1) * self.stride() + (col + MARGIN) as i64
     }
 
     /// The face of a place as the level drew it.
+    #[inline]
     pub fn face(&self, cell: Cell) -> FaceId {
         match &self.terrain {
             Terrain::Narrow(faces) => faces.get(cell as usize).map_or(OFF_BOARD, |&face| face.into()),
@@ -120,6 +131,7 @@ impl Board {
         }
     }
 
+    #[inline]
     pub fn row_col(&self, cell: Cell) -> (i64, i64) {
         (cell / self.stride() - 1, cell % self.stride() - MARGIN as i64)
     }
@@ -135,6 +147,7 @@ impl Board {
         if self.face(cell) == OFF_BOARD { EDGE } else { cell }
     }
 
+    #[inline]
     pub fn shift(&self, cell: Cell, by: Offset) -> Cell {
         if cell == EDGE {
             return EDGE;
@@ -148,11 +161,13 @@ impl Board {
     }
 
     /// Whether a shift from any cell lands on the grid or in its margin.
+    #[inline]
     pub fn is_within_margin(by: Offset) -> bool {
         by.rows.abs() <= 1 && by.cols.abs() <= MARGIN as i64
     }
 
     /// Every cell, in reading order.
+    #[inline]
     pub fn cells(&self) -> impl DoubleEndedIterator<Item = Cell> {
         (0..self.places() as Cell).filter(|&cell| self.face(cell) != OFF_BOARD)
     }

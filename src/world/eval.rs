@@ -89,12 +89,12 @@ impl<'a> Eval<'a> {
                 self.one(inner)?
             }
             ExprKind::Sum(local, set, body) => {
-                let mut total = 0_i64;
+                let mut total = 0_i128;
                 for member in self.ordered(set)? {
                     self.bind(*local, member)?;
-                    total = total.checked_add(self.one(body)?).ok_or_else(|| fault(Cause::Overflow))?;
+                    total += i128::from(self.one(body)?);
                 }
-                total
+                total.try_into().map_err(|_| fault(Cause::Overflow))?
             }
             ExprKind::Shows(picture, corner) => {
                 let corner = self.one(corner)?;

@@ -24,6 +24,8 @@ pub enum Cause {
     WrongSize,
     TooMany,
     LargeSet,
+    /// It may go past a range or a `count`, in states that a heuristic ruled out.
+    Suspect,
     /// carom's own: the compiled rules and the simulator differ.
     Miscompiled,
     /// carom's own: a heuristic overestimates.
@@ -59,6 +61,10 @@ impl Cause {
             ),
             Self::TooMany => ("this makes more movers than their `count` allows", "raise the `count`"),
             Self::LargeSet => ("a stored set can have at most 62 possible members", "narrow the range"),
+            Self::Suspect => (
+                "this may go past a range or a `count`, and \"unsolvable\" takes it that no such move is made",
+                "widen the range or the `count` and solve again, or search every state with `--no-bounds`",
+            ),
             Self::Miscompiled => {
                 ("the compiled rules and the simulator differ here", "with the simulator alone")
             }
@@ -80,7 +86,11 @@ impl Fault {
                  rule file, the level and what `carom --version` prints.",
             );
         }
-        Diagnostic::warning("move-discarded", "A move was discarded, because it could not be worked out.")
+        let message = match self.cause {
+            Cause::Suspect => "A move may be discarded in states that the search had no need to reach.",
+            _ => "A move was discarded, because it could not be worked out.",
+        };
+        Diagnostic::warning("move-discarded", message)
             .with_label(&self.span, what)
             .with_help(format!("To mend it, {help}."))
     }

@@ -18,6 +18,7 @@ pub use eval::{Eval, Locals, Set, Value};
 pub use fault::{Cause, Fault, Trouble};
 pub use position::{Cells, Mover, MoverId, Position, StateKey};
 pub use scalar::{apply_binary, apply_unary};
+pub use sets::LONGEST_RANGE;
 
 use crate::rules::{FaceId, OFF_BOARD, Offset, Piece, Rules, TileSet, VariableId};
 
@@ -70,6 +71,7 @@ impl Values {
         }
     }
 
+    #[inline]
     pub fn position(&self, value: i64) -> Option<u64> {
         match self {
             Self::Range(least, most) => (*least..=*most).contains(&value).then(|| value.abs_diff(*least)),
@@ -99,6 +101,7 @@ impl World {
         position.painted.get(&cell).copied().unwrap_or_else(|| self.board.face(cell))
     }
 
+    #[inline]
     pub fn is_of(&self, face: FaceId, tiles: TileSet) -> bool {
         face != OFF_BOARD && tiles.has(self.rules.faces[face as usize].tile)
     }
@@ -114,7 +117,7 @@ impl World {
             .then(a.kind.cmp(&b.kind))
             .then_with(|| self.state_fields(a).cmp(self.state_fields(b)))
             .then_with(|| a.cells.cmp(&b.cells))
-            .then(a.moved.cmp(&b.moved))
+            .then((a.moved, a.rank).cmp(&(b.moved, b.rank)))
     }
 
     /// What a rule can see of a mover.

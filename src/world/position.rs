@@ -24,12 +24,14 @@ pub struct Mover {
     pub fields: SmallVec<[i64; 2]>,
     /// During the move that led here.
     pub moved: bool,
+    /// Its place in reading order when that move began. Those spawned since come last.
+    pub rank: u32,
 }
 
 impl Mover {
     /// Its fields are filled in when it joins a position.
     pub fn new(kind: KindId, glyph: Option<Glyph>, cells: Cells) -> Self {
-        Self { kind, glyph, cells, fields: SmallVec::new(), moved: false }
+        Self { kind, glyph, cells, fields: SmallVec::new(), moved: false, rank: u32::MAX }
     }
 
     pub fn is_present(&self) -> bool {

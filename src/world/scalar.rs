@@ -21,6 +21,7 @@ pub fn apply_unary(board: &Board, op: Unary, sort: Sort, a: i64) -> Option<Resul
 }
 
 /// `sort` is the result's. `None` if the operation is not one of these.
+#[inline]
 pub fn apply_binary(board: &Board, op: Binary, sort: Sort, a: i64, b: i64) -> Option<Result<i64, Cause>> {
     use Binary::*;
     let way = crate::rules::Offset::from_code(b);

@@ -5,7 +5,7 @@ use crate::budget::{Ceiling, Limit};
 use crate::rules::{Binary, Expr, ExprKind, FaceId, Offset, SetOp, Sort, Unary};
 
 /// The most numbers that a range may have when it is listed.
-const LONGEST_RANGE: i64 = 1 << 24;
+pub const LONGEST_RANGE: i64 = 1 << 24;
 
 fn set_of(members: impl IntoIterator<Item = i64>) -> Set {
     let mut set: Set = members.into_iter().collect();

@@ -18,6 +18,7 @@ pub use search::{Count, Quote, Report, Search, Solutions, Unsolvability};
 pub use space::StateSpace;
 
 pub use crate::budget::{Ceiling, Halt, Limit as Exceeded};
+pub use crate::compile::{LineCost, Pass, Tier};
 pub use crate::diagnostic::{Source, Span};
 pub use crate::files::{is_path, shipped};
 pub use crate::render::{Export, Notation, PageRequest, Unfinished, Unwritten, WebPage};
@@ -49,7 +50,7 @@ pub mod host {
 
 /// Wording and laying out text as the services do.
 pub mod text {
-    pub use crate::diagnostic::{nearest, printable, printable_json};
+    pub use crate::diagnostic::{abridged, nearest, printable, printable_json};
     pub use crate::level::counted;
     pub use crate::render::{Block, Paper, Remedy, Stroke, grouped, many, unexplored, wrap};
 }

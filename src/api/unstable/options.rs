@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use super::Progress;
+use super::{Pass, Progress, Tier};
 use crate::api::Options;
 use crate::budget::Gauge;
 
@@ -30,6 +30,24 @@ impl Options {
     /// Whether to check every state against the simulator, and every heuristic along every edge.
     pub fn verify(mut self, verify: bool) -> Self {
         self.0.verify = verify;
+        self
+    }
+
+    /// Does without some optimisations. No answer depends on them.
+    pub fn disable(mut self, passes: impl IntoIterator<Item = Pass>) -> Self {
+        self.0.disabled = passes.into_iter().collect();
+        self
+    }
+
+    /// Prefers an executor, if it can hold the rules. No answer depends on it.
+    pub fn executor(mut self, executor: Option<Tier>) -> Self {
+        self.0.executor = executor;
+        self
+    }
+
+    /// Whether [`Stats`](super::Stats) is to say what each line of the rules costs.
+    pub fn profile(mut self, profile: bool) -> Self {
+        self.0.profile = profile;
         self
     }
 

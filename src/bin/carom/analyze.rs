@@ -36,7 +36,7 @@ struct Unknown {
 pub fn run(session: &Session, args: Analyze) -> Result<Exit, Stop> {
     let Analyze { levels, shard, format, ignore_win, quick, effort } = args;
     let format = if format == args::Findings::Json { Format::Json } else { Format::Human };
-    let search = Search { levels, shard, format, stats: false, effort };
+    let search = Search { levels, shard, format, stats: false, profile: false, effort };
     let (puzzle, mut levels) = session.levels(&search.levels)?;
     let first = levels.next();
     let is_table = levels.peek().is_some() && format == Format::Human;

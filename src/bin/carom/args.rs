@@ -134,6 +134,9 @@ pub struct Search {
     /// Show the state's layout, the optimisations, the algorithm and its speed
     #[arg(long)]
     pub stats: bool,
+    /// Show where time and the bits of a state go, by line of the rule file
+    #[arg(long)]
+    pub profile: bool,
     #[command(flatten)]
     pub effort: Effort,
 }
@@ -289,6 +292,12 @@ pub struct Effort {
     /// Check every state against the simulator, and every bound along its edges. It is far slower
     #[arg(long)]
     pub verify: bool,
+    /// Do without an optimisation, by the name that --stats prints. It may be given several times
+    #[arg(long, value_name = "NAME", value_delimiter = ',')]
+    pub disable_pass: Vec<carom::unstable::Pass>,
+    /// Prefer an executor: vector, scalar or simulator [default: the one that suits the rules]
+    #[arg(long, value_name = "NAME")]
+    pub executor: Option<carom::unstable::Tier>,
     #[command(flatten)]
     pub limits: Limits,
 }

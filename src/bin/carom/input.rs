@@ -146,6 +146,8 @@ impl Session {
             .threads(threads(effort.threads))
             .bounds(!effort.no_bounds)
             .verify(effort.verify)
+            .disable(effort.disable_pass.iter().copied())
+            .executor(effort.executor)
     }
 
     pub fn limited(&self, limits: &Limits) -> Options {

@@ -83,8 +83,9 @@ pub fn each_of(
         };
         work(&job, entry, &progress.follow(heading(number, None), options))
     };
-    let (options, is_starved) =
-        (session.options(&args.effort), |done: &Done| done.limit == Some(Exceeded::Memory));
+    let (options, is_starved) = (session.options(&args.effort).profile(args.profile), |done: &Done| {
+        done.limit == Some(Exceeded::Memory)
+    });
     session.catch_ctrl_c();
     while levels.peek().is_some() {
         let most = memory::used() + BYTES_AT_ONCE;
@@ -152,7 +153,7 @@ impl Job<'_> {
             seconds: Duration::from_micros(self.began.elapsed().as_micros() as u64).as_secs_f64(),
             halt,
             reason: if let Some(Halt::Limit(limit)) = halt { Some(limit.to_string()) } else { None },
-            stats: stats.filter(|_| self.args.stats).map(stats::json),
+            stats: stats.filter(|_| self.args.stats || self.args.profile).map(stats::json),
         })
     }
 }

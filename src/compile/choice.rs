@@ -1,0 +1,187 @@
+//! Choosing an executor. Counts of work decide, never the clock, so the choice is the same on every run.
+//!
+//! The vector executor is tried first, for a limited amount of compiling. A short program is kept. A longer one runs
+//! beside the scalar executor on a few states. What neither can hold goes to the simulator.
+
+use std::str::FromStr;
+
+use indexmap::IndexSet;
+
+use super::pass::PassSet;
+use super::pipeline::{Plan, Prepared, Setback};
+use super::{Machine, Purpose};
+use crate::budget::{Budget, Limit};
+use crate::edges::{Expansion, Scratch};
+use crate::world::{Position, World};
+
+/// The values that a first try at a program may make. It is some tens of milliseconds' worth.
+const TRIAL: usize = 1 << 16;
+/// Where the scalar executor does this much work on a state, a longer try is worth its time.
+const HEAVY_STATE: u64 = 1 << 16;
+const LONG_TRIAL: usize = 1 << 19;
+/// A program with no loop and at most so many instructions beats the scalar executor.
+const SHORT_PROGRAM: usize = 1 << 11;
+/// The states on which two executors are compared, and the most ticks that the scalar one may take on them.
+const SAMPLE: usize = 32;
+const SAMPLE_TICKS: u64 = 1 << 16;
+/// A unit of the scalar executor's work takes about as long as so many instructions on one state of a column.
+const INSTRUCTIONS_A_UNIT: u64 = 10;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Tier {
+    Vector,
+    Scalar,
+    Simulator,
+}
+
+impl Tier {
+    pub const ALL: [Self; 3] = [Self::Vector, Self::Scalar, Self::Simulator];
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Vector => "vector",
+            Self::Scalar => "scalar",
+            Self::Simulator => "simulator",
+        }
+    }
+}
+
+impl FromStr for Tier {
+    type Err = &'static str;
+
+    fn from_str(name: &str) -> Result<Self, Self::Err> {
+        Self::ALL
+            .into_iter()
+            .find(|tier| tier.name() == name)
+            .ok_or("the executors are: vector, scalar, simulator")
+    }
+}
+
+#[derive(Clone, Copy, Default)]
+pub struct Settings<'a> {
+    /// The positions from which play begins. With none, nothing is known of them.
+    pub starts: &'a [&'a Position],
+    /// Whether only the cheapest ways to a win are wanted, so that an edge may be several moves.
+    pub skips_runs: bool,
+    pub disabled: PassSet,
+    /// It is used unless it can't hold the rules.
+    pub preferred: Option<Tier>,
+}
+
+const ASKED: &str = "it was asked for";
+/// The reason for a choice that more compiling might change.
+pub const TRIAL_ENDED: &str = "a program would take long to compile";
+
+impl<'w> Machine<'w> {
+    pub fn compile(
+        world: &'w World,
+        drawn: &Position,
+        purpose: Purpose,
+        settings: Settings,
+        budget: &Budget,
+    ) -> Result<Self, Limit> {
+        let Settings { starts, skips_runs, disabled, preferred } = settings;
+        if preferred == Some(Tier::Simulator) {
+            return Ok(Self::simulated(world, purpose, ASKED));
+        }
+        let prepared = Prepared::new(world, drawn, starts, disabled);
+        let vector = |most_work| {
+            fitting(prepared.vector(
+                world,
+                purpose,
+                Plan { skips_runs, most_work, ..Plan::default() },
+                budget,
+            ))
+        };
+        let scalar = || fitting(prepared.scalar(world, purpose, budget));
+
+        let first = match preferred {
+            None => vector(TRIAL)?,
+            Some(Tier::Vector) => vector(usize::MAX)?,
+            Some(Tier::Scalar | Tier::Simulator) => Err(ASKED),
+        };
+        let (machine, choice) = match first {
+            Ok(vector) if preferred.is_some() => (vector, ASKED),
+            Ok(vector) if vector.is_short(SHORT_PROGRAM) => (vector, "its program is short"),
+            Ok(vector) => match scalar()? {
+                Ok(scalar) => faster(sample(&scalar, starts, SAMPLE, budget)?, scalar, vector, budget)?,
+                Err(_) => (vector, "the scalar executor can't hold the level"),
+            },
+            Err(reason) => match scalar()? {
+                Ok(scalar) if reason == TRIAL_ENDED => {
+                    let (states, work) = sample(&scalar, starts, SAMPLE, budget)?;
+                    let is_heavy = work > HEAVY_STATE * (states.len() / scalar.width()) as u64;
+                    match is_heavy.then(|| vector(LONG_TRIAL)).transpose()? {
+                        Some(Ok(vector)) => faster((states, work), scalar, vector, budget)?,
+                        _ => (scalar, reason),
+                    }
+                }
+                Ok(scalar) => (scalar, reason),
+                Err(_)
+                    if [ASKED, TRIAL_ENDED].contains(&reason)
+                        && let Ok(vector) = vector(usize::MAX)? =>
+                {
+                    (vector, "the scalar executor can't hold the level")
+                }
+                Err(reason) => return Ok(Self::simulated(world, purpose, reason)),
+            },
+        };
+        Ok(Self { choice, ..machine })
+    }
+}
+
+/// A machine, or why its executor can't hold the rules. Other limits end the compiling.
+fn fitting(built: Result<Machine, Setback>) -> Result<Result<Machine, &'static str>, Limit> {
+    match built {
+        Ok(machine) => Ok(Ok(machine)),
+        Err(Setback::Limit(Limit::Size(ceiling, _))) => Ok(Err(ceiling.words())),
+        Err(Setback::Limit(limit)) => Err(limit),
+        Err(Setback::Unfit(reason)) => Ok(Err(reason)),
+        Err(Setback::Unlayer(_) | Setback::NoClock | Setback::Roster) => {
+            unreachable!("lowering starts again after these")
+        }
+    }
+}
+
+/// Some states of a machine, found depth first, and the work of expanding them. It stops early at a limit on ticks.
+pub fn sample(
+    machine: &Machine,
+    starts: &[&Position],
+    count: usize,
+    budget: &Budget,
+) -> Result<(Vec<u64>, u64), Limit> {
+    let totals = vec![0; machine.world.rules.measures.len()];
+    let mut waiting: IndexSet<_> = starts.iter().filter_map(|start| machine.pack(start, &totals)).collect();
+    let (mut states, mut scratch, mut out) = (IndexSet::new(), Scratch::default(), Expansion::default());
+    let (meter, mut work) = (budget.metered(SAMPLE_TICKS * count.div_ceil(SAMPLE) as u64), 0);
+    while let Some(state) = waiting.pop().filter(|_| states.len() < count) {
+        out.clear();
+        match machine.expand(&state, &mut scratch, &mut out, &meter) {
+            Err(Limit::Size(..)) => break,
+            expanded => expanded?,
+        }
+        work = out.work;
+        states.insert(state);
+        waiting.extend(
+            out.onward.targets.chunks(machine.width()).filter(|&next| !states.contains(next)).map(Vec::from),
+        );
+    }
+    Ok((states.into_iter().flatten().collect(), work))
+}
+
+fn faster<'w>(
+    (states, work): (Vec<u64>, u64),
+    scalar: Machine<'w>,
+    vector: Machine<'w>,
+    budget: &Budget,
+) -> Result<(Machine<'w>, &'static str), Limit> {
+    let repacked = states
+        .chunks(scalar.width())
+        .filter_map(|state| vector.pack(&scalar.unpack(state), &scalar.totals(state)));
+    let (states, mut out) = (repacked.flatten().collect::<Vec<_>>(), Expansion::default());
+    let is_scalar = match vector.expand(&states, &mut Scratch::default(), &mut out, budget) {
+        Err(Limit::Size(..)) => true,
+        expanded => expanded.map(|()| work * INSTRUCTIONS_A_UNIT < out.work)?,
+    };
+    Ok((if is_scalar { scalar } else { vector }, "it did less work on a sample"))
+}

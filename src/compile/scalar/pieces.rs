@@ -1,0 +1,271 @@
+//! Reading and changing variables, cells and movers. A dead run changes nothing, and may name a mover that is not there.
+
+use smallvec::SmallVec;
+
+use super::Run;
+use super::sets::Set;
+use super::state::{Body, Change, Mover};
+use crate::budget::Ceiling;
+use crate::compile::semantics::*;
+use crate::diagnostic::Span;
+use crate::rules::{
+    Expr, FaceId, KindId, KindSet, LocalId, Owner, PictureId, Piece, TileId, TileSet, Unary, VariableId,
+};
+use crate::world::{Cause, Cell, EDGE, MOST_MOVERS, MoverId};
+
+impl Run<'_> {
+    #[inline]
+    pub fn mover(&self, who: i64) -> Mover {
+        self.m.state.movers.get(who as MoverId).copied().unwrap_or_default()
+    }
+
+    #[inline]
+    pub fn face(&self, cell: Cell) -> FaceId {
+        self.m.state.face(self.program, cell)
+    }
+
+    #[inline]
+    fn change(&mut self, change: Change) {
+        if !self.is_dead {
+            self.meter.work += 2;
+            self.m.state.change(self.program, change);
+        }
+    }
+
+    #[inline]
+    fn body_of(&mut self, cells: &Set) -> Body {
+        self.m.state.body(&cells.iter().collect::<SmallVec<[_; 16]>>())
+    }
+
+    fn paint_cell(&mut self, cell: Cell, face: FaceId, unless: Option<TileId>) {
+        let old = self.face(cell);
+        let [from, to] = [old, face].map(|face| self.rules.faces[face as usize].tile);
+        if cell == EDGE || old == face || unless == Some(from) {
+            return;
+        }
+        for (id, variable) in self.rules.variables.iter().enumerate().filter(|_| from != to) {
+            if matches!(variable.owner, Owner::Cells(tiles) if !tiles.has(from) || !tiles.has(to)) {
+                self.store(id, &cell, self.world.variables[id].initial);
+            }
+        }
+        self.change(Change::Face(cell, face));
+    }
+
+    fn is_drawn(&self, cell: Cell, piece: Piece) -> bool {
+        let state = &self.m.state;
+        match piece {
+            _ if cell == EDGE => false,
+            Piece::Face(wanted) => {
+                let [wanted, found] = [wanted, self.face(cell)].map(|id| self.rules.faces[id as usize]);
+                (wanted.tile, wanted.value) == (found.tile, found.value)
+            }
+            Piece::Mover(kind, glyph) => {
+                let has_glyph = |id| {
+                    self.rules.kinds[kind]
+                        .field_of_glyph(glyph)
+                        .is_none_or(|(field, value)| state.field(id, field) == value)
+                };
+                let mut is_there = false;
+                state.each_on(cell, |id| is_there |= state.movers[id].kind == kind && has_glyph(id));
+                is_there
+            }
+        }
+    }
+}
+
+impl Variables for Run<'_> {
+    #[inline]
+    fn local(&mut self, local: LocalId) -> i64 {
+        self.m.singles[local]
+    }
+
+    #[inline]
+    fn bind(&mut self, local: LocalId, value: i64, _: Lifetime) {
+        self.m.singles[local] = value;
+    }
+
+    #[inline]
+    fn bind_set(&mut self, local: LocalId, set: Set, _: Lifetime) {
+        self.m.sets[local] = set;
+    }
+
+    #[inline]
+    fn folded(&mut self, _: &Expr) -> Option<i64> {
+        None
+    }
+
+    #[inline]
+    fn load(&mut self, id: VariableId, &owner: &i64) -> i64 {
+        match self.rules.variables[id].owner {
+            _ if self.is_dead => 0,
+            Owner::Global => self.m.state.globals[id],
+            Owner::Cells(_) => self.m.state.of_cell(id, owner),
+            Owner::Movers(_) => self.m.state.field(owner as MoverId, id),
+        }
+    }
+
+    #[inline]
+    fn store(&mut self, id: VariableId, &owner: &i64, value: i64) {
+        if self.load(id, &owner) != value {
+            self.change(match self.rules.variables[id].owner {
+                Owner::Global => Change::Global(id, value),
+                Owner::Cells(_) => Change::OfCell(owner, id, value),
+                Owner::Movers(_) => Change::Field(owner as MoverId, id, value),
+            });
+        }
+    }
+
+    #[inline]
+    fn can_hold(&mut self, id: VariableId, value: i64) -> i64 {
+        self.world.variables[id].values.position(value).is_some().into()
+    }
+
+    #[inline]
+    fn mask_of(&mut self, id: VariableId, set: Set) -> (i64, i64) {
+        let values = &self.world.variables[id].values;
+        set.iter()
+            .try_fold(0, |mask, member| Some(mask | 1 << values.position(member)?))
+            .map_or((0, 0), |mask| (mask, 1))
+    }
+}
+
+impl Terrain for Run<'_> {
+    #[inline]
+    fn of_face(&mut self, cell: i64, function: impl Fn(FaceId) -> i64) -> i64 {
+        function(self.face(cell))
+    }
+
+    #[inline]
+    fn face_with_value(&mut self, cell: i64, _: TileSet, value: i64) -> i64 {
+        self.world.face_with_value(self.face(cell), value).map_or(-1, i64::from)
+    }
+
+    #[inline]
+    fn set_face(&mut self, cell: i64, face: i64) {
+        if i64::from(self.face(cell)) != face {
+            self.change(Change::Face(cell, face as FaceId));
+        }
+    }
+
+    #[inline]
+    fn paint(&mut self, cells: Set, face: FaceId, unless: Option<TileId>) {
+        cells.iter().for_each(|cell| self.paint_cell(cell, face, unless));
+        self.spend(cells.len());
+    }
+
+    fn shows(&mut self, picture: PictureId, corner: i64) -> i64 {
+        let marks = &self.world.pictures[picture];
+        let wrong =
+            marks.iter().position(|&(by, piece)| !self.is_drawn(self.world.board.shift(corner, by), piece));
+        self.meter.work += wrong.unwrap_or(marks.len()) as u64;
+        wrong.is_none().into()
+    }
+}
+
+impl Movers for Run<'_> {
+    #[inline]
+    fn kinds_of(&self, &who: &i64) -> KindSet {
+        KindSet::only(self.mover(who).kind)
+    }
+
+    #[inline]
+    fn is_of(&mut self, &who: &i64, kinds: KindSet) -> i64 {
+        kinds.has(self.mover(who).kind).into()
+    }
+
+    #[inline]
+    fn is_present(&mut self, &who: &i64) -> i64 {
+        (self.mover(who).body.len > 0).into()
+    }
+
+    #[inline]
+    fn is_same(&mut self, a: &i64, b: &i64) -> i64 {
+        (a == b).into()
+    }
+
+    #[inline]
+    fn either(&mut self, condition: i64, &a: &i64, &b: &i64) -> i64 {
+        self.select(condition, a, b)
+    }
+
+    #[inline(always)]
+    fn following(&mut self, &who: &i64, body: impl FnOnce(&mut Self)) -> i64 {
+        body(self);
+        who
+    }
+
+    #[inline]
+    fn has_moved(&mut self, &who: &i64) -> i64 {
+        let Mover { body, moved, .. } = self.mover(who);
+        (moved && body.len > 0).into()
+    }
+
+    #[inline]
+    fn measure(&mut self, op: Unary, &who: &i64) -> i64 {
+        let body = self.mover(who).body;
+        let extent = |part: fn((i64, i64)) -> i64| {
+            let parts = self.m.state.cells(&body).iter().map(|&cell| part(self.world.board.row_col(cell)));
+            parts.clone().max().unwrap_or(0) - parts.min().unwrap_or(0) + 1
+        };
+        match op {
+            Unary::Size => body.len.into(),
+            Unary::Height => extent(|(row, _)| row),
+            Unary::Width => extent(|(_, col)| col),
+            _ => body.first,
+        }
+    }
+
+    #[inline]
+    fn facing(&mut self, who: &i64) -> i64 {
+        self.rules.kinds[self.mover(*who).kind].facing.map_or(0, |facing| self.load(facing, who))
+    }
+
+    #[inline]
+    fn has_shape(&mut self, &who: &i64, cells: &Set) -> i64 {
+        cells.iter().eq(self.m.state.cells(&self.mover(who).body).iter().copied()).into()
+    }
+
+    fn put(&mut self, who: i64, cells: &Set) {
+        // Rules that settle put most movers where they are, again and again.
+        if !self.mover(who).moved || self.has_shape(&who, cells) == 0 {
+            let body = self.body_of(cells);
+            self.change(Change::Mover(who as MoverId, body, true));
+        }
+    }
+
+    #[inline]
+    fn remove(&mut self, who: &i64) {
+        self.displace(who);
+        self.change(Change::Mover(*who as MoverId, Body::default(), false));
+    }
+
+    fn spawn(&mut self, kind: KindId, cells: Set, values: &[FirstValue<i64>], span: &Span) {
+        let (world, movers) = (self.world, &self.m.state.movers);
+        let each_covers = if *self.rules.kinds[kind].size.end() == 1 { 1 } else { cells.len().max(1) };
+        let (cells, known): (SmallVec<[_; 16]>, _) = (cells.iter().collect(), movers.len());
+        let count = movers.iter().filter(|mover| mover.kind == kind && mover.body.len > 0).count()
+            + cells.len() / each_covers;
+        self.spend(known / 4);
+        self.fault_if(
+            world.most_movers[kind].is_some_and(|most| count as i64 > most).into(),
+            span,
+            Cause::TooMany,
+        );
+        if known + cells.len() > MOST_MOVERS {
+            self.give_up(Ceiling::Movers.into());
+        }
+        let class = self.program.codec.classes.iter().position(|class| class.kind == kind).unwrap_or(0);
+        for cells in cells.chunks(each_covers) {
+            values.iter().for_each(|&(_, (_, fits))| self.fault_unless(fits, span, Cause::OutOfRange));
+            let first_value = |id: VariableId| match values.iter().rfind(|given| given.0 == id) {
+                Some(&(_, (value, _))) => value,
+                None if world.has_field(kind, id) => world.variables[id].initial,
+                None => 0,
+            };
+            let id = self.m.state.add_mover(kind, class as u32, (0..world.variables.len()).map(first_value));
+            let body = self.m.state.body(cells);
+            self.change(Change::Mover(id, body, false));
+        }
+        self.make_room_for_drives();
+    }
+}

@@ -1,0 +1,239 @@
+//! Control flow by if-conversion: both ways of a branch are taken, and their results are selected.
+
+use std::rc::Rc;
+
+use super::moves::Choices;
+use super::{Lower, Pool};
+use crate::budget::Ceiling;
+use crate::compile::Setback;
+use crate::compile::layout::Codec;
+use crate::compile::semantics::*;
+use crate::diagnostic::Span;
+use crate::ir::{Effect, FALSE, Range, TRUE, V};
+use crate::world::{Cause, Fault};
+
+/// The most statements and branches that are lowered. It is several seconds' worth.
+const MOST_OTHER_WORK: usize = 1 << 27;
+
+#[derive(Clone, Debug)]
+pub struct VarInfo {
+    /// Its value on the paths that never set it.
+    pub default: V,
+    /// Without one, it is a direction, and a loop works out which it can be.
+    pub codec: Option<Rc<Codec>>,
+    /// Whether a loop's situation includes it.
+    pub is_situation: bool,
+    /// The movers of which it holds one.
+    pub tracks: Option<Pool>,
+}
+
+/// What has been emitted so far, and the path that is being followed.
+#[derive(Default)]
+pub struct Emitter {
+    pub effects: Vec<Effect>,
+    /// The layout's parts, then temporaries.
+    pub vars: Vec<VarInfo>,
+    pub store: Vec<V>,
+    /// Whether the move has come this way and not ended. Every fact that the builder knows follows from it.
+    pub live: V,
+    /// How many loops are open.
+    pub depth: u32,
+    pub choices: Choices,
+    pub sites: Vec<Fault>,
+    pub setback: Option<Setback>,
+    /// The work that the builder doesn't count, and the total at which the limits are next looked at.
+    other_work: usize,
+    next_look: usize,
+}
+
+impl Lower<'_, '_> {
+    pub fn declare(&mut self, default: V, codec: Option<Codec>) -> Var {
+        self.emit.vars.push(VarInfo { default, codec: codec.map(Rc::new), is_situation: true, tracks: None });
+        self.emit.store.push(default);
+        self.emit.store.len() - 1
+    }
+
+    /// Looks at the limits, if much has been done since the last look. Any loop that may be long asks this.
+    pub fn has_given_up(&mut self) -> bool {
+        const WORK_BETWEEN_LOOKS: usize = 1 << 9;
+        // Each branch copies the variables.
+        self.emit.other_work += 1 + self.emit.store.len() / 16;
+        let (budget, work) = (self.cx.budget, self.b.work() + self.emit.other_work);
+        if let Some(limit) = self.b.limit() {
+            self.give_up(Setback::Limit(limit));
+        } else if self.emit.other_work / 16 + self.b.size() > self.cx.plan.most_work {
+            self.give_up(Setback::Unfit(crate::compile::TRIAL_ENDED));
+        } else if self.emit.other_work > MOST_OTHER_WORK {
+            self.give_up(Setback::Limit(Ceiling::Program.into()));
+        } else if work >= self.emit.next_look {
+            let done = work - self.emit.next_look + WORK_BETWEEN_LOOKS;
+            self.emit.next_look = work + WORK_BETWEEN_LOOKS;
+            if let Err(limit) =
+                budget.spend(done).and(budget.check()).and(budget.allow_memory(self.b.bytes()))
+            {
+                self.give_up(Setback::Limit(limit));
+            }
+        }
+        self.emit.setback.is_some()
+    }
+
+    pub fn give_up(&mut self, setback: Setback) {
+        self.emit.setback.get_or_insert(setback);
+        self.emit.live = FALSE;
+    }
+
+    /// Where an effect happens: on this path, with the choices made for it.
+    pub fn here_if(&mut self, condition: V) -> V {
+        self.b.all([self.emit.live, self.emit.choices.reached, condition])
+    }
+
+    /// Runs `body` where a condition holds, and leaves `live` as it was. Also gives where the move ended.
+    fn aside<T>(&mut self, condition: V, body: impl FnOnce(&mut Self) -> T) -> (T, Arm) {
+        let (outer, facts) = (self.emit.live, self.b.facts());
+        let entered = self.b.and(outer, condition);
+        self.emit.live = entered;
+        self.b.assume(condition, true);
+        let result = body(self);
+        self.b.forget(facts);
+        let left = std::mem::replace(&mut self.emit.live, outer);
+        (result, Arm { entered, left })
+    }
+
+    fn rejoin(&mut self, arm: Arm) {
+        if arm.left != arm.entered {
+            let ended = self.b.and_not(arm.entered, arm.left);
+            self.emit.live = self.b.and_not(self.emit.live, ended);
+        }
+    }
+
+    fn both_ways(&mut self, condition: V, then: impl FnOnce(&mut Self), otherwise: impl FnOnce(&mut Self)) {
+        let before = self.emit.store.clone();
+        let ((), first) = self.aside(condition, then);
+        let mut taken = std::mem::replace(&mut self.emit.store, before);
+        self.emit.store.extend(self.emit.vars[self.emit.store.len()..].iter().map(|info| info.default));
+        let opposite = self.b.not(condition);
+        let ((), second) = self.aside(opposite, otherwise);
+        taken.extend(self.emit.vars[taken.len()..].iter().map(|info| info.default));
+        if first.left == FALSE || second.left == FALSE {
+            if first.left != FALSE {
+                self.emit.store = taken;
+            }
+            self.emit.live = self.b.or(first.left, second.left);
+            self.b.assume(if first.left == FALSE { opposite } else { condition }, true);
+            return self.b.assume(self.emit.live, true);
+        }
+        for (var, value) in taken.into_iter().enumerate() {
+            if value != self.emit.store[var] {
+                self.emit.store[var] = self.b.select(condition, value, self.emit.store[var]);
+            }
+        }
+        self.rejoin(first);
+        self.rejoin(second);
+    }
+
+    /// Runs `body` on a path of its own, which never comes back.
+    pub fn excursion(&mut self, body: impl FnOnce(&mut Self)) {
+        let before = self.emit.store.clone();
+        self.scope(|s| s.aside(TRUE, body));
+        self.emit.store = before;
+    }
+}
+
+/// `live` at the start and at the end of one side of a branch.
+#[derive(Clone, Copy)]
+struct Arm {
+    entered: V,
+    left: V,
+}
+
+impl Control for Lower<'_, '_> {
+    fn temporary(&mut self, range: Range, default: V) -> Var {
+        self.declare(default, Some(Codec::Range(range)))
+    }
+
+    fn counter(&mut self, range: Range, default: V) -> Var {
+        let var = self.temporary(range, default);
+        self.emit.vars[var].is_situation = false;
+        var
+    }
+
+    fn scope<T>(&mut self, body: impl FnOnce(&mut Self) -> T) -> T {
+        let mark = self.emit.vars.len();
+        let result = body(self);
+        self.emit.vars.truncate(mark);
+        self.emit.store.truncate(mark);
+        result
+    }
+
+    fn get(&self, var: Var) -> V {
+        self.b.resolve(self.emit.store[var])
+    }
+
+    fn set(&mut self, var: Var, value: V) {
+        let range = self.emit.vars[var].codec.as_ref().map_or(Range::ALL, |codec| codec.range());
+        self.emit.store[var] = self.b.narrow(value, range);
+    }
+
+    fn set_when(&mut self, var: Var, condition: V, value: V) {
+        let (condition, old) = (self.b.resolve(condition), self.emit.store[var]);
+        if condition != FALSE {
+            self.set(var, value);
+            self.emit.store[var] = self.b.select(condition, self.emit.store[var], old);
+        }
+    }
+
+    fn is_dead(&mut self) -> bool {
+        self.has_given_up() || self.emit.live == FALSE
+    }
+
+    fn end_if(&mut self, condition: V) {
+        let condition = self.b.resolve(condition);
+        if condition != FALSE {
+            if self.emit.choices.has_forked {
+                let when = self.b.and(self.emit.live, condition);
+                self.emit.effects.push(Effect::Quit { when });
+            }
+            self.emit.live = self.b.and_not(self.emit.live, condition);
+            self.b.assume(condition, false);
+        }
+    }
+
+    fn fault_if(&mut self, condition: V, span: &Span, cause: Cause) {
+        let condition = self.b.resolve(condition);
+        if condition != FALSE {
+            let fault = Fault { cause, span: span.clone() };
+            let site = self.emit.sites.iter().position(|other| *other == fault).unwrap_or_else(|| {
+                self.emit.sites.push(fault);
+                self.emit.sites.len() - 1
+            });
+            let when = self.here_if(condition);
+            self.emit.effects.push(Effect::Fault { when, site });
+            self.note_hazard(site, condition);
+            self.end_if(condition);
+        }
+    }
+
+    fn blame(&mut self, span: &Span) {
+        if let Some(Setback::Limit(limit)) = &mut self.emit.setback {
+            *limit = limit.clone().at(span);
+        }
+    }
+
+    fn under<T: Default>(&mut self, condition: V, body: impl FnOnce(&mut Self) -> T) -> T {
+        if condition == TRUE {
+            return body(self);
+        }
+        let (result, arm) = self.aside(condition, body);
+        self.rejoin(arm);
+        result
+    }
+
+    fn branch(&mut self, condition: V, then: impl FnOnce(&mut Self), otherwise: impl FnOnce(&mut Self)) {
+        match self.b.resolve(condition) {
+            _ if self.is_dead() => {}
+            TRUE => then(self),
+            FALSE => otherwise(self),
+            condition => self.both_ways(condition, then, otherwise),
+        }
+    }
+}

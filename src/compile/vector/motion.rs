@@ -1,0 +1,196 @@
+//! The movers of the motion under way. Each that might take part has variables of its own.
+
+use std::rc::Rc;
+
+use smallvec::SmallVec;
+
+use super::order::Key;
+use super::{Held, Item, Lower, One};
+use crate::compile::semantics::*;
+use crate::compile::usage::Usage;
+use crate::ir::{FALSE, Op, Range, V};
+use crate::rules::{Collide, Event, KindSet, Sort};
+
+#[derive(Clone)]
+pub struct Running {
+    /// Of the one mover listed, or else of every slot that might take part.
+    pub drives: Rc<[(Held, Drive)]>,
+    pub cast: Cast,
+    pub is_solo: bool,
+}
+
+/// What the rules can bring into a motion.
+#[derive(Clone, Copy)]
+pub struct Cast {
+    /// The kinds that can move in it.
+    pub kinds: KindSet,
+    pub pushed: KindSet,
+    pub enlisted: KindSet,
+    /// Whether a rule can turn a mover or put one elsewhere.
+    pub redirects: bool,
+    /// See [`Usage::may_go_out_of_turn`].
+    pub out_of_turn: bool,
+}
+
+impl Lower<'_, '_> {
+    pub fn cast(&self, mut kinds: KindSet) -> Cast {
+        loop {
+            let bodies = self
+                .cx
+                .rules
+                .about(kinds)
+                .filter(|rule| rule.event != Event::RestsOn)
+                .flat_map(|rule| &rule.body);
+            let usage = Usage::of_stmts(self.cx.rules, bodies);
+            if kinds == kinds | usage.pushed | usage.driven {
+                return Cast {
+                    kinds,
+                    pushed: usage.pushed,
+                    enlisted: usage.driven,
+                    redirects: usage.redirects(),
+                    out_of_turn: usage.may_go_out_of_turn(self.cx.rules, kinds),
+                };
+            }
+            kinds |= usage.pushed | usage.driven;
+        }
+    }
+
+    pub fn drives(&self) -> Rc<[(Held, Drive)]> {
+        self.frame.motion.as_ref().map_or_else(|| [].into(), |motion| motion.drives.clone())
+    }
+
+    /// A field of a mover's drive. It is false for a mover with none.
+    pub fn drive_flag(&mut self, who: &One, field: fn(&Drive) -> Var) -> V {
+        self.drives_of(who)
+            .iter()
+            .fold(FALSE, |others, (when, drive)| self.b.select(*when, self.get(field(drive)), others))
+    }
+
+    fn running(&mut self) -> Vec<Item> {
+        let mut items = Vec::new();
+        for (who, drive) in self.drives().iter() {
+            let one = self.fetch(who);
+            let present = self.is_present(&one);
+            items.push(Item { when: self.b.and(self.get(drive.running), present), one });
+        }
+        items.retain(|item| item.when != FALSE);
+        items
+    }
+
+    fn precedence(&mut self, who: &One) -> V {
+        if self.cx.rules.collide == Collide::InOrder {
+            return self.drive_value(who, |drive| drive.priority);
+        }
+        let heading = self.drive_value(who, |drive| drive.heading);
+        let ((rows, cols), cells) = (self.rows_cols(heading), self.cells(who));
+        let mut farthest = None;
+        for cell in self.cell_items(&cells) {
+            let (row, col) = self.row_col(cell.one.v);
+            let (down, across) = (self.b.binary(Op::Mul, row, rows), self.b.binary(Op::Mul, col, cols));
+            let along = self.b.add(down, across);
+            farthest = Some(farthest.map_or(along, |earlier| {
+                let farther = self.b.binary(Op::Max, earlier, along);
+                self.b.select(cell.when, farther, earlier)
+            }));
+        }
+        farthest.unwrap_or(FALSE)
+    }
+}
+
+impl Drives for Lower<'_, '_> {
+    type Turns = (Vec<Item>, Vec<Key>);
+    type Drives = SmallVec<[(V, Drive); 2]>;
+
+    fn is_in_motion(&self) -> bool {
+        self.frame.motion.is_some()
+    }
+
+    fn begin_motion(&mut self, listed: &[Vec<Item>], toward: Option<V>) {
+        let listed = self.distinct(listed.concat());
+        let kinds = listed.iter().fold(KindSet::NONE, |kinds, item| kinds | self.kinds_of(&item.one));
+        let cast = self.cast(kinds);
+        let pushed_rest = self.cx.rules.about(cast.pushed).any(|rule| rule.event == Event::RestsOn);
+        let is_solo = listed.len() <= 1 && cast.enlisted.is_empty() && !pushed_rest;
+        let actors: Vec<_> = if is_solo {
+            listed.into_iter().map(|item| self.hold(item.one)).collect()
+        } else {
+            self.need_slots(cast.kinds);
+            let mut slots = self.slots_of(cast.pushed | cast.enlisted);
+            listed.iter().for_each(|item| slots.extend(self.cases(&item.one).iter().map(|&(_, slot)| slot)));
+            slots.sort_unstable();
+            slots.dedup();
+            slots.into_iter().map(|slot| Held::Direct(self.slot(slot))).collect()
+        };
+        let mut drive = |who| {
+            let [running, due, enlisted, sliding, leaping, stepped, shifted] = [(); 7].map(|()| self.flag());
+            let (heading, priority) =
+                (self.declare(toward.unwrap_or(FALSE), None), self.temporary(Range::new(0, 1 << 16), FALSE));
+            (who, Drive { heading, running, due, enlisted, sliding, leaping, priority, stepped, shifted })
+        };
+        let drives = actors.into_iter().map(&mut drive).collect();
+        self.frame.motion = Some(Running { drives, cast, is_solo });
+    }
+
+    fn slide_at_once(&mut self, asks_who_moved: bool) -> bool {
+        self.slide_by_tables(asks_who_moved)
+    }
+
+    /// On a flat board, movers that keep their heading and can't push each other back reach the edge.
+    fn ending_of_motion(&self) -> Ending {
+        let goes_straight = self.frame.motion.as_ref().is_some_and(|Running { cast, is_solo, .. }| {
+            !cast.redirects && cast.enlisted.is_empty() && (*is_solo || cast.pushed.is_empty())
+        });
+        if goes_straight && !self.cx.world.board.is_wrapped() { Ending::Certain } else { Ending::Doubtful }
+    }
+
+    fn drives_of(&mut self, who: &One) -> Self::Drives {
+        let drives = self.drives();
+        let each = drives.iter().map(|(held, drive)| (self.is_same(&self.fetch(held), who), *drive));
+        each.filter(|&(when, _)| when != FALSE).collect()
+    }
+
+    fn drive_value(&mut self, who: &One, field: impl Fn(&Drive) -> Var) -> V {
+        let items: Vec<_> = self
+            .drives_of(who)
+            .iter()
+            .map(|(when, drive)| Item::plain(*when, self.get(field(drive))))
+            .collect();
+        self.the_one(&items).one.v
+    }
+
+    fn each_drive(&mut self, mut body: impl FnMut(&mut Self, Drive)) {
+        self.drives().iter().for_each(|&(_, drive)| body(self, drive));
+    }
+
+    fn is_running(&mut self) -> V {
+        let running = self.running();
+        self.b.any(running.iter().map(|item| item.when))
+    }
+
+    fn turns(&mut self) -> Self::Turns {
+        let order = self.running();
+        if order.len() <= 1 {
+            return (order.clone(), vec![Vec::new(); order.len()]);
+        }
+        let mut keys = self.keys(&order, Sort::Mover(KindSet::ALL));
+        for (key, item) in keys.iter_mut().zip(&order) {
+            let precedence = self.precedence(&item.one);
+            key.insert(0, self.b.sub(FALSE, precedence));
+        }
+        (order, keys)
+    }
+
+    fn each_turn(&mut self, (order, keys): Self::Turns, mut body: impl FnMut(&mut Self, One)) {
+        self.each_by_key(order, &keys, &mut body);
+    }
+
+    fn end_motion(&mut self) -> (V, Option<Vec<Item>>) {
+        let Some(Running { drives, cast, .. }) = self.frame.motion.take() else { return (FALSE, None) };
+        let shifted: Vec<_> = drives
+            .iter()
+            .map(|(who, drive)| Item { when: self.get(drive.shifted), one: self.fetch(who) })
+            .collect();
+        let anybody = self.b.any(shifted.iter().map(|item| item.when));
+        (anybody, self.cx.rules.about(cast.kinds).any(|rule| rule.event == Event::RestsOn).then_some(shifted))
+    }
+}

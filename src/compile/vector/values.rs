@@ -1,0 +1,155 @@
+//! Values as nodes of the program, and the locals and variables that hold them.
+
+use std::rc::Rc;
+
+use super::{Bound, Held, Item, Lower, One};
+use crate::compile::Setback;
+use crate::compile::layout::Source;
+use crate::compile::semantics::*;
+use crate::ir::{FALSE, Op, Range, TRUE, V};
+use crate::rules::{Expr, LocalId, Owner, VariableId};
+use crate::world::{self, Trouble, Value};
+
+impl Values for Lower<'_, '_> {
+    type Value = V;
+    type Single = One;
+    type Set = Vec<Item>;
+    const FALSE: V = FALSE;
+    const TRUE: V = TRUE;
+
+    fn number(single: &One) -> V {
+        single.v
+    }
+
+    fn literal(&mut self, number: i64) -> V {
+        self.b.constant(number)
+    }
+
+    fn known(&self, value: V) -> Option<i64> {
+        self.b.as_constant(value)
+    }
+
+    fn apply(&mut self, op: Op, a: V, b: V) -> V {
+        self.b.binary(op, a, b)
+    }
+
+    fn and(&mut self, a: V, b: V) -> V {
+        self.b.and(a, b)
+    }
+
+    fn not(&mut self, truth: V) -> V {
+        self.b.not(truth)
+    }
+
+    fn select(&mut self, condition: V, then: V, otherwise: V) -> V {
+        self.b.select(condition, then, otherwise)
+    }
+
+    fn narrow(&mut self, value: V, to: Range) -> V {
+        self.b.narrow(value, to)
+    }
+
+    fn resolve(&mut self, value: V) -> V {
+        self.b.resolve(value)
+    }
+}
+
+impl Lower<'_, '_> {
+    /// The value of an expression that nothing can change and that involves no mover.
+    pub fn constant(&mut self, expr: &Expr) -> Option<Rc<Value>> {
+        if let Some(known) = self.memo.constants.get(&std::ptr::from_ref(expr)) {
+            return known.clone();
+        }
+        let cx = self.cx;
+        let is_fixed = expr.ty.kinds().is_empty() && cx.usage.is_steady(cx.rules, expr, &|_| false);
+        let value = match is_fixed.then(|| cx.world.value(cx.drawn, expr, cx.budget)) {
+            Some(Err(Trouble::Limit(limit))) => {
+                self.give_up(Setback::Limit(limit));
+                None
+            }
+            result => result.and_then(Result::ok).map(Rc::new),
+        };
+        self.memo.constants.insert(expr, value.clone());
+        value
+    }
+
+    fn hold_for(&mut self, one: One, lifetime: Lifetime) -> Held {
+        if lifetime == Lifetime::Block { self.hold(one) } else { Held::Direct(one) }
+    }
+}
+
+impl Variables for Lower<'_, '_> {
+    fn local(&mut self, local: LocalId) -> One {
+        match &self.frame.locals[local] {
+            Bound::One(held) => self.fetch(held),
+            Bound::Set(_) => FALSE.into(),
+        }
+    }
+
+    fn bind(&mut self, local: LocalId, value: One, lifetime: Lifetime) {
+        self.frame.locals[local] = Bound::One(self.hold_for(value, lifetime));
+    }
+
+    fn bind_set(&mut self, local: LocalId, set: Vec<Item>, lifetime: Lifetime) {
+        let held = set.into_iter().map(|item| (item.when, self.hold_for(item.one, lifetime))).collect();
+        self.frame.locals[local] = Bound::Set(held);
+    }
+
+    fn folded(&mut self, expr: &Expr) -> Option<i64> {
+        self.constant(expr).map(|value| value.members()[0])
+    }
+
+    fn load(&mut self, id: VariableId, owner: &One) -> V {
+        let (layout, initial) = (self.cx.layout, self.cx.world.variables[id].initial);
+        match (
+            self.cx.rules.variables[id].owner,
+            layout.globals[id],
+            &layout.cell_variables[id],
+            &layout.clock,
+        ) {
+            (Owner::Movers(_), ..) => self.field(owner, id),
+            (Owner::Cells(_), _, Some(plane), _) => self.plane_read(plane, owner.v),
+            (Owner::Cells(_), ..) if layout.frozen.keys().any(|&(_, frozen)| frozen == id) => {
+                self.b.map(owner.v, &|cell| layout.frozen.get(&(cell, id)).copied().unwrap_or(initial))
+            }
+            (Owner::Cells(_), ..) => self.b.constant(initial),
+            (_, Source::Part(part), ..) => self.get(part),
+            (_, Source::Fixed(value), ..) => self.b.constant(value),
+            (_, Source::Clock, _, clock) => clock.as_ref().map_or(FALSE, |(clock, time)| {
+                self.b.map(self.get(*time), &|time| clock.frames[time as usize].globals[id])
+            }),
+        }
+    }
+
+    fn store(&mut self, id: VariableId, owner: &One, value: V) {
+        let layout = self.cx.layout;
+        match (self.cx.rules.variables[id].owner, layout.globals[id], &layout.cell_variables[id]) {
+            (Owner::Movers(_), ..) => self.set_field(owner, id, value),
+            (_, Source::Part(part), _) => self.set(part, value),
+            (.., Some(plane)) => self.plane_write(plane, owner.v, TRUE, value),
+            // No cell of this level has it.
+            (.., None) => {}
+        }
+    }
+
+    fn can_hold(&mut self, id: VariableId, value: V) -> V {
+        match &self.cx.world.variables[id].values {
+            world::Values::Range(least, most) => self.b.is_within(value, Range::new(*least, *most)),
+            world::Values::List(_) => {
+                let bit = self.bit_in(id, value);
+                self.b.is_not(bit, 63)
+            }
+        }
+    }
+
+    fn mask_of(&mut self, id: VariableId, set: Vec<Item>) -> (V, V) {
+        let (mut mask, mut fits) = (FALSE, TRUE);
+        for item in set {
+            let bit = self.bit_in(id, item.one.v);
+            let (is_outside, unit) = (self.b.is(bit, 63), self.b.map(bit, &|bit| (1 << bit) & i64::MAX));
+            let (spills, unit) = (self.b.and(item.when, is_outside), self.b.select(item.when, unit, FALSE));
+            (mask, fits) = (self.b.binary(Op::Or, mask, unit), self.b.and_not(fits, spills));
+        }
+        (mask, fits)
+    }
+}

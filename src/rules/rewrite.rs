@@ -1,0 +1,118 @@
+//! Visiting the parts of expressions and statements, in order to change them.
+
+#![deny(clippy::wildcard_enum_match_arm)]
+
+use super::{Block, Course, Expr, ExprKind, Notes, Place, Rules, Stmt, StmtKind, Target};
+
+impl Expr {
+    pub fn each_operand_mut(&mut self, mut visit: impl FnMut(&mut Expr)) {
+        use ExprKind::*;
+        match &mut self.kind {
+            Literal(_) | Number(_) | Constant(_) | Local(_) | Heading | Measure(_) => {}
+            Variable(_, None) | Tiles(_) | Faces(_) | Kinds(_) => {}
+            Variable(_, Some(a)) | FaceValue(_, a) | Unary(_, a) | Shows(_, a) => visit(a),
+            Binary(_, a, b)
+            | And(a, b)
+            | Or(a, b)
+            | Let(_, a, b)
+            | Range(a, b)
+            | Combine(_, a, b)
+            | Filter(_, a, b)
+            | Gather(_, a, b)
+            | Sum(_, a, b) => [a, b].into_iter().for_each(|operand| visit(operand)),
+            If(a, b, c) => [a, b, c].into_iter().for_each(|operand| visit(operand)),
+            List(members) => members.iter_mut().for_each(visit),
+        }
+    }
+}
+
+impl Stmt {
+    /// As [`each_expr`](Self::each_expr).
+    pub fn each_expr_mut(&mut self, mut visit: impl FnMut(&mut Expr)) {
+        use StmtKind::*;
+        match &mut self.kind {
+            Let(_, a) | If(a, ..) | For(_, a, _) | Repeat(a, _) | Choose(_, a) => visit(a),
+            Remove(a) | Push(a) | Pay(a) | Paint { cells: a, .. } | Assign(Place::Variable(_, None), a) => {
+                visit(a)
+            }
+            Assign(Place::Variable(_, Some(a)) | Place::FaceValue(_, a), b) | Put(a, b) | Turn(a, b) => {
+                [a, b].into_iter().for_each(visit);
+            }
+            Motion(motion) => {
+                let operand = match &mut motion.course {
+                    Course::Step(direction) | Course::Slide(direction) => direction.as_mut(),
+                    Course::JumpBy(operand) | Course::JumpTo(operand) => Some(operand),
+                };
+                motion.movers.iter_mut().chain(operand).for_each(visit);
+            }
+            Spawn { cells, with, .. } => {
+                with.iter_mut().map(|(_, value)| value).chain([cells]).for_each(visit)
+            }
+            RepeatAny(_) | Settle(_) | May(_) | Stop | Pass | Fail | Win | Lose | Wait | Say(_) => {}
+        }
+    }
+
+    /// The blocks directly within it.
+    pub fn blocks_mut(&mut self) -> Vec<&mut Block> {
+        use StmtKind::*;
+        match &mut self.kind {
+            If(_, then, otherwise) => vec![then, otherwise],
+            For(_, _, body) | Repeat(_, body) | RepeatAny(body) | Settle(body) | May(body) => vec![body],
+            Motion(motion) => vec![&mut motion.otherwise],
+            Let(..)
+            | Assign(..)
+            | Choose(..)
+            | Put(..)
+            | Remove(_)
+            | Spawn { .. }
+            | Paint { .. }
+            | Turn(..)
+            | Stop
+            | Pass
+            | Push(_)
+            | Fail
+            | Win
+            | Lose
+            | Wait
+            | Pay(_)
+            | Say(_) => Vec::new(),
+        }
+    }
+}
+
+impl Target {
+    pub fn set_mut(&mut self) -> Option<&mut Expr> {
+        if let Self::Cells(_, set) | Self::Movers(_, set) = self { Some(set) } else { None }
+    }
+}
+
+impl Rules {
+    /// A copy without what play has no use for, which may be far larger than the rest.
+    pub fn for_play(&self) -> Self {
+        Self {
+            title: String::new(),
+            input: self.input.clone(),
+            tiles: self.tiles.clone(),
+            faces: self.faces.clone(),
+            kinds: self.kinds.clone(),
+            enums: Vec::new(),
+            variables: self.variables.clone(),
+            constants: self.constants.clone(),
+            setup: Vec::new(),
+            requirements: Vec::new(),
+            moves: self.moves.clone(),
+            rules: self.rules.clone(),
+            at_start: self.at_start.clone(),
+            after_move: self.after_move.clone(),
+            wins: self.wins.clone(),
+            losses: self.losses.clone(),
+            measures: self.measures.clone(),
+            minimize: self.minimize.clone(),
+            answer: self.answer.clone(),
+            unsolvable: String::new(),
+            separator: String::new(),
+            notes: Notes::default(),
+            ..*self
+        }
+    }
+}

@@ -1,0 +1,7 @@
+//! SIMD: blocks of lanes, and the vector instructions that the processor is found to have.
+
+mod lanes;
+mod vectors;
+
+pub use lanes::{BLOCK, Block, Lane};
+pub use vectors::{Kernel, ShortTable, Vectors};
