@@ -34,7 +34,6 @@
 mod analysis;
 #[warn(missing_docs)]
 mod api;
-mod bound;
 mod budget;
 mod check;
 mod compile;
@@ -46,6 +45,7 @@ mod files;
 mod game;
 mod generate;
 mod graph;
+mod heuristic;
 mod host;
 mod ir;
 mod level;

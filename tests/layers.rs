@@ -12,7 +12,7 @@ const LAYERS: [(&str, &[&str]); 7] = [
     ("language", &["check", "files", "rules", "syntax"]),
     ("meaning", &["level", "replay", "sim", "world"]),
     ("search", &["search"]),
-    ("compiler", &["bound", "compile", "graph", "heuristic", "ir"]),
+    ("compiler", &["compile", "graph", "heuristic", "ir"]),
     ("services", &["analysis", "editor", "game", "generate", "render", "solve", "suite"]),
     ("facade", &["api"]),
 ];

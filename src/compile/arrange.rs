@@ -3,26 +3,26 @@
 use std::sync::Arc;
 
 use super::clock::Clock;
-use super::layout::{Codec, Crowd, Layer, Layout, Slot, Source, WORD_BITS, palette};
+use super::effects::EffectSummary;
+use super::layout::{Bitboard, Crowd, Domain, Layout, Slot, Source, WORD_BITS, palette};
 use super::reach::Reach;
-use super::usage::Usage;
-use super::{Pass, Passes, Plan, Purpose, Reason, Setback, check, counters};
+use super::{Bailout, CompileOptions, Pass, Passes, Purpose, Reason, check, counters};
 use crate::budget::{Ceiling, Limit};
-use crate::ir::{MOST_FUSED, Range};
+use crate::ir::{MAX_FUSED, Range};
 use crate::rules::{KindId, KindSet, Offset, Owner, Place, StmtKind, VariableId};
 use crate::world::{Cell, EDGE, Mover, Position, Values, World};
 
 /// The most movers, changing cells and words that a state may hold.
-const MOST_SLOTS: usize = 1 << 12;
-const MOST_PLANE_CELLS: usize = 1 << 18;
-const MOST_WORDS: usize = 1 << 14;
+const MAX_SLOTS: usize = 1 << 12;
+const MAX_PLANE_CELLS: usize = 1 << 18;
+const MAX_WORDS: usize = 1 << 14;
 
 pub struct Arranger<'a> {
     pub world: &'a World,
     pub drawn: &'a Position,
-    pub usage: &'a Usage,
+    pub summary: &'a EffectSummary,
     pub reach: &'a Reach<'a>,
-    pub plan: &'a Plan,
+    pub plan: &'a CompileOptions,
     pub passes: &'a Passes,
     pub clock: Option<&'a Arc<Clock>>,
 }
@@ -38,13 +38,13 @@ struct Alike {
 impl Alike {
     /// Its first cells, if they are few enough for a place to be coded among them.
     fn listed(&self) -> Option<&[Cell]> {
-        self.anchors.as_deref().filter(|anchors| anchors.len() < MOST_FUSED)
+        self.anchors.as_deref().filter(|anchors| anchors.len() < MAX_FUSED)
     }
 }
 
 impl Arranger<'_> {
     /// What changes most often comes first, so that a move's target lies near its source in a store.
-    pub fn arrange(&self, purpose: Purpose) -> Result<Layout, Setback> {
+    pub fn arrange(&self, purpose: Purpose) -> Result<Layout, Bailout> {
         let rules = &*self.world.rules;
         let mut layout = Layout {
             width: 1,
@@ -55,8 +55,8 @@ impl Arranger<'_> {
         for (id, variable) in rules.variables.iter().enumerate() {
             let source = match variable.owner {
                 _ if self.clock.is_some_and(|clock| clock.globals[id]) => Source::Clock,
-                Owner::Global if self.usage.written[id] => {
-                    Source::Part(layout.add_part(&variable.name, self.codec(id)))
+                Owner::Global if self.summary.written[id] => {
+                    Source::StateVariable(layout.add_part(&variable.name, self.domain(id)))
                 }
                 _ => Source::Fixed(self.drawn.globals[id]),
             };
@@ -66,7 +66,7 @@ impl Arranger<'_> {
         for kind in
             (0..rules.kinds.len()).filter(|&kind| !self.clock.is_some_and(|clock| clock.kinds.has(kind)))
         {
-            let classes = self.classes(kind).map_err(Setback::Limit)?;
+            let classes = self.classes(kind).map_err(Bailout::Limit)?;
             let name = &rules.kinds[kind].name;
             let cells = || {
                 Ok((self.layer_cells(kind, &classes, layout.exclusive)?, || {
@@ -79,9 +79,9 @@ impl Arranger<'_> {
             }
         }
         for (model, cells) in layered {
-            let plane = layout.add_plane(&rules.kinds[model.kind].name, cells, Codec::Range(Range::BOOL));
+            let plane = layout.add_plane(&rules.kinds[model.kind].name, cells, Domain::Range(Range::BOOL));
             let movers = self.drawn.present().filter(|(_, mover)| mover.kind == model.kind).count() as u32;
-            layout.layers.push(Layer { model, movers, plane });
+            layout.layers.push(Bitboard { model, movers, plane });
         }
         let alike = layout.classes.iter().find(|class| class.records.len() > 1);
         let sorted = self.passes.decide(Pass::SortedMovers, || {
@@ -89,14 +89,14 @@ impl Arranger<'_> {
             Ok(((), || format!("{} `{}` are interchangeable", class.records.len(), class.name)))
         });
         if alike.is_some() && sorted.is_none() {
-            return Err(Setback::Unfit("a packed state must sort interchangeable movers"));
+            return Err(Bailout::Unfit("a packed state must sort interchangeable movers"));
         }
-        self.add_planes(&mut layout).map_err(Setback::Limit)?;
+        self.add_planes(&mut layout).map_err(Bailout::Limit)?;
         for (id, limit) in counters(self.world, purpose) {
-            let part = layout.add_part(&rules.measures[id].name, Codec::Range(Range::new(0, limit.max(0))));
+            let part = layout.add_part(&rules.measures[id].name, Domain::Range(Range::new(0, limit.max(0))));
             layout.counters.push((id, part));
         }
-        let times = |clock: &Clock| Codec::Range(Range::new(0, clock.times() as i64 - 1));
+        let times = |clock: &Clock| Domain::Range(Range::new(0, clock.times() as i64 - 1));
         layout.clock = self.clock.map(|clock| (Arc::clone(clock), layout.add_part("clock", times(clock))));
         layout.crowd = self.passes.decide(Pass::Gap, || {
             let crowd =
@@ -104,16 +104,16 @@ impl Arranger<'_> {
             let movers = crowd.parts.len();
             Ok((crowd, move || format!("{movers} movers have one cell to spare")))
         });
-        if layout.width > MOST_WORDS { Err(Setback::Limit(Ceiling::StateWidth.into())) } else { Ok(layout) }
+        if layout.width > MAX_WORDS { Err(Bailout::Limit(Ceiling::StateWidth.into())) } else { Ok(layout) }
     }
 
     fn crowd(&self, layout: &Layout) -> Option<Crowd> {
         let solid = || layout.slots.iter().filter(|slot| !self.world.rules.kinds[slot.model.kind].ghost);
-        let codec = &layout.parts[solid().next()?.cells[0]].codec;
-        let Codec::List(cells) = codec else { return None };
+        let domain = &layout.parts[solid().next()?.cells[0]].domain;
+        let Domain::List(cells) = domain else { return None };
         let is_alike = |slot: &Slot| {
             slot.shape.as_ref().is_some_and(|shape| shape.len() == 1)
-                && layout.parts[slot.cells[0]].codec == *codec
+                && layout.parts[slot.cells[0]].domain == *domain
         };
         let are_all = layout.exclusive && layout.layers.is_empty() && layout.clock.is_none();
         (are_all
@@ -130,28 +130,28 @@ impl Arranger<'_> {
         let mut cells: Vec<_> = solid().flat_map(|mover| mover.cells.iter().copied()).collect();
         cells.sort_unstable();
         // A mover that is leaving the board keeps its cell while its pusher moves in.
-        let unasked = self.usage.may_go_out_of_turn(&self.world.rules, KindSet::ALL);
-        let pushed = if unasked { self.usage.pushed | self.usage.driven } else { self.usage.pushed };
-        let lingering = self.usage.leave_board & pushed;
-        let careless = self.usage.put | self.usage.spawned | self.usage.passed | lingering;
-        let alone = solid().count() == 1 && self.usage.spawned.is_empty();
-        let pushes_off = !(self.usage.leave_board & self.usage.pushers).is_empty();
+        let unasked = self.summary.may_go_out_of_turn(&self.world.rules, KindSet::ALL);
+        let pushed = if unasked { self.summary.pushed | self.summary.driven } else { self.summary.pushed };
+        let lingering = self.summary.leave_board & pushed;
+        let careless = self.summary.put | self.summary.spawned | self.summary.passed | lingering;
+        let alone = solid().count() == 1 && self.summary.spawned.is_empty();
+        let pushes_off = !(self.summary.leave_board & self.summary.pushers).is_empty();
         alone
             || (!pushes_off
                 && cells.windows(2).all(|pair| pair[0] != pair[1])
                 && careless.ids(kinds.len()).all(|kind| kinds[kind].ghost))
     }
 
-    fn codec(&self, id: VariableId) -> Codec {
+    fn domain(&self, id: VariableId) -> Domain {
         match &self.world.variables[id].values {
             values if self.world.rules.variables[id].is_set => {
-                Codec::Range(Range::new(0, (1 << values.count()) - 1))
+                Domain::Range(Range::new(0, (1 << values.count()) - 1))
             }
-            Values::Range(least, most) => Codec::Range(Range::new(*least, *most)),
+            Values::Range(least, most) => Domain::Range(Range::new(*least, *most)),
             Values::List(values) => {
                 let mut values = values.clone();
                 values.sort_unstable();
-                Codec::List(values)
+                Domain::List(values)
             }
         }
     }
@@ -160,7 +160,7 @@ impl Arranger<'_> {
     fn varies(&self, kind: KindId, id: VariableId) -> bool {
         self.world.has_field(kind, id)
             && self.world.variables[id].is_state
-            && (self.usage.written[id] || self.usage.spawned.has(kind))
+            && (self.summary.written[id] || self.summary.spawned.has(kind))
     }
 
     fn classes(&self, kind: KindId) -> Result<Vec<Alike>, Limit> {
@@ -168,13 +168,13 @@ impl Arranger<'_> {
         let single = *world.rules.kinds[kind].size.end() == 1;
         let drawn = self.drawn.present().filter(|(_, mover)| mover.kind == kind);
         let room = world.most_movers[kind]
-            .filter(|_| self.usage.spawned.has(kind))
+            .filter(|_| self.summary.spawned.has(kind))
             .unwrap_or(0)
             .max(drawn.clone().count() as i64);
-        if room > MOST_SLOTS as i64 {
+        if room > MAX_SLOTS as i64 {
             return Err(Limit::from(Ceiling::Movers).at(&world.rules.kinds[kind].span));
         }
-        if self.usage.spawned.has(kind) {
+        if self.summary.spawned.has(kind) {
             let models = vec![world.outfit(Mover::new(kind, None, [][..].into())); room as usize];
             return Ok(vec![Alike {
                 models,
@@ -190,7 +190,7 @@ impl Arranger<'_> {
                 .iter()
                 .map(|&cell| board.row_col(cell))
                 .map(|(r, c)| Offset::new(r - row, c - col));
-            let shape = (single || !(board.is_wrapped() || self.usage.unbound().has(kind)))
+            let shape = (single || !(board.is_wrapped() || self.summary.unbound().has(kind)))
                 .then(|| offsets.collect::<Vec<_>>());
             let anchors =
                 shape.as_ref().map_or_else(|| self.reach.everywhere(), |shape| self.reach.anchors(id, shape));
@@ -225,15 +225,15 @@ impl Arranger<'_> {
 
     /// The cells of a bitboard for a kind, if its movers are plain and that form is no worse.
     fn layer_cells(&self, kind: KindId, classes: &[Alike], exclusive: bool) -> Result<Vec<Cell>, Reason> {
-        let (world, usage) = (self.world, self.usage);
+        let (world, summary) = (self.world, self.summary);
         let declared = &world.rules.kinds[kind];
         let has_state =
             (0..world.variables.len()).any(|id| world.has_field(kind, id) && world.variables[id].is_state);
         let plain = *declared.size.end() == 1 && !declared.ghost && !has_state;
-        let stays_apart = exclusive || !(usage.passed | usage.leave_board).has(kind);
+        let stays_apart = exclusive || !(summary.passed | summary.leave_board).has(kind);
         check(plain, "a kind has fields, several cells or no body")?;
-        check(stays_apart && !(usage.put | usage.spawned).has(kind), "two of a kind may share a cell")?;
-        check(!usage.repeats_any && usage.slid.is_empty(), "the rules slide, or use `repeat any`")?;
+        check(stays_apart && !(summary.put | summary.spawned).has(kind), "two of a kind may share a cell")?;
+        check(!summary.repeats_any && summary.slid.is_empty(), "the rules slide, or use `repeat any`")?;
         check(!self.plan.unlayered.has(kind), "the rules take a kind's movers in order")?;
         let mut starts: Vec<_> =
             classes.iter().flat_map(|class| &class.models).map(|mover| mover.cells[0]).collect();
@@ -257,13 +257,13 @@ impl Arranger<'_> {
     fn add_slots(&self, layout: &mut Layout, class: Alike) {
         let Some(kind) = class.models.first().map(|model| model.kind) else { return };
         let declared = &self.world.rules.kinds[kind];
-        let may_lack = class.shape.is_none() || (self.usage.removed | self.usage.spawned).has(kind);
+        let may_lack = class.shape.is_none() || (self.summary.removed | self.summary.spawned).has(kind);
         let board = &self.world.board;
         let place = match class.listed() {
             Some(anchors) => {
-                Codec::List(may_lack.then_some(&EDGE).into_iter().chain(anchors).copied().collect())
+                Domain::List(may_lack.then_some(&EDGE).into_iter().chain(anchors).copied().collect())
             }
-            None => Codec::Range(Range::new(
+            None => Domain::Range(Range::new(
                 if may_lack { EDGE } else { board.place(0, 0) },
                 board.place(board.rows - 1, board.cols - 1),
             )),
@@ -271,14 +271,14 @@ impl Arranger<'_> {
         let varying: Vec<_> = (0..self.world.variables.len()).filter(|&id| self.varies(kind, id)).collect();
         let cells =
             if class.shape.is_some() { 1 } else { (*declared.size.end()).min(board.rows * board.cols) };
-        let codecs: Vec<_> = varying.iter().map(|&id| self.codec(id)).chain(vec![place; cells]).collect();
+        let codecs: Vec<_> = varying.iter().map(|&id| self.domain(id)).chain(vec![place; cells]).collect();
         let firsts = layout.add_class(&declared.name, &codecs, class.models.len());
         for (model, first) in class.models.into_iter().zip(firsts) {
             let source = |(id, &value)| {
                 varying
                     .iter()
                     .position(|&each| each == id)
-                    .map_or(Source::Fixed(value), |at| Source::Part(first + at))
+                    .map_or(Source::Fixed(value), |at| Source::StateVariable(first + at))
             };
             let fields = model.fields.iter().enumerate().map(source).collect();
             let cells = (first + varying.len()..first + codecs.len()).collect();
@@ -292,31 +292,31 @@ impl Arranger<'_> {
             let cells: Vec<_> = board
                 .cells()
                 .filter(|&cell| world.is_of(board.face(cell), tiles))
-                .take(MOST_PLANE_CELLS + 1)
+                .take(MAX_PLANE_CELLS + 1)
                 .collect();
-            if cells.len() > MOST_PLANE_CELLS { Err(Ceiling::ChangingCells.into()) } else { Ok(cells) }
+            if cells.len() > MAX_PLANE_CELLS { Err(Ceiling::ChangingCells.into()) } else { Ok(cells) }
         };
-        if !self.usage.repainted.is_empty() {
+        if !self.summary.repainted.is_empty() {
             let mut painters = Vec::new();
             world.rules.walk_stmts(&mut |stmt| {
                 let paints =
                     matches!(stmt.kind, StmtKind::Paint { .. } | StmtKind::Assign(Place::FaceValue(..), _));
                 painters.extend(paints.then_some(&stmt.span));
             });
-            let cells = cells_of(self.usage.repainted).map_err(|limit: Limit| limit.at(painters[0]))?;
-            let codec = palette(
-                cells.iter().map(|&cell| board.face(cell)).chain(self.usage.new_faces.iter().copied()),
+            let cells = cells_of(self.summary.repainted).map_err(|limit: Limit| limit.at(painters[0]))?;
+            let domain = palette(
+                cells.iter().map(|&cell| board.face(cell)).chain(self.summary.new_faces.iter().copied()),
             );
-            layout.terrain = (!cells.is_empty()).then(|| layout.add_plane("tiles", cells, codec));
+            layout.terrain = (!cells.is_empty()).then(|| layout.add_plane("tiles", cells, domain));
         }
         for (id, variable) in world.rules.variables.iter().enumerate() {
             let cells = match variable.owner {
-                Owner::Cells(tiles) if self.usage.written[id] => {
-                    cells_of(tiles | self.usage.repainted).map_err(|limit| limit.at(&variable.span))?
+                Owner::Cells(tiles) if self.summary.written[id] => {
+                    cells_of(tiles | self.summary.repainted).map_err(|limit| limit.at(&variable.span))?
                 }
                 _ => Vec::new(),
             };
-            let plane = (!cells.is_empty()).then(|| layout.add_plane(&variable.name, cells, self.codec(id)));
+            let plane = (!cells.is_empty()).then(|| layout.add_plane(&variable.name, cells, self.domain(id)));
             layout.cell_variables.push(plane);
         }
         Ok(())

@@ -8,7 +8,7 @@ use std::str::FromStr;
 use indexmap::IndexSet;
 
 use super::pass::PassSet;
-use super::pipeline::{Plan, Prepared, Setback};
+use super::pipeline::{Bailout, CompileOptions, Prepared};
 use super::{Machine, Purpose};
 use crate::budget::{Budget, Limit};
 use crate::edges::{Expansion, Scratch};
@@ -89,7 +89,7 @@ impl<'w> Machine<'w> {
             fitting(prepared.vector(
                 world,
                 purpose,
-                Plan { skips_runs, most_work, ..Plan::default() },
+                CompileOptions { skips_runs, most_work, ..CompileOptions::default() },
                 budget,
             ))
         };
@@ -131,13 +131,13 @@ impl<'w> Machine<'w> {
 }
 
 /// A machine, or why its executor can't hold the rules. Other limits end the compiling.
-fn fitting(built: Result<Machine, Setback>) -> Result<Result<Machine, &'static str>, Limit> {
+fn fitting(built: Result<Machine, Bailout>) -> Result<Result<Machine, &'static str>, Limit> {
     match built {
         Ok(machine) => Ok(Ok(machine)),
-        Err(Setback::Limit(Limit::Size(ceiling, _))) => Ok(Err(ceiling.words())),
-        Err(Setback::Limit(limit)) => Err(limit),
-        Err(Setback::Unfit(reason)) => Ok(Err(reason)),
-        Err(Setback::Unlayer(_) | Setback::NoClock | Setback::Roster) => {
+        Err(Bailout::Limit(Limit::Size(ceiling, _))) => Ok(Err(ceiling.words())),
+        Err(Bailout::Limit(limit)) => Err(limit),
+        Err(Bailout::Unfit(reason)) => Ok(Err(reason)),
+        Err(Bailout::Unlayer(_) | Bailout::NoClock | Bailout::Worklist) => {
             unreachable!("lowering starts again after these")
         }
     }

@@ -9,16 +9,16 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 
 use super::Reason;
+use super::effects::EffectSummary;
 use super::spread::Spread;
-use super::usage::Usage;
 use crate::budget::{Budget, Limit};
 use crate::rules::{Expr, ExprKind, KindSet, Owner, Reads, Rules, Stmt, StmtKind, Unary};
 use crate::sim::Sim;
 use crate::world::{Cell, Mover, Position, World};
 
 /// The most times, multiplied by the board's places, that a clock may have.
-const MOST_PLACE_TIMES: usize = 1 << 23;
-const MOST_TIMES: usize = 1 << 13;
+const MAX_PLACE_TIMES: usize = 1 << 23;
+const MAX_TIMES: usize = 1 << 13;
 
 const ENDLESS: Reason = "the world takes too long to repeat, or faults";
 
@@ -58,8 +58,8 @@ impl Clock {
             return Ok(Err("nothing evolves regardless of the player"));
         };
         let block = &rules.after_move[stmts.clone()];
-        let usage = Usage::of_stmts(rules, block);
-        let (kinds, paints) = (usage.changed(), !usage.repainted.is_empty());
+        let summary = EffectSummary::of_stmts(rules, block);
+        let (kinds, paints) = (summary.changed(), !summary.repainted.is_empty());
         let plain = kinds
             .ids(rules.kinds.len())
             .all(|kind| rules.kinds[kind].ghost && *rules.kinds[kind].size.end() == 1);
@@ -70,7 +70,7 @@ impl Clock {
         let globals = rules
             .variables
             .iter()
-            .zip(&usage.written)
+            .zip(&summary.written)
             .map(|(each, &set)| set && each.owner == Owner::Global)
             .collect();
         let (frames, faces, cover, times, sorts) = Default::default();
@@ -83,8 +83,8 @@ impl Clock {
         let mut frame = clock.frame(world, drawn, paints).expect("every sort has been learnt");
         let (sim, mut position, mut fates) = (Sim::new(world, budget), drawn.clone(), FxHashMap::default());
         let one_by_one =
-            goes_one_by_one(block) && !paints && !clock.globals.contains(&true) && usage.spawned.is_empty();
-        while clock.frames.len() < MOST_TIMES.min(MOST_PLACE_TIMES / world.board.places()) {
+            goes_one_by_one(block) && !paints && !clock.globals.contains(&true) && summary.spawned.is_empty();
+        while clock.frames.len() < MAX_TIMES.min(MAX_PLACE_TIMES / world.board.places()) {
             if let Some(&time) = clock.times.get(&frame) {
                 return Ok(Ok(Self { restart: time, ..clock }));
             }
@@ -230,7 +230,8 @@ fn independent_run(rules: &Rules) -> Option<Range<usize>> {
     let mut chosen: Vec<_> =
         (0..rules.after_move.len()).filter(|&at| is_self_contained(&rules.after_move[at])).collect();
     while !chosen.is_empty() {
-        let others = Usage::of(rules, &chosen.iter().map(|&at| &rules.after_move[at]).collect::<Vec<_>>());
+        let others =
+            EffectSummary::of(rules, &chosen.iter().map(|&at| &rules.after_move[at]).collect::<Vec<_>>());
         let before = chosen.len();
         chosen.retain(|&at| !depends_on(rules, &rules.after_move[at], &others));
         if chosen.len() == before {
@@ -280,8 +281,8 @@ fn is_self_contained(outer: &Stmt) -> bool {
     edits && used.iter().all(|local| bound.contains(local))
 }
 
-fn depends_on(rules: &Rules, outer: &Stmt, others: &Usage) -> bool {
-    let own = Usage::of_stmts(rules, [outer]);
+fn depends_on(rules: &Rules, outer: &Stmt, others: &EffectSummary) -> bool {
+    let own = EffectSummary::of_stmts(rules, [outer]);
     let of_cells = |id: usize| matches!(rules.variables[id].owner, Owner::Cells(_));
     let variables = || 0..rules.variables.len();
     let mut depends = !(own.changed() & (others.changed() | others.watched)).is_empty()

@@ -1,16 +1,16 @@
 //! Constants out of the state: a variable that only `at start` sets, and that every start sets alike, is a table.
 
+use super::effects::EffectSummary;
 use super::pass::{Reason, check};
-use super::usage::Usage;
 use crate::rules::{Block, Owner, Place, Rules, StmtKind, VariableId};
 use crate::world::Position;
 
 /// The variables that play never changes, although the start sets them.
 pub fn frozen(rules: &Rules, starts: &[&Position]) -> Result<Vec<VariableId>, Reason> {
-    let at_start = Usage::of_stmts(rules, &rules.at_start);
+    let at_start = EffectSummary::of_stmts(rules, &rules.at_start);
     check(at_start.written.contains(&true), "`at start` sets no variable")?;
     let (first, others) = starts.split_first().ok_or("the starts are not known")?;
-    let in_play = Usage::of(rules, &Vec::from_iter(&rules.at_start));
+    let in_play = EffectSummary::of(rules, &Vec::from_iter(&rules.at_start));
     let is_frozen = |&id: &VariableId| match rules.variables[id].owner {
         _ if !at_start.written[id] || in_play.written[id] => false,
         Owner::Global => others.iter().all(|other| other.globals[id] == first.globals[id]),

@@ -17,13 +17,13 @@ pub type PartId = usize;
 
 /// The values that a part can have. A state keeps a value's position among them.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Codec {
+pub enum Domain {
     Range(Range),
     /// In rising order.
     List(Vec<i64>),
 }
 
-impl Codec {
+impl Domain {
     pub fn range(&self) -> Range {
         match self {
             Self::Range(range) => *range,
@@ -63,8 +63,8 @@ impl Codec {
 
 /// One number of a state.
 #[derive(Clone, Debug)]
-pub struct Part {
-    pub codec: Codec,
+pub struct StateVariable {
+    pub domain: Domain,
     pub word: usize,
     pub shift: u32,
 }
@@ -96,7 +96,7 @@ pub struct Class {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Source {
     Fixed(i64),
-    Part(PartId),
+    StateVariable(PartId),
     Clock,
 }
 
@@ -117,13 +117,13 @@ pub struct Slot {
 #[derive(Clone, Debug)]
 pub struct Plane {
     pub cells: Vec<Cell>,
-    pub codec: Codec,
+    pub domain: Domain,
     pub parts: Indexes<PartId>,
 }
 
 impl Plane {
     pub fn bits(&self) -> u32 {
-        self.codec.bits().max(1)
+        self.domain.bits().max(1)
     }
 
     /// Which of the plane's parts holds a cell, and at which bit.
@@ -135,7 +135,7 @@ impl Plane {
 
 /// All the movers of a kind as a bitboard.
 #[derive(Clone, Debug)]
-pub struct Layer {
+pub struct Bitboard {
     pub model: Mover,
     /// How many are drawn. Play adds none.
     pub movers: u32,
@@ -162,7 +162,7 @@ pub struct Layout {
     pub width: usize,
     /// The bits in use in the last word.
     pub last_bits: u32,
-    pub parts: Vec<Part>,
+    pub parts: Vec<StateVariable>,
     pub classes: Vec<Class>,
     /// Indexed by variable.
     pub globals: Vec<Source>,
@@ -170,7 +170,7 @@ pub struct Layout {
     /// The values that the start gave to cells, and that play never changes.
     pub frozen: BTreeMap<(Cell, VariableId), i64>,
     pub slots: Vec<Slot>,
-    pub layers: Vec<Layer>,
+    pub layers: Vec<Bitboard>,
     /// The faces of the cells that can change.
     pub terrain: Option<Plane>,
     /// The totals of the measures whose limit the search can't enforce by itself.
@@ -183,14 +183,14 @@ pub struct Layout {
 
 impl Layout {
     /// Adds a class of so many records. Gives the first part of each; the others follow it.
-    pub fn add_class(&mut self, name: &str, codecs: &[Codec], count: usize) -> Vec<PartId> {
+    pub fn add_class(&mut self, name: &str, codecs: &[Domain], count: usize) -> Vec<PartId> {
         let mut runs = vec![(0..0, 0)];
-        for (at, codec) in codecs.iter().enumerate() {
+        for (at, domain) in codecs.iter().enumerate() {
             match runs.last_mut() {
-                Some((run, bits)) if *bits + codec.bits() <= WORD_BITS => {
-                    (run.end, *bits) = (at + 1, *bits + codec.bits())
+                Some((run, bits)) if *bits + domain.bits() <= WORD_BITS => {
+                    (run.end, *bits) = (at + 1, *bits + domain.bits())
                 }
-                _ => runs.push((at..at + 1, codec.bits())),
+                _ => runs.push((at..at + 1, domain.bits())),
             }
         }
         let mut record =
@@ -201,7 +201,7 @@ impl Layout {
         firsts
     }
 
-    fn add_chunk(&mut self, codecs: &[Codec], bits: u32) -> Chunk {
+    fn add_chunk(&mut self, codecs: &[Domain], bits: u32) -> Chunk {
         if self.last_bits + bits > WORD_BITS {
             (self.width, self.last_bits) = (self.width + 1, 0);
         }
@@ -211,26 +211,30 @@ impl Layout {
             shift: self.last_bits,
             bits,
         };
-        for codec in codecs {
-            self.parts.push(Part { codec: codec.clone(), word: chunk.word, shift: self.last_bits });
-            self.last_bits += codec.bits();
+        for domain in codecs {
+            self.parts.push(StateVariable {
+                domain: domain.clone(),
+                word: chunk.word,
+                shift: self.last_bits,
+            });
+            self.last_bits += domain.bits();
         }
         chunk
     }
 
-    pub fn add_part(&mut self, name: &str, codec: Codec) -> PartId {
-        self.add_class(name, &[codec], 1)[0]
+    pub fn add_part(&mut self, name: &str, domain: Domain) -> PartId {
+        self.add_class(name, &[domain], 1)[0]
     }
 
-    pub fn add_plane(&mut self, name: &str, cells: Vec<Cell>, codec: Codec) -> Plane {
-        let (first, bits) = (self.parts.len(), codec.bits().max(1));
+    pub fn add_plane(&mut self, name: &str, cells: Vec<Cell>, domain: Domain) -> Plane {
+        let (first, bits) = (self.parts.len(), domain.bits().max(1));
         for run in cells.chunks((WORD_BITS / bits) as usize) {
             self.add_part(
                 name,
-                Codec::Range(Range::new(0, ((1_u64 << (run.len() as u32 * bits)) - 1) as i64)),
+                Domain::Range(Range::new(0, ((1_u64 << (run.len() as u32 * bits)) - 1) as i64)),
             );
         }
-        Plane { cells, codec, parts: first..self.parts.len() }
+        Plane { cells, domain, parts: first..self.parts.len() }
     }
 
     pub fn layer_of(&self, kind: KindId) -> Option<usize> {
@@ -261,9 +265,9 @@ impl Layout {
 }
 
 /// The codec of the faces that changing cells can show.
-pub fn palette(faces: impl Iterator<Item = FaceId>) -> Codec {
+pub fn palette(faces: impl Iterator<Item = FaceId>) -> Domain {
     let mut faces: Vec<_> = faces.map(i64::from).collect();
     faces.sort_unstable();
     faces.dedup();
-    Codec::List(faces)
+    Domain::List(faces)
 }

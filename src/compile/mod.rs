@@ -4,6 +4,7 @@ mod arrange;
 mod choice;
 mod clock;
 mod constants;
+mod effects;
 mod layout;
 mod normalise;
 mod pack;
@@ -16,11 +17,10 @@ mod reach;
 mod scalar;
 mod semantics;
 mod simulated;
-mod sketch;
 mod spread;
+mod task;
 #[cfg(test)]
 pub mod tests;
-mod usage;
 mod vector;
 
 use std::sync::Arc;
@@ -34,12 +34,12 @@ use crate::world::{Fault, Position, World};
 pub use choice::{Settings, TRIAL_ENDED, Tier};
 use layout::Layout;
 pub use pass::{Pass, PassSet, Passes, Reason, Verdict, check};
-use pipeline::{Plan, Prepared, Setback};
+use pipeline::{Bailout, CompileOptions, Prepared};
 pub use profile::LineCost;
 use scalar::Scalar;
 use simulated::Simulated;
 pub use simulated::Successor;
-pub use sketch::{Hazard, Headcount, Sketch, Transition, Unit};
+pub use task::{FactoredTask, Hazard, Headcount, Operator, Unit};
 
 /// What the states are wanted for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -1,6 +1,6 @@
 //! Packing a position into a state, and back.
 
-use super::layout::{Layout, Part, Plane, Slot, Source};
+use super::layout::{Layout, Plane, Slot, Source, StateVariable};
 use crate::rules::{FaceId, Offset};
 use crate::world::{Cell, EDGE, Mover, Position, World};
 
@@ -9,7 +9,7 @@ impl Layout {
     pub fn pack(&self, world: &World, position: &Position, totals: &[i64]) -> Option<Vec<u64>> {
         let mut codes = vec![0; self.parts.len()];
         for (source, &value) in self.globals.iter().zip(&position.globals) {
-            if let Source::Part(part) = *source {
+            if let Source::StateVariable(part) = *source {
                 self.set(&mut codes, part, value)?;
             }
         }
@@ -46,13 +46,13 @@ impl Layout {
     }
 
     fn set(&self, codes: &mut [u64], part: usize, value: i64) -> Option<()> {
-        codes[part] = self.parts[part].codec.encode(value)?;
+        codes[part] = self.parts[part].domain.encode(value)?;
         Some(())
     }
 
     fn fits(&self, world: &World, slot: &Slot, mover: &Mover) -> bool {
         slot.model.kind == mover.kind
-            && self.parts[slot.cells[0]].codec.encode(mover.cells[0]).is_some()
+            && self.parts[slot.cells[0]].domain.encode(mover.cells[0]).is_some()
             && slot
                 .shape
                 .as_ref()
@@ -65,7 +65,7 @@ impl Layout {
     fn fill(&self, codes: &mut [u64], slot: &Slot, mover: &Mover) -> Option<()> {
         slot.cells.iter().zip(&mover.cells).try_for_each(|(&part, &cell)| self.set(codes, part, cell))?;
         slot.fields.iter().zip(&mover.fields).try_for_each(|(source, &value)| match *source {
-            Source::Part(part) => self.set(codes, part, value),
+            Source::StateVariable(part) => self.set(codes, part, value),
             _ => Some(()),
         })
     }
@@ -88,15 +88,15 @@ impl Layout {
 
     #[inline]
     pub fn code(&self, words: &[u64], part: usize) -> u64 {
-        let Part { codec, word, shift } = &self.parts[part];
-        words[*word] >> shift & ((1 << codec.bits()) - 1)
+        let StateVariable { domain, word, shift } = &self.parts[part];
+        words[*word] >> shift & ((1 << domain.bits()) - 1)
     }
 
     #[inline]
     pub fn value(&self, words: &[u64], source: Source) -> i64 {
         match source {
             Source::Fixed(fixed) => fixed,
-            Source::Part(part) => self.parts[part].codec.decode(self.code(words, part)),
+            Source::StateVariable(part) => self.parts[part].domain.decode(self.code(words, part)),
             Source::Clock => 0,
         }
     }
@@ -114,7 +114,7 @@ impl Layout {
         let value = |source: &Source| self.value(words, *source);
         let in_plane = |plane: &Plane, cell| {
             let (part, shift) = plane.locate(cell).unwrap_or_default();
-            plane.codec.decode(code(plane.parts.start + part) >> shift & ((1 << plane.bits()) - 1))
+            plane.domain.decode(code(plane.parts.start + part) >> shift & ((1 << plane.bits()) - 1))
         };
         let mut position = Position {
             globals: self.globals.iter().map(value).collect(),
@@ -122,8 +122,11 @@ impl Layout {
             ..Position::default()
         };
         for slot in &self.slots {
-            let mut cells =
-                slot.cells.iter().map(|&part| value(&Source::Part(part))).filter(|&cell| cell != EDGE);
+            let mut cells = slot
+                .cells
+                .iter()
+                .map(|&part| value(&Source::StateVariable(part)))
+                .filter(|&cell| cell != EDGE);
             let cells = match &slot.shape {
                 Some(shape) => {
                     cells.next().into_iter().flat_map(|anchor| rigid_cells(world, anchor, shape)).collect()
@@ -163,6 +166,6 @@ fn rigid_cells<'a>(world: &'a World, anchor: Cell, shape: &'a [Offset]) -> impl 
 
 fn set_in_plane(codes: &mut [u64], plane: &Plane, cell: Cell, value: i64) -> Option<()> {
     let (part, shift) = plane.locate(cell)?;
-    codes[plane.parts.start + part] |= plane.codec.encode(value)? << shift;
+    codes[plane.parts.start + part] |= plane.domain.encode(value)? << shift;
     Some(())
 }

@@ -4,11 +4,11 @@ use std::sync::Arc;
 
 use super::arrange::Arranger;
 use super::clock::Clock;
+use super::effects::EffectSummary;
 use super::layout::Layout;
 use super::pass::{Pass, PassSet, Passes, Reason};
 use super::reach::Reach;
 use super::scalar::Scalar;
-use super::usage::Usage;
 use super::{Executor, Machine, Purpose, Vector, constants, normalise, vector};
 use crate::budget::{Budget, Limit};
 use crate::rules::{KindId, KindSet, Rules};
@@ -18,29 +18,29 @@ use crate::world::{Position, World};
 pub struct Prepared {
     pub rules: Arc<Rules>,
     pub drawn: Position,
-    pub usage: Usage,
+    pub summary: EffectSummary,
     /// What has been decided before any executor is chosen.
     passes: Passes,
 }
 
 /// The fast forms that lowering is to use, and those that it has found it can't.
-pub struct Plan {
+pub struct CompileOptions {
     pub skips_runs: bool,
     pub unlayered: KindSet,
     pub no_clock: bool,
-    /// Pushes can't be followed one by one, so a step keeps a roster of every mover that might join.
-    pub roster: bool,
+    /// Pushes can't be followed one by one, so a step keeps a worklist of every mover that might join.
+    pub worklist: bool,
     /// The most statements and values that lowering may take.
     pub most_work: usize,
 }
 
-impl Default for Plan {
+impl Default for CompileOptions {
     fn default() -> Self {
         Self {
             skips_runs: false,
             unlayered: KindSet::NONE,
             no_clock: false,
-            roster: false,
+            worklist: false,
             most_work: usize::MAX,
         }
     }
@@ -48,10 +48,10 @@ impl Default for Plan {
 
 /// Why lowering must start again, or give up.
 #[derive(Clone, Debug)]
-pub enum Setback {
+pub enum Bailout {
     Unlayer(KindId),
     NoClock,
-    Roster,
+    Worklist,
     /// The rules are for another executor.
     Unfit(Reason),
     Limit(Limit),
@@ -71,16 +71,16 @@ impl Prepared {
             Ok((frozen, move || format!("only the start sets `{names}`")))
         });
         frozen.inspect(|frozen| constants::freeze(frozen, starts[0], &mut rules, &mut drawn));
-        Arc::new(Self { usage: Usage::of(&rules, &[]), rules: rules.into(), drawn, passes })
+        Arc::new(Self { summary: EffectSummary::of(&rules, &[]), rules: rules.into(), drawn, passes })
     }
 
     pub fn vector<'w>(
         self: &Arc<Self>,
         world: &'w World,
         purpose: Purpose,
-        plan: Plan,
+        plan: CompileOptions,
         budget: &Budget,
-    ) -> Result<Machine<'w>, Setback> {
+    ) -> Result<Machine<'w>, Bailout> {
         let (layout, passes, lowered) = self.lay_out_and(vector::lower, world, purpose, plan, budget)?;
         let vector::Lowered { programs, sites, toggles } = lowered;
         let executor = Executor::Vector(Box::new(Vector { layout, programs, sites }));
@@ -100,12 +100,12 @@ impl Prepared {
         world: &'w World,
         purpose: Purpose,
         budget: &Budget,
-    ) -> Result<Machine<'w>, Setback> {
-        let plan = Plan { no_clock: true, ..Plan::default() };
+    ) -> Result<Machine<'w>, Bailout> {
+        let plan = CompileOptions { no_clock: true, ..CompileOptions::default() };
         let (layout, passes, ()) = self.lay_out_and(|_| Ok(()), world, purpose, plan, budget)?;
         let executor = Executor::Scalar(
-            Scalar::new(world, &self.rules, &self.usage, &passes, purpose, layout)
-                .map_err(Setback::Limit)?
+            Scalar::new(world, &self.rules, &self.summary, &passes, purpose, layout)
+                .map_err(Bailout::Limit)?
                 .into(),
         );
         Ok(Machine {
@@ -122,19 +122,19 @@ impl Prepared {
     /// Chooses a layout and lowers the rules for it, giving up fast forms until that succeeds.
     pub fn lay_out_and<'w, T>(
         &self,
-        lower: fn(vector::Context<'_, 'w>) -> Result<T, Setback>,
+        lower: fn(vector::Context<'_, 'w>) -> Result<T, Bailout>,
         world: &'w World,
         purpose: Purpose,
-        mut plan: Plan,
+        mut plan: CompileOptions,
         budget: &Budget,
-    ) -> Result<(Layout, Passes, T), Setback> {
-        let Self { rules, drawn, usage, .. } = self;
+    ) -> Result<(Layout, Passes, T), Bailout> {
+        let Self { rules, drawn, summary, .. } = self;
         let wants_clock = !plan.no_clock && self.passes.allows(Pass::Clock);
         let found =
-            wants_clock.then(|| Clock::find(world, drawn, budget)).transpose().map_err(Setback::Limit)?;
+            wants_clock.then(|| Clock::find(world, drawn, budget)).transpose().map_err(Bailout::Limit)?;
         let mut found = found.map(|found| found.map(Arc::new));
         let passes = self.passes.clone();
-        let reach = Reach::survey(world, drawn, usage, &passes, budget);
+        let reach = Reach::survey(world, drawn, summary, &passes, budget);
         loop {
             let passes = passes.clone();
             let clock = found.clone().and_then(|found| {
@@ -145,11 +145,11 @@ impl Prepared {
             });
             let ticking: Vec<_> =
                 clock.iter().flat_map(|clock| &rules.after_move[clock.stmts.clone()]).collect();
-            let untimed = if ticking.is_empty() { usage } else { &Usage::of(rules, &ticking) };
+            let untimed = if ticking.is_empty() { summary } else { &EffectSummary::of(rules, &ticking) };
             let arranger = Arranger {
                 world,
                 drawn,
-                usage: untimed,
+                summary: untimed,
                 reach: &reach,
                 plan: &plan,
                 clock: clock.as_ref(),
@@ -162,19 +162,19 @@ impl Prepared {
                 passes: &passes,
                 drawn,
                 layout: &layout,
-                usage,
+                summary,
                 plan: &plan,
                 purpose,
                 budget,
             };
             match lower(cx) {
                 Ok(lowered) => return Ok((layout, passes, lowered)),
-                Err(Setback::Unlayer(kind)) => plan.unlayered |= KindSet::only(kind),
-                Err(Setback::NoClock) => {
+                Err(Bailout::Unlayer(kind)) => plan.unlayered |= KindSet::only(kind),
+                Err(Bailout::NoClock) => {
                     found = Some(Err("the rules name the movers that the clock would keep"))
                 }
-                Err(Setback::Roster) => plan.roster = true,
-                Err(last @ (Setback::Unfit(_) | Setback::Limit(_))) => return Err(last),
+                Err(Bailout::Worklist) => plan.worklist = true,
+                Err(last @ (Bailout::Unfit(_) | Bailout::Limit(_))) => return Err(last),
             }
         }
     }

@@ -2,21 +2,21 @@
 
 use rustc_hash::FxHashSet;
 
-use super::usage::Usage;
+use super::effects::EffectSummary;
 use super::{Pass, Passes, check};
 use crate::budget::Budget;
 use crate::rules::{Course, Event, Expr, ExprKind, KindId, Move, Offset, Stmt, StmtKind, Target};
 use crate::world::{Cell, EDGE, Eval, Locals, MoverId, Position, Value, World};
 
 /// On a larger board a mover's place is kept as its cell's number, with no table.
-const MOST_PLACES: usize = 1 << 12;
+const MAX_PLACES: usize = 1 << 12;
 /// The most combinations of a move's arguments that are looked at one by one.
-const MOST_ARGUMENTS: usize = 1 << 10;
+const MAX_ARGUMENTS: usize = 1 << 10;
 
 pub struct Reach<'a> {
     world: &'a World,
     drawn: &'a Position,
-    usage: &'a Usage,
+    summary: &'a EffectSummary,
     budget: &'a Budget,
     locals: Locals,
     known: Vec<bool>,
@@ -30,18 +30,18 @@ impl<'a> Reach<'a> {
     pub fn survey(
         world: &'a World,
         drawn: &'a Position,
-        usage: &'a Usage,
+        summary: &'a EffectSummary,
         passes: &Passes,
         budget: &'a Budget,
     ) -> Self {
         let rules = &*world.rules;
         let (locals, known) = (Locals::new(rules), vec![false; rules.locals]);
         let offsets = vec![Some(Vec::new()); drawn.movers.len()];
-        let mut reach = Self { world, drawn, usage, budget, locals, known, offsets, barred: Vec::new() };
+        let mut reach = Self { world, drawn, summary, budget, locals, known, offsets, barred: Vec::new() };
         let places = world.board.places();
         let is_small = || {
             check(!rules.kinds.is_empty(), "there is no mover")?;
-            check(places <= MOST_PLACES, "the board has over 4,096 places")
+            check(places <= MAX_PLACES, "the board has over 4,096 places")
                 .map(|()| ((), || format!("the board has {places} places")))
         };
         if passes.decide(Pass::Reach, is_small).is_some() {
@@ -54,16 +54,15 @@ impl<'a> Reach<'a> {
     }
 
     fn steady(&mut self, expr: &Expr) -> Option<Value> {
-        let is_steady = self.usage.is_steady(&self.world.rules, expr, &|local| self.known[local]);
-        is_steady
+        let is_invariant = self.summary.is_invariant(&self.world.rules, expr, &|local| self.known[local]);
+        is_invariant
             .then(|| Eval::new(self.world, self.drawn, &mut self.locals, self.budget).value(expr).ok())?
     }
 
     fn visit_move(&mut self, declared: &Move, next: usize, combinations: usize) {
         let Some(parameter) = declared.parameters.get(next) else { return self.visit(&declared.body) };
-        let choices = self
-            .steady(&parameter.choices)
-            .filter(|set| combinations * set.members().len() <= MOST_ARGUMENTS);
+        let choices =
+            self.steady(&parameter.choices).filter(|set| combinations * set.members().len() <= MAX_ARGUMENTS);
         self.known[parameter.local] = choices.is_some();
         let Some(choices) = choices else { return self.visit_move(declared, next + 1, combinations) };
         for &choice in choices.members() {
@@ -95,11 +94,11 @@ impl<'a> Reach<'a> {
     /// A rule can turn a mover any way, and push one any way that another goes.
     fn spread_by_rules(&mut self) {
         let rules = &self.world.rules;
-        let turned = Usage::of_stmts(rules, rules.rules.iter().flat_map(|rule| &rule.body)).turned;
-        let mut every = (turned | self.usage.spawned).is_empty().then(Vec::new);
+        let turned = EffectSummary::of_stmts(rules, rules.rules.iter().flat_map(|rule| &rule.body)).turned;
+        let mut every = (turned | self.summary.spawned).is_empty().then(Vec::new);
         self.offsets.iter().for_each(|offsets| add(&mut every, offsets.as_deref()));
         for (offsets, mover) in self.offsets.iter_mut().zip(&self.drawn.movers) {
-            if (self.usage.pushed | turned).has(mover.kind) {
+            if (self.summary.pushed | turned).has(mover.kind) {
                 add(offsets, every.as_deref());
             }
         }
@@ -133,9 +132,9 @@ impl<'a> Reach<'a> {
     /// The cells that can be a rigid mover's first, in reading order. `None` if they are not listed.
     pub fn anchors(&self, id: MoverId, shape: &[Offset]) -> Option<Vec<Cell>> {
         let (mover, board) = (&self.drawn.movers[id], &self.world.board);
-        if !(self.usage.unbound() | self.usage.driven | self.usage.pushed).has(mover.kind) {
+        if !(self.summary.unbound() | self.summary.driven | self.summary.pushed).has(mover.kind) {
             return Some(vec![mover.cells[0]]);
-        } else if self.usage.unbound().has(mover.kind) {
+        } else if self.summary.unbound().has(mover.kind) {
             return self.everywhere();
         }
         let barred = self.barred.get(mover.kind)?;

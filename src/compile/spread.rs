@@ -15,7 +15,7 @@ use crate::world::{Board, Cell, EDGE, Position, World};
 pub const BYTES: usize = 4;
 const NEVER: u32 = (1 << 24) - 1;
 /// The most cells at which a set may look.
-const MOST_OFFSETS: usize = 128;
+const MAX_OFFSETS: usize = 128;
 
 pub struct Spread {
     pub changes: Arc<Vec<u8>>,
@@ -111,7 +111,7 @@ impl<'w> Local<'w> {
                 .map(|(a, b)| Offset::new(a.rows + b.rows, a.cols + b.cols))
                 .collect(),
         };
-        Some(all.into_iter().unique().collect_vec()).filter(|all| all.len() <= MOST_OFFSETS)
+        Some(all.into_iter().unique().collect_vec()).filter(|all| all.len() <= MAX_OFFSETS)
     }
 }
 

@@ -27,7 +27,7 @@ const THINNING: u64 = 16;
 /// The ticks that checks may take before the search has paid for any. It is a small part of starting the program.
 const HEAD_START: u64 = 1 << 9;
 /// A check is dropped if it takes this much more than has been paid for.
-const MOST_OVERDRAFT: u64 = 1 << 17;
+const MAX_OVERDRAFT: u64 = 1 << 17;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Scrutiny {
@@ -112,7 +112,7 @@ impl Audit {
             if expanded <= due || self.due.compare_exchange(due, u64::MAX, Relaxed, Relaxed).is_err() {
                 break;
             }
-            let meter = budget.metered(MOST_OVERDRAFT + expanded * 1024 / self.price);
+            let meter = budget.metered(MAX_OVERDRAFT + expanded * 1024 / self.price);
             match self.compare(machine, state, copies, &meter) {
                 // A state that is too much for the simulator may still be easy for the machine.
                 Ok(()) | Err(Limit::Size(..) | Limit::Memory) => {}

@@ -6,13 +6,13 @@ use std::sync::Arc;
 use hashbrown::HashTable;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
-use super::{FALSE, Node, Op, Range, TRUE, V};
+use super::{FALSE, Node, Op, Range, TRUE, ValueId};
 use crate::budget::{Budget, Ceiling, Limit};
 
 /// The most values in one level's programs.
-const MOST_NODES: usize = 1 << 22;
+const MAX_NODES: usize = 1 << 22;
 /// The most operations that may be asked for, whether or not they give new values. It is several seconds' worth.
-const MOST_WORK: usize = 1 << 28;
+const MAX_WORK: usize = 1 << 28;
 /// How far an equality is taken into a chain of selects, which bounds the recursion.
 const DEEPEST_EQUALITY: u32 = 64;
 
@@ -25,26 +25,26 @@ pub(super) struct Info {
     /// What the path being built implies of it, if it is a truth.
     pub known: Option<bool>,
     /// Its `not` once that has been made, and until then `FALSE`.
-    pub opposite: V,
+    pub opposite: ValueId,
 }
 
 pub struct Builder<'w> {
     pub(super) nodes: Vec<Info>,
-    index: HashTable<V>,
+    index: HashTable<ValueId>,
     /// The constants from 0 up, or `FALSE` for those not yet made.
-    small: [V; 256],
+    small: [ValueId; 256],
     pub(super) tables: Vec<Arc<[i64]>>,
     pub(super) table_index: HashTable<usize>,
     /// Some of the operations last fused, with their results. The same few come up again and again.
-    pub(super) fused: [(Op, V, V, V); 128],
+    pub(super) fused: [(Op, ValueId, ValueId, ValueId); 128],
     pub(super) table_entries: usize,
     /// Room in which to work a table out.
     pub(super) spare: Vec<i64>,
     pub(super) bytes: Vec<super::Bytes<'w>>,
     /// The truths whose `known` is set, oldest first.
-    pub(super) facts: Vec<V>,
+    pub(super) facts: Vec<ValueId>,
     /// Equalities taken into selects. Their arms are shared, so without this the work would be exponential.
-    equalities: FxHashMap<(V, V), Option<V>>,
+    equalities: FxHashMap<(ValueId, ValueId), Option<ValueId>>,
     equality_depth: u32,
     pub(super) work: usize,
     pub(super) features: Features,
@@ -104,7 +104,7 @@ impl<'w> Builder<'w> {
 
     /// Once there is one, the values made are meaningless.
     pub fn limit(&self) -> Option<Limit> {
-        let is_too_large = self.nodes.len() > MOST_NODES || self.work > MOST_WORK;
+        let is_too_large = self.nodes.len() > MAX_NODES || self.work > MAX_WORK;
         self.limit.clone().or_else(|| is_too_large.then(|| Ceiling::Program.into()))
     }
 
@@ -136,25 +136,25 @@ impl<'w> Builder<'w> {
     }
 
     #[inline]
-    pub fn node(&self, value: V) -> Node {
+    pub fn node(&self, value: ValueId) -> Node {
         self.nodes[value.0 as usize].node
     }
 
     #[inline]
-    pub fn range(&self, value: V) -> Range {
+    pub fn range(&self, value: ValueId) -> Range {
         self.nodes[value.0 as usize].range
     }
 
     #[inline]
-    pub fn as_constant(&self, value: V) -> Option<i64> {
+    pub fn as_constant(&self, value: ValueId) -> Option<i64> {
         if let Node::Const(constant) = self.node(value) { Some(constant) } else { None }
     }
 
-    pub(super) fn add_node(&mut self, node: Node, range: Range) -> V {
+    pub(super) fn add_node(&mut self, node: Node, range: Range) -> ValueId {
         if range.lo == range.hi && !matches!(node, Node::Const(_)) {
             return self.constant(range.lo);
         }
-        if self.nodes.len() > MOST_NODES {
+        if self.nodes.len() > MAX_NODES {
             return FALSE;
         }
         let (nodes, hash) = (&mut self.nodes, FxBuildHasher.hash_one(node));
@@ -162,14 +162,14 @@ impl<'w> Builder<'w> {
             return value;
         }
         let depth = node.operands().map(|operand| nodes[operand.0 as usize].depth).max().unwrap_or(0);
-        let value = V(nodes.len() as u32);
+        let value = ValueId(nodes.len() as u32);
         nodes.push(Info { node, range, depth, known: None, opposite: FALSE });
         self.index.insert_unique(hash, value, |value| FxBuildHasher.hash_one(nodes[value.0 as usize].node));
         value
     }
 
     #[inline]
-    pub fn constant(&mut self, value: i64) -> V {
+    pub fn constant(&mut self, value: i64) -> ValueId {
         let at = usize::try_from(value).unwrap_or(usize::MAX);
         match self.small.get(at) {
             Some(&known) if known != FALSE || value == 0 => known,
@@ -181,12 +181,12 @@ impl<'w> Builder<'w> {
         }
     }
 
-    pub fn input(&mut self, word: usize) -> V {
+    pub fn input(&mut self, word: usize) -> ValueId {
         self.add_node(Node::Input(word), Range::NATURAL)
     }
 
     /// A value for an effect within so many loops to set.
-    pub fn opaque(&mut self, range: Range, depth: u32) -> V {
+    pub fn opaque(&mut self, range: Range, depth: u32) -> ValueId {
         self.nodes.push(Info {
             node: Node::Opaque(self.nodes.len()),
             range,
@@ -194,47 +194,47 @@ impl<'w> Builder<'w> {
             known: None,
             opposite: FALSE,
         });
-        V(self.nodes.len() as u32 - 1)
+        ValueId(self.nodes.len() as u32 - 1)
     }
 
-    pub fn with(&mut self, op: Op, a: V, constant: i64) -> V {
+    pub fn with(&mut self, op: Op, a: ValueId, constant: i64) -> ValueId {
         let b = self.constant(constant);
         self.binary(op, a, b)
     }
 
-    pub fn add(&mut self, a: V, b: V) -> V {
+    pub fn add(&mut self, a: ValueId, b: ValueId) -> ValueId {
         self.binary(Op::Add, a, b)
     }
 
-    pub fn sub(&mut self, a: V, b: V) -> V {
+    pub fn sub(&mut self, a: ValueId, b: ValueId) -> ValueId {
         self.binary(Op::Sub, a, b)
     }
 
-    pub fn eq(&mut self, a: V, b: V) -> V {
+    pub fn eq(&mut self, a: ValueId, b: ValueId) -> ValueId {
         self.binary(Op::Eq, a, b)
     }
 
-    pub fn lt(&mut self, a: V, b: V) -> V {
+    pub fn lt(&mut self, a: ValueId, b: ValueId) -> ValueId {
         self.binary(Op::Lt, a, b)
     }
 
-    pub fn is(&mut self, a: V, constant: i64) -> V {
+    pub fn is(&mut self, a: ValueId, constant: i64) -> ValueId {
         self.with(Op::Eq, a, constant)
     }
 
-    pub fn is_not(&mut self, a: V, constant: i64) -> V {
+    pub fn is_not(&mut self, a: ValueId, constant: i64) -> ValueId {
         let same = self.is(a, constant);
         self.not(same)
     }
 
-    pub fn is_within(&mut self, value: V, range: Range) -> V {
+    pub fn is_within(&mut self, value: ValueId, range: Range) -> ValueId {
         let (lo, hi) = (self.constant(range.lo), self.constant(range.hi));
         let (below, above) = (self.lt(value, lo), self.lt(hi, value));
         let outside = self.or(below, above);
         self.not(outside)
     }
 
-    pub fn binary(&mut self, op: Op, a: V, b: V) -> V {
+    pub fn binary(&mut self, op: Op, a: ValueId, b: ValueId) -> ValueId {
         self.work += 1;
         let (x, y) = (self.as_constant(a), self.as_constant(b));
         if let (Some(x), Some(y)) = (x, y) {
@@ -254,7 +254,7 @@ impl<'w> Builder<'w> {
         self.add_node(Node::Binary(op, a, b), range)
     }
 
-    fn simplify(&mut self, op: Op, a: V, b: V) -> Option<V> {
+    fn simplify(&mut self, op: Op, a: ValueId, b: ValueId) -> Option<ValueId> {
         let (left, right, constant) = (self.range(a), self.range(b), self.as_constant(b));
         let is_power_of_two = |number: i64| number > 0 && number.count_ones() == 1 && left.lo >= 0;
         Some(match (op, self.node(a), constant) {
@@ -295,7 +295,7 @@ impl<'w> Builder<'w> {
         })
     }
 
-    fn equality_of_select(&mut self, a: V, b: V) -> Option<V> {
+    fn equality_of_select(&mut self, a: ValueId, b: ValueId) -> Option<ValueId> {
         if let Some(&known) = self.equalities.get(&(a, b)) {
             return known;
         } else if self.equality_depth == DEEPEST_EQUALITY {
@@ -315,7 +315,7 @@ impl<'w> Builder<'w> {
     }
 
     /// Compares a value with one made from it.
-    fn simplify_equality(&mut self, old: V, new: V) -> Option<V> {
+    fn simplify_equality(&mut self, old: ValueId, new: ValueId) -> Option<ValueId> {
         match self.node(new) {
             Node::Blend { word, keep, flip } if word == old && flip & keep == 0 => {
                 Some(self.matches(word, !keep, flip))
@@ -333,7 +333,7 @@ impl<'w> Builder<'w> {
         }
     }
 
-    pub fn select(&mut self, condition: V, then: V, otherwise: V) -> V {
+    pub fn select(&mut self, condition: ValueId, then: ValueId, otherwise: ValueId) -> ValueId {
         if let Some(truth) = self.as_constant(condition) {
             return if truth != 0 { then } else { otherwise };
         }
@@ -371,7 +371,7 @@ impl<'w> Builder<'w> {
     }
 
     /// So many bits of a word that is not negative.
-    pub fn field(&mut self, word: V, shift: u32, bits: u32) -> V {
+    pub fn field(&mut self, word: ValueId, shift: u32, bits: u32) -> ValueId {
         let mask = ((1_u64 << bits) - 1) as i64;
         match self.node(word) {
             Node::Const(constant) => self.constant(constant >> shift & mask),
@@ -385,7 +385,7 @@ impl<'w> Builder<'w> {
     }
 
     /// `word & mask == pattern`
-    pub fn matches(&mut self, word: V, mask: i64, pattern: i64) -> V {
+    pub fn matches(&mut self, word: ValueId, mask: i64, pattern: i64) -> ValueId {
         let range = self.range(word);
         let mask = if range.lo >= 0 { mask & Range::covering(range.hi).hi } else { mask };
         match self.node(word) {
@@ -399,7 +399,7 @@ impl<'w> Builder<'w> {
     }
 
     /// `word & keep ^ flip`, of a word and a `flip` that are not negative.
-    pub fn blend(&mut self, word: V, keep: i64, flip: i64) -> V {
+    pub fn blend(&mut self, word: ValueId, keep: i64, flip: i64) -> ValueId {
         let used = Range::covering(self.range(word).hi).hi;
         match self.node(word) {
             Node::Const(constant) => self.constant(constant & keep ^ flip),
@@ -413,7 +413,7 @@ impl<'w> Builder<'w> {
     }
 
     /// A value that the caller has shown to be in a range, on every path where it is used.
-    pub fn narrow(&mut self, value: V, to: Range) -> V {
+    pub fn narrow(&mut self, value: ValueId, to: Range) -> ValueId {
         let range = self.range(value);
         match self.node(value) {
             _ if range.is_within(to) => value,
@@ -428,7 +428,7 @@ impl<'w> Builder<'w> {
     }
 
     /// The option at an index.
-    pub fn pick(&mut self, index: V, options: &[V]) -> V {
+    pub fn pick(&mut self, index: ValueId, options: &[ValueId]) -> ValueId {
         let constants: Option<Vec<_>> = options.iter().map(|&option| self.as_constant(option)).collect();
         if let Some(constants) = constants {
             return self.map(index, &|at| constants.get(at as usize).copied().unwrap_or(constants[0]));

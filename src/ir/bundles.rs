@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-use super::{Builder, Node, Range, V};
+use super::{Builder, Node, Range, ValueId};
 use crate::simd::BLOCK;
 
 /// Longer tables take more time to bundle than a small search would save.
@@ -14,7 +14,7 @@ const LONGEST: usize = 1 << 12;
 #[derive(Default)]
 pub struct Bundles {
     pub tables: Vec<Arc<[i64]>>,
-    pub strands: FxHashMap<V, Strand>,
+    pub strands: FxHashMap<ValueId, Strand>,
 }
 
 /// Where a table lies in its bundle.
@@ -57,15 +57,15 @@ impl Builder<'_> {
         &self,
         needed: &[bool],
         room: u32,
-        is_looked_up: impl Fn(usize, V) -> bool,
+        is_looked_up: impl Fn(usize, ValueId) -> bool,
     ) -> Bundles {
         let is_suitable = |id: usize, root| {
             (BLOCK + 1..=LONGEST).contains(&self.tables[id].len()) && is_looked_up(id, root)
         };
         let mut tables: Vec<_> = (0..needed.len() as u32)
             .filter(|&at| needed[at as usize])
-            .filter_map(|at| match self.node(V(at)) {
-                Node::Table(id, root) if is_suitable(id, root) => Some((root, V(at), &self.tables[id])),
+            .filter_map(|at| match self.node(ValueId(at)) {
+                Node::Table(id, root) if is_suitable(id, root) => Some((root, ValueId(at), &self.tables[id])),
                 _ => None,
             })
             .collect();

@@ -1,10 +1,10 @@
 //! Truths: combining them, and using what the path being built has shown of them.
 
-use super::{Builder, FALSE, Node, Op, Range, TRUE, V};
+use super::{Builder, FALSE, Node, Op, Range, TRUE, ValueId};
 
 impl Builder<'_> {
     /// The truth that this one is the opposite of, if it was made so.
-    pub(super) fn negated(&self, truth: V) -> Option<V> {
+    pub(super) fn negated(&self, truth: ValueId) -> Option<ValueId> {
         match self.node(truth) {
             Node::Binary(Op::Xor, inner, TRUE) if self.range(inner) == Range::BOOL => Some(inner),
             _ => None,
@@ -12,15 +12,15 @@ impl Builder<'_> {
     }
 
     #[inline]
-    pub fn not(&mut self, truth: V) -> V {
+    pub fn not(&mut self, truth: ValueId) -> ValueId {
         match self.nodes[truth.0 as usize].opposite {
-            _ if truth <= TRUE => V(truth.0 ^ 1),
+            _ if truth <= TRUE => ValueId(truth.0 ^ 1),
             FALSE => self.make_opposite(truth),
             opposite => opposite,
         }
     }
 
-    fn make_opposite(&mut self, truth: V) -> V {
+    fn make_opposite(&mut self, truth: ValueId) -> ValueId {
         let opposite = match self.node(truth) {
             Node::Match { word, mask, pattern } if mask.count_ones() == 1 => {
                 self.matches(word, mask, pattern ^ mask)
@@ -31,7 +31,7 @@ impl Builder<'_> {
         opposite
     }
 
-    pub fn and(&mut self, a: V, b: V) -> V {
+    pub fn and(&mut self, a: ValueId, b: ValueId) -> ValueId {
         match (a, b) {
             (FALSE, _) | (_, FALSE) => return FALSE,
             (TRUE, other) | (other, TRUE) => return other,
@@ -55,7 +55,7 @@ impl Builder<'_> {
     }
 
     /// Both of two truths as a single test, where there is one.
-    fn merge(&mut self, a: V, b: V) -> Option<V> {
+    fn merge(&mut self, a: ValueId, b: ValueId) -> Option<ValueId> {
         match (self.node(a), self.node(b)) {
             _ if a == b => Some(a),
             _ if self.negated(a) == Some(b) || self.negated(b) == Some(a) => Some(FALSE),
@@ -73,33 +73,33 @@ impl Builder<'_> {
     }
 
     /// There is no `Or` of truths, so that `and` has one form to simplify.
-    pub fn or(&mut self, a: V, b: V) -> V {
+    pub fn or(&mut self, a: ValueId, b: ValueId) -> ValueId {
         let (not_a, not_b) = (self.not(a), self.not(b));
         let neither = self.and(not_a, not_b);
         self.not(neither)
     }
 
-    pub fn and_not(&mut self, a: V, b: V) -> V {
+    pub fn and_not(&mut self, a: ValueId, b: ValueId) -> ValueId {
         let not_b = self.not(b);
         self.and(a, not_b)
     }
 
-    pub fn implies(&mut self, a: V, b: V) -> V {
+    pub fn implies(&mut self, a: ValueId, b: ValueId) -> ValueId {
         let broken = self.and_not(a, b);
         self.not(broken)
     }
 
-    pub fn all(&mut self, truths: impl IntoIterator<Item = V>) -> V {
+    pub fn all(&mut self, truths: impl IntoIterator<Item = ValueId>) -> ValueId {
         truths.into_iter().fold(TRUE, |all, each| self.and(all, each))
     }
 
-    pub fn any(&mut self, truths: impl IntoIterator<Item = V>) -> V {
+    pub fn any(&mut self, truths: impl IntoIterator<Item = ValueId>) -> ValueId {
         truths.into_iter().fold(FALSE, |any, each| self.or(any, each))
     }
 
     /// How many are true. Bits of one word are counted together.
-    pub fn count(&mut self, truths: impl IntoIterator<Item = V>) -> V {
-        let (mut total, mut masks) = (FALSE, Vec::<(V, i64)>::new());
+    pub fn count(&mut self, truths: impl IntoIterator<Item = ValueId>) -> ValueId {
+        let (mut total, mut masks) = (FALSE, Vec::<(ValueId, i64)>::new());
         for truth in truths {
             match self.node(truth) {
                 Node::Match { word, mask, pattern } if mask == pattern && mask.count_ones() == 1 => {
@@ -118,7 +118,7 @@ impl Builder<'_> {
     }
 
     /// Whether one list comes before another of the same length.
-    pub fn precedes(&mut self, a: &[V], b: &[V]) -> V {
+    pub fn precedes(&mut self, a: &[ValueId], b: &[ValueId]) -> ValueId {
         a.iter().zip(b).rev().fold(FALSE, |later_parts, (&x, &y)| {
             let (less, same) = (self.lt(x, y), self.eq(x, y));
             let tied = self.and(same, later_parts);
@@ -126,7 +126,7 @@ impl Builder<'_> {
         })
     }
 
-    pub fn all_equal(&mut self, a: &[V], b: &[V]) -> V {
+    pub fn all_equal(&mut self, a: &[ValueId], b: &[ValueId]) -> ValueId {
         let each: Vec<_> = a.iter().zip(b).map(|(&x, &y)| self.eq(x, y)).collect();
         self.all(each)
     }
@@ -137,7 +137,7 @@ impl Builder<'_> {
     }
 
     /// What has been assumed since a mark.
-    pub fn facts_since(&self, mark: usize) -> Vec<(V, bool)> {
+    pub fn facts_since(&self, mark: usize) -> Vec<(ValueId, bool)> {
         self.facts[mark..]
             .iter()
             .map(|&fact| (fact, self.nodes[fact.0 as usize].known == Some(true)))
@@ -151,7 +151,7 @@ impl Builder<'_> {
     }
 
     /// Notes that on the path being built, a truth has a value.
-    pub fn assume(&mut self, truth: V, value: bool) {
+    pub fn assume(&mut self, truth: ValueId, value: bool) {
         let mut pending = smallvec::SmallVec::<[_; 8]>::from_slice(&[(truth, value)]);
         while let Some((truth, value)) = pending.pop() {
             let info = &mut self.nodes[truth.0 as usize];
@@ -172,7 +172,7 @@ impl Builder<'_> {
     }
 
     /// A value made simpler by the facts. The result is right only on the path being built.
-    pub fn resolve(&self, mut value: V) -> V {
+    pub fn resolve(&self, mut value: ValueId) -> ValueId {
         loop {
             if value <= TRUE {
                 return value;
@@ -188,7 +188,7 @@ impl Builder<'_> {
         }
     }
 
-    fn known(&self, truth: V, depth: u32) -> Option<bool> {
+    fn known(&self, truth: ValueId, depth: u32) -> Option<bool> {
         let info = &self.nodes[truth.0 as usize];
         if info.known.is_some() || info.range != Range::BOOL {
             return info.known;
@@ -213,7 +213,7 @@ impl Builder<'_> {
         recent.filter(|info| info.known == Some(true)).map(|info| info.node)
     }
 
-    fn known_match(&self, word: V, mask: i64, pattern: i64) -> Option<bool> {
+    fn known_match(&self, word: ValueId, mask: i64, pattern: i64) -> Option<bool> {
         let (settled, bits) = self.recent_truths().fold((0, 0), |(settled, bits), fact| match fact {
             Node::Match { word: other, mask, pattern } if other == word => (settled | mask, bits | pattern),
             _ => (settled, bits),
@@ -225,7 +225,7 @@ impl Builder<'_> {
         }
     }
 
-    fn known_entry(&self, table: usize, root: V) -> Option<bool> {
+    fn known_entry(&self, table: usize, root: ValueId) -> Option<bool> {
         let on_root =
             |fact| if let Node::Table(fact, other) = fact { (other == root).then_some(fact) } else { None };
         let mut facts = smallvec::SmallVec::<[&[i64]; 16]>::new();

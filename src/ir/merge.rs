@@ -2,10 +2,10 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{Builder, Effect, FALSE, Node, Op, V};
+use super::{Builder, Effect, FALSE, Node, Op, ValueId};
 
 /// The most values that are worked out for each entry of a table of pairs.
-const MOST_STEPS: usize = 128;
+const MAX_STEPS: usize = 128;
 
 impl Builder<'_> {
     /// Makes one effect of those that give the same successor, in the place of the last. Drops repeated faults.
@@ -36,7 +36,12 @@ impl Builder<'_> {
     }
 
     /// Merges effects, and tabulates each condition that depends only on `index` and one of `bits`.
-    pub fn tabulate_conditions(&mut self, effects: Vec<Effect>, bits: &[V], index: V) -> Vec<Effect> {
+    pub fn tabulate_conditions(
+        &mut self,
+        effects: Vec<Effect>,
+        bits: &[ValueId],
+        index: ValueId,
+    ) -> Vec<Effect> {
         let mut effects = self.merge_alike(effects);
         for effect in &mut effects {
             if let Effect::Emit { when, .. } = effect
@@ -49,12 +54,12 @@ impl Builder<'_> {
     }
 
     /// A truth that depends only on two small natural numbers, as one bit of a table's entry.
-    fn tabulate_pair(&mut self, truth: V, bit: V, index: V) -> Option<V> {
+    fn tabulate_pair(&mut self, truth: ValueId, bit: ValueId, index: ValueId) -> Option<ValueId> {
         let (mut steps, mut pending) = (vec![bit, index], vec![truth]);
         while let Some(value) = pending.pop() {
             if !steps.contains(&value) {
                 let is_open = matches!(self.node(value), Node::Input(_) | Node::Opaque(_) | Node::Byte(..));
-                if is_open || steps.len() == MOST_STEPS {
+                if is_open || steps.len() == MAX_STEPS {
                     return None;
                 }
                 steps.push(value);
@@ -86,7 +91,7 @@ impl Builder<'_> {
         Some(self.binary(Op::Bit, mask, bit))
     }
 
-    fn work_out(&self, value: V, of: impl Fn(V) -> i64) -> i64 {
+    fn work_out(&self, value: ValueId, of: impl Fn(ValueId) -> i64) -> i64 {
         match self.node(value) {
             Node::Const(constant) => constant,
             Node::Binary(op, a, b) => op.apply(of(a), of(b)),

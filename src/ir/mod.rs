@@ -5,21 +5,21 @@
 
 mod build;
 mod bundles;
-mod columns;
+mod intervals;
 mod logic;
 mod merge;
 mod node;
 mod program;
+mod reconvergence;
 mod registers;
-mod relax;
 mod scalar;
 mod schedule;
-mod stops;
 mod tables;
+mod vectorized;
 mod waves;
 
 pub use build::{Builder, Features, Listing};
-pub use node::{Effect, FALSE, Loop, Node, Op, Phi, Range, TRUE, V};
+pub use intervals::{AbstractInterpreter, Split};
+pub use node::{Effect, FALSE, Loop, Node, Op, Phi, Range, TRUE, ValueId};
 pub use program::{Bytes, Program, Registers};
-pub use relax::{Relaxer, Split};
-pub use tables::MOST_FUSED;
+pub use tables::MAX_FUSED;

@@ -2,42 +2,42 @@
 
 /// A value: an index into the builder's nodes. Equal computations are one value.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub struct V(pub(super) u32);
+pub struct ValueId(pub(super) u32);
 
-pub const FALSE: V = V(0);
-pub const TRUE: V = V(1);
+pub const FALSE: ValueId = ValueId(0);
+pub const TRUE: ValueId = ValueId(1);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Node {
     Const(i64),
     /// A word of the state being expanded.
     Input(usize),
-    Binary(Op, V, V),
-    Select(V, V, V),
+    Binary(Op, ValueId, ValueId),
+    Select(ValueId, ValueId, ValueId),
     /// A table's entry, counting from the least value of the index.
-    Table(usize, V),
+    Table(usize, ValueId),
     /// An entry of a large table of bytes, or 0 past its end.
-    Byte(usize, V),
+    Byte(usize, ValueId),
     /// `word >> shift & mask`
     Field {
-        word: V,
+        word: ValueId,
         shift: u32,
         mask: i64,
     },
     /// `word & mask == pattern`
     Match {
-        word: V,
+        word: ValueId,
         mask: i64,
         pattern: i64,
     },
     /// `word & keep ^ flip`
     Blend {
-        word: V,
+        word: ValueId,
         keep: i64,
         flip: i64,
     },
     /// The same value, known to lie in a range wherever it matters.
-    Narrow(V, Range),
+    Narrow(ValueId, Range),
     /// A value that an effect sets. The number only tells them apart.
     Opaque(usize),
 }
@@ -195,34 +195,34 @@ impl Range {
 pub enum Effect {
     /// Gives a successor. One that is `won` has no moves.
     Emit {
-        when: V,
-        words: Vec<V>,
-        weight: V,
-        won: V,
+        when: ValueId,
+        words: Vec<ValueId>,
+        weight: ValueId,
+        won: ValueId,
     },
     Fault {
-        when: V,
+        when: ValueId,
         site: usize,
     },
     /// Says that nothing more can come of this run. It only saves work.
     Quit {
-        when: V,
+        when: ValueId,
     },
     /// Forks the run: `choice` is each number below `count` in turn.
     Choose {
-        when: V,
+        when: ValueId,
         count: i64,
-        choice: V,
+        choice: ValueId,
     },
     /// Gives `scope` a number that no other run has.
     Open {
-        scope: V,
+        scope: ValueId,
     },
     /// Ends the run if another has been here with the same key at no greater cost.
     Visit {
-        when: V,
-        key: Vec<V>,
-        cost: V,
+        when: ValueId,
+        key: Vec<ValueId>,
+        cost: ValueId,
     },
     Loop(Loop),
 }
@@ -237,10 +237,10 @@ pub struct Loop {
 /// A value that changes from one round of a loop to the next.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Phi {
-    pub initial: V,
-    pub inside: V,
-    pub next: V,
-    pub after: V,
+    pub initial: ValueId,
+    pub inside: ValueId,
+    pub next: ValueId,
+    pub after: ValueId,
 }
 
 impl Effect {
@@ -255,7 +255,7 @@ impl Effect {
 }
 
 impl Node {
-    pub(super) fn operands(self) -> impl Iterator<Item = V> {
+    pub(super) fn operands(self) -> impl Iterator<Item = ValueId> {
         match self {
             Self::Const(_) | Self::Input(_) | Self::Opaque(_) => [None; 3],
             Self::Binary(_, a, b) => [Some(a), Some(b), None],

@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
-use super::stops::Stops;
-use super::{Op, Range, columns, scalar, waves};
+use super::reconvergence::ReconvergencePoints;
+use super::{Op, Range, scalar, vectorized, waves};
 use crate::budget::{Budget, Limit};
 use crate::edges::Expansion;
 use crate::simd::Block;
@@ -12,7 +12,7 @@ use crate::simd::ShortTable;
 pub(super) type Register = usize;
 
 /// The most instructions that the loops of one state's moves may go through. It is a few seconds' worth.
-pub(super) const MOST_LOOP_WORK: usize = 1 << 30;
+pub(super) const MAX_LOOP_WORK: usize = 1 << 30;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Operand {
@@ -22,7 +22,7 @@ pub(super) enum Operand {
 
 /// A computation. Its result never goes to a register that it reads.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub(super) enum Calc {
+pub(super) enum Rvalue {
     Input(usize),
     Copy(Operand),
     Binary(Op, Operand, Operand),
@@ -62,7 +62,7 @@ pub(super) enum Calc {
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(super) enum Instruction {
-    Set(Register, Calc),
+    Set(Register, Rvalue),
     Emit {
         when: Operand,
         words: Vec<Operand>,
@@ -122,7 +122,7 @@ pub struct Program<'w> {
     pub(super) registers: usize,
     pub(super) bytes: Vec<Bytes<'w>>,
     /// Only if it chooses as it runs.
-    pub(super) stops: Option<Stops>,
+    pub(super) stops: Option<ReconvergencePoints>,
     pub(super) uses_columns: bool,
     /// Whether 32 bits hold all its values, so that a vector instruction takes twice as many states.
     pub is_narrow: bool,
@@ -157,9 +157,9 @@ impl Program<'_> {
             let mut each = states.chunks(width).enumerate();
             each.try_for_each(|state| scalar::run(self, state, &mut scratch.scalar, out, budget))
         } else if self.is_narrow {
-            columns::run(self, states, width, &mut scratch.narrow, out, budget)
+            vectorized::run(self, states, width, &mut scratch.narrow, out, budget)
         } else {
-            columns::run(self, states, width, &mut scratch.wide, out, budget)
+            vectorized::run(self, states, width, &mut scratch.wide, out, budget)
         }
     }
 
@@ -175,7 +175,7 @@ impl Program<'_> {
 impl std::fmt::Debug for Program<'_> {
     fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         self.code.iter().try_for_each(|instruction| match instruction {
-            Instruction::Set(to, Calc::Table { entries, index, .. }) => {
+            Instruction::Set(to, Rvalue::Table { entries, index, .. }) => {
                 writeln!(out, "Set({to}, Table({index}, {:?}))", &entries[..entries.len().min(12)])
             }
             _ => writeln!(out, "{instruction:?}"),

@@ -1,15 +1,15 @@
 //! Giving registers to values.
 
-use super::program::{Calc, Instruction, Operand, Register};
+use super::program::{Instruction, Operand, Register, Rvalue};
 
 /// When a register holds a value that is still wanted: before each of these instructions.
-pub struct Tenancy {
+pub struct LiveRange {
     pub register: Register,
     pub during: std::ops::RangeInclusive<usize>,
 }
 
 /// Renames registers so that few are in use, which keeps a column's in the cache. Says how many, and when.
-pub fn allocate(code: &mut [Instruction], count: usize) -> (usize, impl Iterator<Item = Tenancy> + use<>) {
+pub fn allocate(code: &mut [Instruction], count: usize) -> (usize, impl Iterator<Item = LiveRange> + use<>) {
     let (mut born, mut last_use) = (vec![usize::MAX; count], vec![0; count]);
     let mut loops = Vec::<(usize, usize)>::new();
     for (at, instruction) in code.iter_mut().enumerate() {
@@ -41,9 +41,9 @@ pub fn allocate(code: &mut [Instruction], count: usize) -> (usize, impl Iterator
             std::iter::successors(first_dead[at], |&dead| next_dead[dead]).filter_map(|dead| names[dead]),
         );
     }
-    let tenancy =
-        move |old: usize| Some(Tenancy { register: names[old]?, during: born[old] + 1..=last_use[old] });
-    (used, (0..count).filter_map(tenancy))
+    let live_range =
+        move |old: usize| Some(LiveRange { register: names[old]?, during: born[old] + 1..=last_use[old] });
+    (used, (0..count).filter_map(live_range))
 }
 
 impl Instruction {
@@ -52,17 +52,17 @@ impl Instruction {
             Self::Set(to, calc) => {
                 visit(to);
                 match calc {
-                    Calc::Input(_) => {}
-                    Calc::Copy(from) => from.each_register(visit),
-                    Calc::Binary(_, a, b) => [a, b].into_iter().for_each(|each| each.each_register(visit)),
-                    Calc::Select(condition, a, b) => {
+                    Rvalue::Input(_) => {}
+                    Rvalue::Copy(from) => from.each_register(visit),
+                    Rvalue::Binary(_, a, b) => [a, b].into_iter().for_each(|each| each.each_register(visit)),
+                    Rvalue::Select(condition, a, b) => {
                         visit(condition);
                         [a, b].into_iter().for_each(|each| each.each_register(visit));
                     }
-                    Calc::Table { index, .. } | Calc::Packed { index, .. } | Calc::Byte(_, index) => {
+                    Rvalue::Table { index, .. } | Rvalue::Packed { index, .. } | Rvalue::Byte(_, index) => {
                         visit(index)
                     }
-                    Calc::Field { word, .. } | Calc::Match { word, .. } | Calc::Blend { word, .. } => {
+                    Rvalue::Field { word, .. } | Rvalue::Match { word, .. } | Rvalue::Blend { word, .. } => {
                         visit(word)
                     }
                 }

@@ -1,7 +1,7 @@
 //! Running a program that doesn't fork on one state, for which a column would be mostly empty.
 
 use super::Program;
-use super::program::{Calc, Instruction, MOST_LOOP_WORK, Operand};
+use super::program::{Instruction, MAX_LOOP_WORK, Operand, Rvalue};
 use crate::budget::{Budget, Ceiling, Limit};
 use crate::edges::Expansion;
 
@@ -27,7 +27,7 @@ pub fn run(
             Instruction::While { running, length } if registers[*running] & 1 == 0 => at += length,
             Instruction::Again { length } => {
                 (at, work) = (at - length - 1, work + length);
-                if work > MOST_LOOP_WORK {
+                if work > MAX_LOOP_WORK {
                     return Err(Ceiling::Steps.into());
                 }
                 budget.tick()?;
@@ -48,24 +48,24 @@ fn read(registers: &[i64], operand: &Operand) -> i64 {
 }
 
 #[inline(always)]
-fn calculate(program: &Program, calc: &Calc, registers: &[i64], state: &[u64]) -> i64 {
+fn calculate(program: &Program, calc: &Rvalue, registers: &[i64], state: &[u64]) -> i64 {
     let get = |operand| read(registers, operand);
     match calc {
-        Calc::Input(word) => state[*word] as i64,
-        Calc::Copy(from) => get(from),
-        Calc::Binary(op, a, b) => op.apply(get(a), get(b)),
-        Calc::Select(condition, a, b) => get(if registers[*condition] & 1 == 1 { a } else { b }),
-        Calc::Table { entries, least, index, .. } => {
+        Rvalue::Input(word) => state[*word] as i64,
+        Rvalue::Copy(from) => get(from),
+        Rvalue::Binary(op, a, b) => op.apply(get(a), get(b)),
+        Rvalue::Select(condition, a, b) => get(if registers[*condition] & 1 == 1 { a } else { b }),
+        Rvalue::Table { entries, least, index, .. } => {
             entries.get(registers[*index].wrapping_sub(*least) as usize).copied().unwrap_or(0)
         }
-        Calc::Packed { entries, log_width, mask, shift, index } => {
+        Rvalue::Packed { entries, log_width, mask, shift, index } => {
             ((entries >> (registers[*index] << log_width & 63) & mask) << shift) as i64
         }
-        Calc::Byte(id, index) => {
+        Rvalue::Byte(id, index) => {
             program.bytes[*id].get(registers[*index] as usize).map_or(0, |&byte| byte.into())
         }
-        Calc::Field { word, shift, mask } => (registers[*word] as u64 >> shift) as i64 & mask,
-        Calc::Match { word, mask, pattern } => (registers[*word] & mask == *pattern).into(),
-        Calc::Blend { word, keep, flip } => registers[*word] & keep ^ flip,
+        Rvalue::Field { word, shift, mask } => (registers[*word] as u64 >> shift) as i64 & mask,
+        Rvalue::Match { word, mask, pattern } => (registers[*word] & mask == *pattern).into(),
+        Rvalue::Blend { word, keep, flip } => registers[*word] & keep ^ flip,
     }
 }

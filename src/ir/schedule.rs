@@ -6,10 +6,10 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 
 use super::bundles::{Bundles, Coding, Strand};
-use super::program::{Calc, Instruction, Operand, Register};
+use super::program::{Instruction, Operand, Register, Rvalue};
+use super::reconvergence::ReconvergencePoints;
 use super::registers::allocate;
-use super::stops::Stops;
-use super::{Builder, Effect, FALSE, Loop, Node, Op, Phi, Program, Range, TRUE, V};
+use super::{Builder, Effect, FALSE, Loop, Node, Op, Phi, Program, Range, TRUE, ValueId};
 use crate::budget::Limit;
 use crate::simd::ShortTable;
 
@@ -34,18 +34,22 @@ impl<'w> Builder<'w> {
     }
 
     /// With `argument`, a program whose one input is that value. `None` if it needs any other.
-    pub fn program_of(&self, effects: &[Effect], argument: Option<V>) -> Result<Option<Program<'w>>, Limit> {
+    pub fn program_of(
+        &self,
+        effects: &[Effect],
+        argument: Option<ValueId>,
+    ) -> Result<Option<Program<'w>>, Limit> {
         self.limit().map_or(Ok(()), Err)?;
         let forks = effects.iter().any(Effect::forks);
         let needed = self.needed(effects, forks);
-        let mut values = (0..needed.len()).filter(|&at| needed[at]).map(|at| V(at as u32));
+        let mut values = (0..needed.len()).filter(|&at| needed[at]).map(|at| ValueId(at as u32));
         let is_narrow = self.features.narrow_lanes
             && !forks
             && !self.gives_input(effects)
             && values.all(|value| self.is_narrow(value));
         let is_looked_up = |id: usize, root| {
             self.features.bundles
-                && matches!(table(&self.tables[id], self.range(root), 0), Calc::Table { .. })
+                && matches!(table(&self.tables[id], self.range(root), 0), Rvalue::Table { .. })
         };
         let bundles = self.bundles(&needed, if is_narrow { 31 } else { 63 }, is_looked_up);
         let mut scheduler = Scheduler {
@@ -69,20 +73,21 @@ impl<'w> Builder<'w> {
             if (0..self.nodes.len()).any(|at| scheduler.needed[at] && is_foreign(at)) {
                 return Ok(None);
             }
-            scheduler.placed[argument.0 as usize] = Some(Operand::Register(scheduler.set(0, Calc::Input(0))));
+            scheduler.placed[argument.0 as usize] =
+                Some(Operand::Register(scheduler.set(0, Rvalue::Input(0))));
         }
         scheduler.effects(effects)?;
         let mut code = scheduler.blocks.concat();
-        let (registers, tenancies) = allocate(&mut code, scheduler.registers);
+        let (registers, live_ranges) = allocate(&mut code, scheduler.registers);
         let (has_bundles, weights) = (!scheduler.looked_up.is_empty(), scheduler.weights);
-        let stops = forks.then(|| Stops::new(&code, registers, tenancies));
+        let stops = forks.then(|| ReconvergencePoints::new(&code, registers, live_ranges));
         let (bytes, uses_columns) = (self.bytes.clone(), self.features.columns);
         Ok(Some(Program { code, registers, bytes, stops, uses_columns, is_narrow, has_bundles, weights }))
     }
 
     /// Whether an effect takes a whole word of the state as it is.
     fn gives_input(&self, effects: &[Effect]) -> bool {
-        let is_input = |&value: &V| matches!(self.node(value), Node::Input(_));
+        let is_input = |&value: &ValueId| matches!(self.node(value), Node::Input(_));
         effects.iter().any(|effect| match effect {
             Effect::Emit { words, weight, .. } => words.iter().chain([weight]).any(is_input),
             Effect::Loop(inner) => {
@@ -94,7 +99,7 @@ impl<'w> Builder<'w> {
     }
 
     /// Whether a value is the same when worked out in 32 bits, wherever it matters.
-    fn is_narrow(&self, value: V) -> bool {
+    fn is_narrow(&self, value: ValueId) -> bool {
         let fits = |value| self.range(value).is_within(Range::new(i32::MIN.into(), i32::MAX.into()));
         let is_natural = |value| self.range(value).lo >= 0;
         let node = self.node(value);
@@ -116,7 +121,12 @@ impl<'w> Builder<'w> {
 
     /// Marks the values that the effects depend on.
     fn needed(&self, effects: &[Effect], forks: bool) -> Vec<bool> {
-        fn collect(effects: &[Effect], forks: bool, roots: &mut Vec<V>, phis: &mut FxHashMap<V, Phi>) {
+        fn collect(
+            effects: &[Effect],
+            forks: bool,
+            roots: &mut Vec<ValueId>,
+            phis: &mut FxHashMap<ValueId, Phi>,
+        ) {
             for effect in effects {
                 match effect {
                     Effect::Emit { when, words, weight, won } => {
@@ -148,14 +158,14 @@ impl<'w> Builder<'w> {
     }
 
     /// The other operand of an `And` of two truths.
-    fn beside(&self, one: V, both: V) -> Option<V> {
+    fn beside(&self, one: ValueId, both: ValueId) -> Option<ValueId> {
         let Node::Binary(Op::And, a, b) = self.node(both) else { return None };
         let are_truths = self.range(a) == Range::BOOL && self.range(b) == Range::BOOL;
         [(a, b), (b, a)].into_iter().find(|&(this, _)| this == one && are_truths).map(|(_, other)| other)
     }
 
     /// A node in the form that takes the fewest instructions. It folds negations into their users.
-    fn cheapest(&self, value: V) -> Node {
+    fn cheapest(&self, value: ValueId) -> Node {
         match (self.node(value), self.negated(value).map(|opposite| self.node(opposite))) {
             (_, Some(Node::Binary(Op::Eq, a, b))) => Node::Binary(Op::Ne, a, b),
             (node, Some(Node::Binary(Op::And, a, b))) => match (self.negated(a), self.negated(b)) {
@@ -188,13 +198,13 @@ impl Scheduler<'_, '_> {
         self.blocks.last_mut().expect("the program's own block").push(instruction);
     }
 
-    fn set(&mut self, depth: usize, calc: Calc) -> Register {
+    fn set(&mut self, depth: usize, calc: Rvalue) -> Register {
         let register = self.fresh();
         self.blocks[depth].push(Instruction::Set(register, calc));
         register
     }
 
-    fn define(&mut self, value: V) -> Register {
+    fn define(&mut self, value: ValueId) -> Register {
         let register = self.fresh();
         self.placed[value.0 as usize] = Some(Operand::Register(register));
         register
@@ -246,7 +256,7 @@ impl Scheduler<'_, '_> {
         let mut registers = Vec::new();
         for phi in &phis {
             let initial = self.place(phi.initial);
-            registers.push(self.set(outer, Calc::Copy(initial)));
+            registers.push(self.set(outer, Rvalue::Copy(initial)));
             for value in [phi.inside, phi.after] {
                 self.placed[value.0 as usize] = registers.last().copied().map(Operand::Register);
             }
@@ -257,10 +267,11 @@ impl Scheduler<'_, '_> {
         let mut updates = Vec::new();
         for (phi, &register) in phis.iter().zip(&registers) {
             let next = self.place(phi.next);
-            updates.push(self.set(outer + 1, Calc::Select(registers[0], next, Operand::Register(register))));
+            updates
+                .push(self.set(outer + 1, Rvalue::Select(registers[0], next, Operand::Register(register))));
         }
         for (&register, update) in registers.iter().zip(updates) {
-            self.push(Instruction::Set(register, Calc::Copy(Operand::Register(update))));
+            self.push(Instruction::Set(register, Rvalue::Copy(Operand::Register(update))));
         }
         let body = self.blocks.pop().unwrap_or_default();
         let length = body.len() + 1;
@@ -270,13 +281,13 @@ impl Scheduler<'_, '_> {
         Ok(())
     }
 
-    fn place_all(&mut self, values: &[V]) -> Vec<Operand> {
+    fn place_all(&mut self, values: &[ValueId]) -> Vec<Operand> {
         values.iter().map(|&value| self.place(value)).collect()
     }
 
     /// Computes a value, after its operands. Chains can be very long, so it doesn't recurse.
-    fn place(&mut self, value: V) -> Operand {
-        let mut pending = smallvec::SmallVec::<[V; 32]>::from_slice(&[value]);
+    fn place(&mut self, value: ValueId) -> Operand {
+        let mut pending = smallvec::SmallVec::<[ValueId; 32]>::from_slice(&[value]);
         while let Some(&top) = pending.last() {
             let node = self.builder.cheapest(top);
             if self.placed[top.0 as usize].is_some() {
@@ -296,14 +307,14 @@ impl Scheduler<'_, '_> {
         self.operand(value)
     }
 
-    fn operand(&self, value: V) -> Operand {
+    fn operand(&self, value: ValueId) -> Operand {
         self.placed[value.0 as usize].expect("operands are placed first")
     }
 
     fn unbundle(
         &mut self,
         Strand { bundle, shift, bits, coding }: Strand,
-        index: V,
+        index: ValueId,
         depth: usize,
     ) -> Operand {
         let word = self.looked_up.get(&bundle).copied().unwrap_or_else(|| {
@@ -311,14 +322,14 @@ impl Scheduler<'_, '_> {
                 unreachable!("a table's index varies")
             };
             let (entries, least) = (Arc::clone(&self.bundles.tables[bundle]), self.builder.range(index).lo);
-            self.set(depth, Calc::Table { entries, short: None, least, index: register })
+            self.set(depth, Rvalue::Table { entries, short: None, least, index: register })
         });
         self.looked_up.insert(bundle, word);
-        let code = Operand::Register(self.set(depth, Calc::Field { word, shift, mask: (1 << bits) - 1 }));
+        let code = Operand::Register(self.set(depth, Rvalue::Field { word, shift, mask: (1 << bits) - 1 }));
         let calc = match coding {
             Coding::Above(0) => return code,
-            Coding::Above(least) => Calc::Binary(Op::Add, code, Operand::Constant(least)),
-            Coding::BitBelow(top) => Calc::Binary(Op::Shr, Operand::Constant(top), code),
+            Coding::Above(least) => Rvalue::Binary(Op::Add, code, Operand::Constant(least)),
+            Coding::BitBelow(top) => Rvalue::Binary(Op::Shr, Operand::Constant(top), code),
         };
         Operand::Register(self.set(depth, calc))
     }
@@ -332,33 +343,33 @@ impl Scheduler<'_, '_> {
             Node::Const(constant) => return Operand::Constant(constant),
             Node::Narrow(inner, _) => return self.operand(inner),
             Node::Opaque(_) => unreachable!("an effect sets an opaque value before it is used"),
-            Node::Input(word) => Calc::Input(word),
-            Node::Binary(Op::Xor, a, TRUE) => Calc::Blend { word: register(a), keep: -1, flip: 1 },
-            Node::Binary(op, a, b) => Calc::Binary(op, self.operand(a), self.operand(b)),
+            Node::Input(word) => Rvalue::Input(word),
+            Node::Binary(Op::Xor, a, TRUE) => Rvalue::Blend { word: register(a), keep: -1, flip: 1 },
+            Node::Binary(op, a, b) => Rvalue::Binary(op, self.operand(a), self.operand(b)),
             Node::Select(condition, a, b) => {
-                Calc::Select(register(condition), self.operand(a), self.operand(b))
+                Rvalue::Select(register(condition), self.operand(a), self.operand(b))
             }
             Node::Table(id, index) => {
                 table(&self.builder.tables[id], self.builder.range(index), register(index))
             }
-            Node::Byte(id, index) => Calc::Byte(id, register(index)),
-            Node::Field { word, shift, mask } => Calc::Field { word: register(word), shift, mask },
-            Node::Match { word, mask, pattern } => Calc::Match { word: register(word), mask, pattern },
-            Node::Blend { word, keep, flip } => Calc::Blend { word: register(word), keep, flip },
+            Node::Byte(id, index) => Rvalue::Byte(id, register(index)),
+            Node::Field { word, shift, mask } => Rvalue::Field { word: register(word), shift, mask },
+            Node::Match { word, mask, pattern } => Rvalue::Match { word: register(word), mask, pattern },
+            Node::Blend { word, keep, flip } => Rvalue::Blend { word: register(word), keep, flip },
         };
         Operand::Register(self.set(depth, calc))
     }
 }
 
 /// A look-up is the one step that can't use vector instructions, so a table with a pattern avoids it.
-fn table(entries: &Arc<[i64]>, domain: Range, index: Register) -> Calc {
+fn table(entries: &Arc<[i64]>, domain: Range, index: Register) -> Rvalue {
     let pairs = || (domain.lo..=domain.hi).zip(entries.iter().copied());
     let offset = entries[0].wrapping_sub(domain.lo);
     if pairs().all(|(at, entry)| entry.wrapping_sub(at) == offset) {
-        return Calc::Binary(Op::Add, Operand::Register(index), Operand::Constant(offset));
+        return Rvalue::Binary(Op::Add, Operand::Register(index), Operand::Constant(offset));
     }
     if domain == Range::BOOL {
-        return Calc::Select(index, Operand::Constant(entries[1]), Operand::Constant(entries[0]));
+        return Rvalue::Select(index, Operand::Constant(entries[1]), Operand::Constant(entries[0]));
     }
     let bits = entries.iter().fold(0, |bits, &entry| bits | entry as u64);
     let shift = bits.trailing_zeros();
@@ -366,7 +377,7 @@ fn table(entries: &Arc<[i64]>, domain: Range, index: Register) -> Calc {
     if domain.lo >= 0 && domain.hi < i64::from(64 / width) {
         let packed =
             pairs().fold(0, |packed, (at, entry)| packed | entry as u64 >> shift << (at as u32 * width));
-        return Calc::Packed {
+        return Rvalue::Packed {
             entries: packed,
             log_width: width.ilog2(),
             mask: u64::MAX >> (64 - width),
@@ -375,5 +386,5 @@ fn table(entries: &Arc<[i64]>, domain: Range, index: Register) -> Calc {
         };
     }
     let short = ShortTable::new(entries).map(Box::new);
-    Calc::Table { entries: Arc::clone(entries), short, least: domain.lo, index }
+    Rvalue::Table { entries: Arc::clone(entries), short, least: domain.lo, index }
 }

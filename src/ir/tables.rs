@@ -5,19 +5,19 @@ use std::hash::BuildHasher;
 
 use rustc_hash::FxBuildHasher;
 
-use super::{Builder, FALSE, Node, Op, Range, V};
+use super::{Builder, FALSE, Node, Op, Range, ValueId};
 use crate::budget::Ceiling;
 
 /// The longest table that is composed with every operation on it.
-pub const MOST_FUSED: usize = 640;
+pub const MAX_FUSED: usize = 640;
 /// The most entries in all of one level's tables.
-const MOST_ENTRIES: usize = 1 << 26;
+const MAX_ENTRIES: usize = 1 << 26;
 
 const ENTRIES_BETWEEN_LOOKS: usize = 1 << 10;
 
 impl<'w> Builder<'w> {
     /// The value that is `entries[root - lo]`, where `lo` is the root's least value.
-    fn table(&mut self, root: V, entries: &[i64]) -> V {
+    fn table(&mut self, root: ValueId, entries: &[i64]) -> ValueId {
         self.work += entries.len() / 8;
         let (range, domain) = (Range::of(entries), self.range(root));
         if range.lo == range.hi {
@@ -40,7 +40,7 @@ impl<'w> Builder<'w> {
 
     /// As [`table`](Self::table), with a function that gives each entry in turn.
     #[inline]
-    fn table_of(&mut self, root: V, length: usize, entry: impl Fn(&Self, usize) -> i64) -> V {
+    fn table_of(&mut self, root: ValueId, length: usize, entry: impl Fn(&Self, usize) -> i64) -> ValueId {
         let mut entries = std::mem::take(&mut self.spare);
         entries.clear();
         for start in (0..length).step_by(ENTRIES_BETWEEN_LOOKS) {
@@ -59,7 +59,7 @@ impl<'w> Builder<'w> {
     }
 
     /// Any function of one value. It is called for every number in the value's range.
-    pub fn map(&mut self, value: V, function: &dyn Fn(i64) -> i64) -> V {
+    pub fn map(&mut self, value: ValueId, function: &dyn Fn(i64) -> i64) -> ValueId {
         let range = self.range(value);
         match self.node(value) {
             Node::Const(constant) => self.constant(function(constant)),
@@ -70,7 +70,7 @@ impl<'w> Builder<'w> {
                 let (then, otherwise) = (self.map(then, function), self.map(otherwise, function));
                 self.select(condition, then, otherwise)
             }
-            _ if range.span() >= MOST_ENTRIES.saturating_sub(self.table_entries) as u64 => {
+            _ if range.span() >= MAX_ENTRIES.saturating_sub(self.table_entries) as u64 => {
                 self.limit.get_or_insert(Ceiling::Program.into());
                 FALSE
             }
@@ -79,14 +79,14 @@ impl<'w> Builder<'w> {
     }
 
     /// Whether a function of the value costs no more than the value does.
-    pub fn is_foldable(&self, value: V) -> bool {
+    pub fn is_foldable(&self, value: ValueId) -> bool {
         self.is_foldable_within(value, 2)
     }
 
-    fn is_foldable_within(&self, value: V, depth: u32) -> bool {
+    fn is_foldable_within(&self, value: ValueId, depth: u32) -> bool {
         match self.node(value) {
             Node::Const(_) => true,
-            Node::Table(id, _) => self.tables[id].len() <= MOST_FUSED,
+            Node::Table(id, _) => self.tables[id].len() <= MAX_FUSED,
             Node::Select(_, a, b) => {
                 depth > 0 && [a, b].iter().all(|&arm| self.is_foldable_within(arm, depth - 1))
             }
@@ -95,19 +95,19 @@ impl<'w> Builder<'w> {
     }
 
     /// Whether [`map`](Self::map) would make only small tables.
-    pub fn is_small(&self, value: V) -> bool {
-        self.is_foldable(value) || self.range(value).span() < MOST_FUSED as u64
+    pub fn is_small(&self, value: ValueId) -> bool {
+        self.is_foldable(value) || self.range(value).span() < MAX_FUSED as u64
     }
 
     /// A function of constants and of small tables with one root, as one table.
     pub fn fuse<const N: usize>(
         &mut self,
-        operands: [V; N],
+        operands: [ValueId; N],
         function: &impl Fn([i64; N]) -> i64,
-    ) -> Option<V> {
+    ) -> Option<ValueId> {
         let nodes: [_; N] = std::array::from_fn(|at| self.node(operands[at]));
         let (length, root) = nodes.iter().find_map(|node| match *node {
-            Node::Table(id, root) if self.tables[id].len() <= MOST_FUSED => {
+            Node::Table(id, root) if self.tables[id].len() <= MAX_FUSED => {
                 Some((self.tables[id].len(), root))
             }
             _ => None,
@@ -140,7 +140,7 @@ impl<'w> Builder<'w> {
         Some(table)
     }
 
-    pub(super) fn fuse_binary(&mut self, op: Op, a: V, b: V) -> Option<V> {
+    pub(super) fn fuse_binary(&mut self, op: Op, a: ValueId, b: ValueId) -> Option<ValueId> {
         let at = (a.0 as usize * 7 + b.0 as usize * 29 + op as usize) % self.fused.len();
         match self.fused[at] {
             (known, x, y, result) if (known, x, y) == (op, a, b) => Some(result),
@@ -151,7 +151,7 @@ impl<'w> Builder<'w> {
     }
 
     /// An entry of a table too large to copy, none of whose entries is above `most`.
-    pub fn byte(&mut self, bytes: super::Bytes<'w>, most: u8, index: V) -> V {
+    pub fn byte(&mut self, bytes: super::Bytes<'w>, most: u8, index: ValueId) -> ValueId {
         if self.is_foldable(index) {
             return self.map(index, &|at| bytes.get(at as usize).map_or(0, |&byte| byte.into()));
         }
@@ -163,7 +163,7 @@ impl<'w> Builder<'w> {
     }
 
     /// The position of a value in a sorted list. Any position, if it isn't there.
-    pub fn index_in(&mut self, list: &[i64], value: V) -> V {
+    pub fn index_in(&mut self, list: &[i64], value: ValueId) -> ValueId {
         if self.is_worth_tabling(list, value) {
             return self.map(value, &|each| list.binary_search(&each).unwrap_or(0) as i64);
         }
@@ -174,7 +174,7 @@ impl<'w> Builder<'w> {
     }
 
     /// Whether a value is in a sorted list.
-    pub fn is_in(&mut self, list: &[i64], value: V) -> V {
+    pub fn is_in(&mut self, list: &[i64], value: ValueId) -> ValueId {
         if self.is_worth_tabling(list, value) {
             return self.map(value, &|each| list.binary_search(&each).is_ok().into());
         }
@@ -182,12 +182,12 @@ impl<'w> Builder<'w> {
         self.any(each)
     }
 
-    fn is_worth_tabling(&self, list: &[i64], value: V) -> bool {
+    fn is_worth_tabling(&self, list: &[i64], value: ValueId) -> bool {
         self.is_foldable(value) || (list.len() > 2 && self.range(value).span() < 256 * list.len() as u64)
     }
 
     /// The same value as a small table, if it has few possibilities.
-    pub fn compact(&mut self, value: V) -> Option<V> {
+    pub fn compact(&mut self, value: ValueId) -> Option<ValueId> {
         if self.is_small(value) {
             return Some(value);
         }
@@ -197,7 +197,7 @@ impl<'w> Builder<'w> {
     }
 
     /// Every number that a value can be, in rising order, if there are at most so many.
-    pub fn possibilities(&self, value: V, most: usize) -> Option<Vec<i64>> {
+    pub fn possibilities(&self, value: ValueId, most: usize) -> Option<Vec<i64>> {
         let (mut found, mut pending, mut seen) = (Vec::new(), vec![value], rustc_hash::FxHashSet::default());
         while let Some(value) = pending.pop() {
             let range = self.range(value);

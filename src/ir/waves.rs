@@ -8,17 +8,17 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::Program;
-use super::columns::{Column, longest_column};
-use super::program::{Instruction, MOST_LOOP_WORK, Operand, Register};
-use super::stops::Stops;
+use super::program::{Instruction, MAX_LOOP_WORK, Operand, Register};
+use super::reconvergence::ReconvergencePoints;
+use super::vectorized::{Column, longest_column};
 use crate::budget::{Budget, Ceiling, Limit};
 use crate::edges::Expansion;
 use crate::simd::{BLOCK, Block};
 
 /// The most words that the runs of one state may hold, and the most that they may give.
-const MOST_WORDS: usize = 1 << 24;
+const MAX_WORDS: usize = 1 << 24;
 /// States whose runs come to more than this together are taken one at a time.
-const MOST_SHARED_WORDS: usize = 1 << 20;
+const MAX_SHARED_WORDS: usize = 1 << 20;
 
 #[derive(Default)]
 struct Wave {
@@ -38,7 +38,7 @@ struct Waiting {
 }
 
 impl Waiting {
-    fn at(&mut self, at: usize, stops: &Stops) -> &mut Wave {
+    fn at(&mut self, at: usize, stops: &ReconvergencePoints) -> &mut Wave {
         self.waves.entry(at).or_insert_with(|| {
             let mut wave = self.spare.pop().unwrap_or_default();
             wave.registers.extend(stops.wanted_at(at));
@@ -62,7 +62,7 @@ pub struct Waves {
 
 pub fn run(
     program: &Program,
-    stops: &Stops,
+    stops: &ReconvergencePoints,
     states: &[u64],
     width: usize,
     waves: &mut Waves,
@@ -70,7 +70,7 @@ pub fn run(
     budget: &Budget,
 ) -> Result<(), Limit> {
     let mut attempt = |sources: Range<u32>, out: &mut Expansion| {
-        let most_words = if sources.len() > 1 { MOST_SHARED_WORDS } else { MOST_WORDS };
+        let most_words = if sources.len() > 1 { MAX_SHARED_WORDS } else { MAX_WORDS };
         let (given_before, tally) = (out.words(), Tally::default());
         Job { program, stops, states, width, waves, out, budget, most_words, given_before, tally }
             .run(sources)
@@ -89,7 +89,7 @@ pub fn run(
 
 struct Job<'a> {
     program: &'a Program<'a>,
-    stops: &'a Stops,
+    stops: &'a ReconvergencePoints,
     states: &'a [u64],
     width: usize,
     waves: &'a mut Waves,
@@ -121,7 +121,7 @@ impl Job<'_> {
                 self.load(&wave, first..wave.sources.len().min(first + most_lanes));
                 self.advance(at)?;
             }
-            if wave.sources.len() * self.program.registers <= MOST_SHARED_WORDS / 16 {
+            if wave.sources.len() * self.program.registers <= MAX_SHARED_WORDS / 16 {
                 wave.sources.clear();
                 wave.registers.clear();
                 wave.values.iter_mut().for_each(Vec::clear);
@@ -208,7 +208,7 @@ impl Job<'_> {
         let work = (code.len() + looped + 4 * self.program.registers) * sources.len().div_ceil(BLOCK);
         self.tally.work += work;
         self.out.work += (4 * self.program.registers * sources.len()) as u64;
-        if self.tally.work > MOST_LOOP_WORK {
+        if self.tally.work > MAX_LOOP_WORK {
             return Err(Ceiling::Steps.into());
         }
         self.allow(self.out.words() - self.given_before)?;

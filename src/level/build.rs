@@ -9,7 +9,7 @@ use super::{Draft, Level, Locate, Outline, Parts, Placed, counted, no_cells};
 use crate::budget::{Budget, Halt};
 use crate::diagnostic::{Diagnostic, Span};
 use crate::rules::{COLS, DrawingStyle, FaceId, Glyph, KindId, OFF_BOARD, Offset, Piece, ROWS, Ways};
-use crate::world::{Board, Cell, Cells, EDGE, MOST_MOVERS, Mover, Picture};
+use crate::world::{Board, Cell, Cells, EDGE, MAX_MOVERS, Mover, Picture};
 
 /// What [`World::load`](crate::world::World::load) takes.
 pub struct Drawn {
@@ -91,10 +91,10 @@ impl Draft {
             }
             let face = match self.piece(&mark)? {
                 Piece::Face(face) => face,
-                Piece::Mover(..) if spots.len() == MOST_MOVERS => {
+                Piece::Mover(..) if spots.len() == MAX_MOVERS => {
                     return Err(Diagnostic::error("board-size", "This board has too many movers.")
                         .with_label(&self.span.at(mark.at), "this is one too many")
-                        .with_help(format!("Movers may cover at most {MOST_MOVERS} cells."))
+                        .with_help(format!("Movers may cover at most {MAX_MOVERS} cells."))
                         .into());
                 }
                 Piece::Mover(kind, glyph) => {

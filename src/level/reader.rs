@@ -10,7 +10,7 @@ use super::{Draft, Locate, Parts, Placed, counted, notes};
 use crate::budget::Budget;
 use crate::diagnostic::{Diagnostic, Span};
 use crate::rules::{DrawingStyle, Expr, InputItem, NumberId, Places, Rules};
-use crate::world::{MOST_MOVERS, Position, Trouble, World};
+use crate::world::{MAX_MOVERS, Position, Trouble, World};
 
 /// What [`Drafts`](super::Drafts) reads with.
 pub struct Reader<'a> {
@@ -245,10 +245,10 @@ impl<'a> Reader<'a> {
         let count = self.evaluate(&places.count, parts)?;
         let header =
             self.span.at(self.header_of(&[&places.count], parts).unwrap_or(self.read_to..self.read_to));
-        if !(0..=MOST_MOVERS as i64).contains(&count) {
+        if !(0..=MAX_MOVERS as i64).contains(&count) {
             return Err(Diagnostic::error("board-size", format!("A list can't have {count} places."))
                 .with_label(&header, "the length of the list")
-                .with_help(format!("A list has from 0 to {MOST_MOVERS} places.")));
+                .with_help(format!("A list has from 0 to {MAX_MOVERS} places.")));
         }
         let order = if places.cols_first { ["column", "row"] } else { ["row", "column"] };
         for index in 1..=count {

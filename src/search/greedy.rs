@@ -2,22 +2,22 @@
 
 use std::collections::BTreeMap;
 
-use super::path::Trail;
-use super::store::Store;
-use super::view::{Desk, View};
-use super::{DEAD, LowerBound, Request, Searched, Verdict};
+use super::closed::ClosedSet;
+use super::path::StoredLayers;
+use super::view::{ThreadScratch, View};
+use super::{DEAD, Heuristic, Request, Searched, Verdict};
 use crate::budget::Limit;
 use crate::edges::Expansion;
 
 /// The states expanded at once.
 const BATCH: usize = 256;
 
-struct Hunt<'a> {
+struct GreedyBestFirst<'a> {
     graph: &'a dyn View,
-    bound: &'a dyn LowerBound,
+    bound: &'a dyn Heuristic,
     request: &'a Request<'a>,
-    store: Store,
-    trail: Trail,
+    store: ClosedSet,
+    trail: StoredLayers,
     /// By estimate, then by the cost of the way that first led there.
     waiting: BTreeMap<(u32, u64), Vec<u64>>,
     out: Expansion,
@@ -25,19 +25,20 @@ struct Hunt<'a> {
 
 /// A path that it finds may not be the cheapest, and it proves no lower bound. It finds none only
 /// if there is none, or if [`Request::most_cost`] cut off the ways that it happened to take.
-pub fn hunt(graph: &dyn View, bound: &dyn LowerBound, request: &Request) -> Searched {
+pub fn greedy(graph: &dyn View, bound: &dyn Heuristic, request: &Request) -> Searched {
     let out = Expansion { wants_weights: true, ..Expansion::default() };
-    let (store, trail, waiting) = (Store::new(graph.shape()), Trail::new(graph.shape()), BTreeMap::new());
-    let mut hunt = Hunt { graph, bound, request, store, trail, waiting, out };
-    let verdict = hunt.run().unwrap_or_else(|limit| Verdict::Stopped { limit, lower_bound: 0 });
+    let (store, trail, waiting) =
+        (ClosedSet::new(graph.shape()), StoredLayers::new(graph.shape()), BTreeMap::new());
+    let mut greedy = GreedyBestFirst { graph, bound, request, store, trail, waiting, out };
+    let verdict = greedy.run().unwrap_or_else(|limit| Verdict::Stopped { limit, lower_bound: 0 });
     let algorithm = "greedy best-first search".into();
-    Searched { verdict, states: hunt.store.states, won: Vec::new(), faults: hunt.out.faults, algorithm }
+    Searched { verdict, states: greedy.store.states, won: Vec::new(), faults: greedy.out.faults, algorithm }
 }
 
-impl Hunt<'_> {
+impl GreedyBestFirst<'_> {
     fn run(&mut self) -> Result<Verdict, Limit> {
         let (shape, &Request { budget, most_cost, .. }) = (self.graph.shape(), self.request);
-        let mut desk = Desk::default();
+        let mut scratch = ThreadScratch::default();
         self.admit(self.request.starts.clone(), 0)?;
         while let Some(mut bucket) = self.waiting.first_entry() {
             let ((_, cost), states) = (*bucket.key(), bucket.get_mut());
@@ -46,7 +47,7 @@ impl Hunt<'_> {
                 bucket.remove();
             }
             self.out.clear();
-            self.graph.expand(&round, None, &mut desk, &mut self.out, budget)?;
+            self.graph.expand(&round, None, &mut scratch, &mut self.out, budget)?;
             self.trail.push(cost, &round);
             let wins = self.out.winning.targets.chunks(shape.width).zip(&self.out.winning.weights);
             if let Some((cost, key)) =

@@ -5,36 +5,36 @@
 //! Each round is the same set whatever the order of work, so no result depends on the threads.
 
 mod batch;
-mod deepening;
-mod forms;
+mod closed;
+mod compact;
 mod greedy;
+mod ida_star;
+mod layered;
+mod macro_moves;
 mod memory;
 mod order;
-mod ordered;
+mod partial_order;
 mod path;
 mod queue;
 mod ranks;
 mod reduced;
-mod rounds;
-mod sieve;
-mod store;
+mod repr;
 #[cfg(test)]
 mod tests;
 mod view;
-mod walks;
 mod worker;
 
 pub use batch::{Batched, Shape};
-pub use ordered::Toggles;
+pub use macro_moves::PusherField;
+pub use partial_order::Toggles;
 pub use ranks::Sparse;
-pub use reduced::{DEAD, LowerBound};
-pub use walks::Walker;
+pub use reduced::{DEAD, Heuristic};
 
 use crate::budget::{Budget, Limit};
-use ordered::Ordered;
+use macro_moves::MacroMoves;
+use partial_order::PartialOrderReduction;
 use reduced::Reduced;
 use view::{Path, View, Whole};
-use walks::Walks;
 
 #[derive(Clone)]
 pub struct Request<'a> {
@@ -45,7 +45,7 @@ pub struct Request<'a> {
     pub most_cost: u64,
     pub threads: usize,
     pub strategy: Strategy,
-    pub bound: Option<&'a dyn LowerBound>,
+    pub bound: Option<&'a dyn Heuristic>,
     /// Whether the bound is checked along every edge, and not only along those that lead somewhere new.
     pub verify: bool,
     /// The sites at which a fault ends the search.
@@ -81,7 +81,7 @@ pub enum Strategy {
     #[default]
     CheapestFirst,
     /// For when memory is short. No win may cost less than `from`.
-    Deepening { from: u64 },
+    IdaStar { from: u64 },
     /// Any path will do. It needs a bound.
     Greedy,
 }
@@ -90,9 +90,9 @@ pub enum Strategy {
 #[derive(Clone, Copy)]
 pub enum Reduction<'a> {
     /// Most edges change one small field alone. It is for use with a bound.
-    Walks(Walker),
+    MacroMoves(PusherField),
     /// It is for use without one.
-    Ordered(&'a Toggles),
+    PartialOrderReduction(&'a Toggles),
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -140,9 +140,9 @@ pub fn search<G: Batched>(graph: G, request: &Request) -> Searched {
     let mut request = request.clone();
     let mut searched = match request.reduction {
         None => search_view(&whole, request),
-        Some(Reduction::Walks(walker)) => search_view(&Walks { graph: &whole, walker }, request),
-        Some(Reduction::Ordered(toggles)) => {
-            search_view(&Ordered::new(&whole, toggles, &mut request.starts), request)
+        Some(Reduction::MacroMoves(walker)) => search_view(&MacroMoves { graph: &whole, walker }, request),
+        Some(Reduction::PartialOrderReduction(toggles)) => {
+            search_view(&PartialOrderReduction::new(&whole, toggles, &mut request.starts), request)
         }
     };
     if let Some(&site) = whole.raised.get() {
@@ -156,7 +156,7 @@ fn search_view(graph: &dyn View, mut request: Request) -> Searched {
     let bound = match (request.bound, request.strategy) {
         (None, _) => return run(graph, &request, 0),
         (Some(bound), Strategy::Greedy) => {
-            return restored(greedy::hunt(graph, bound, &request), graph, &request, 0);
+            return restored(greedy::greedy(graph, bound, &request), graph, &request, 0);
         }
         (Some(bound), _) => bound,
     };
@@ -182,8 +182,8 @@ fn search_view(graph: &dyn View, mut request: Request) -> Searched {
 /// `floor` is what the view's costs leave out.
 fn run(graph: &dyn View, request: &Request, floor: u64) -> Searched {
     let searched = match request.strategy {
-        Strategy::Deepening { from } => deepening::deepen(graph, request, from.saturating_sub(floor)),
-        _ => rounds::Rounds::new(graph, request).run(),
+        Strategy::IdaStar { from } => ida_star::deepen(graph, request, from.saturating_sub(floor)),
+        _ => layered::LayeredSearch::new(graph, request).run(),
     };
     restored(searched, graph, request, floor)
 }

@@ -2,10 +2,10 @@
 //! and expanding again the states that resemble a child, finds its parent.
 
 use super::Shape;
-use super::view::{Desk, Path, View};
+use super::view::{Path, ThreadScratch, View};
 use crate::budget::{Budget, Limit};
 use crate::edges::Expansion;
-use crate::simd::{Kernel, Vectors};
+use crate::simd::{Kernel, Simd};
 
 const BATCH: usize = 512;
 /// The states whose edges show how much a move changes a key.
@@ -13,7 +13,7 @@ const SAMPLE: usize = 1 << 10;
 /// A shorter trail is expanded whole.
 const LEAST_SIFTED_BYTES: u64 = 1 << 16;
 
-pub struct Trail {
+pub struct StoredLayers {
     /// Each round's cost, and its keys in halves of words.
     rounds: Vec<(u64, Box<[u32]>)>,
     /// Whether a key fits in one half, so that the other is left out.
@@ -44,7 +44,7 @@ impl Distance {
     }
 }
 
-impl Trail {
+impl StoredLayers {
     pub fn new(shape: Shape) -> Self {
         Self { rounds: Vec::new(), is_short: shape.width == 1 && shape.last_bits <= 32, bytes: 0 }
     }
@@ -76,7 +76,8 @@ impl Trail {
         budget: &Budget,
     ) -> Result<Path, Limit> {
         let out = Expansion { wants_weights: true, wants_sources: true, ..Expansion::default() };
-        let mut finder = Finder { trail: self, graph, budget, desk: Desk::default(), out, keys: Vec::new() };
+        let mut finder =
+            Finder { trail: self, graph, budget, scratch: ThreadScratch::default(), out, keys: Vec::new() };
         let mut usual = if self.bytes < LEAST_SIFTED_BYTES { Distance::ANY } else { finder.sample()? };
         let (mut path, mut rounds) = (vec![win], round + 1);
         loop {
@@ -95,10 +96,10 @@ impl Trail {
 }
 
 struct Finder<'a> {
-    trail: &'a Trail,
+    trail: &'a StoredLayers,
     graph: &'a dyn View,
     budget: &'a Budget,
-    desk: Desk,
+    scratch: ThreadScratch,
     out: Expansion,
     keys: Vec<u64>,
 }
@@ -106,7 +107,7 @@ struct Finder<'a> {
 impl Finder<'_> {
     fn expand(&mut self) -> Result<(), Limit> {
         self.out.clear();
-        self.graph.expand(&self.keys, None, &mut self.desk, &mut self.out, self.budget)
+        self.graph.expand(&self.keys, None, &mut self.scratch, &mut self.out, self.budget)
     }
 
     fn gather(&mut self, halves: &[u32], near: &[u64], within: Distance) {
@@ -184,7 +185,7 @@ impl Kernel for Gathering<'_> {
     type Output = ();
 
     #[inline(always)]
-    fn run_with(self, _: impl Vectors) {
+    fn run_with(self, _: impl Simd) {
         let Self { halves, near, within, keys, .. } = self;
         if self.is_short {
             let (near, gap) = (near[0] as u32, u32::try_from(within.gap).unwrap_or(u32::MAX));

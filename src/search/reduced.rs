@@ -5,8 +5,8 @@ use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
 
 use super::Shape;
-use super::store::Store;
-use super::view::{Desk, Path, View};
+use super::closed::ClosedSet;
+use super::view::{Path, ThreadScratch, View};
 use crate::budget::{Budget, Limit};
 use crate::edges::Expansion;
 
@@ -14,7 +14,7 @@ use crate::edges::Expansion;
 pub const DEAD: u32 = u32::MAX;
 
 /// It must be consistent: no edge lowers it by more than its weight, and none leads from dead to alive.
-pub trait LowerBound: Sync {
+pub trait Heuristic: Sync {
     /// No estimate but [`DEAD`] is above this.
     fn greatest(&self) -> u64;
     /// How far up in a weight an estimate counts.
@@ -25,7 +25,7 @@ pub trait LowerBound: Sync {
 
 pub struct Reduced<'a> {
     graph: &'a dyn View,
-    bound: &'a dyn LowerBound,
+    bound: &'a dyn Heuristic,
     shift: u32,
     /// All starts have reduced cost 0. So where there are several, no estimate may exceed the least of theirs.
     cap: u32,
@@ -40,7 +40,7 @@ impl<'a> Reduced<'a> {
     /// Drops the dead starts. `None` if there are no others.
     pub fn new(
         graph: &'a dyn View,
-        bound: &'a dyn LowerBound,
+        bound: &'a dyn Heuristic,
         starts: &mut Vec<u64>,
         is_thorough: bool,
     ) -> Option<Self> {
@@ -70,7 +70,7 @@ impl<'a> Reduced<'a> {
     fn are_hopeless(&self, states: &[u64], budget: &Budget) -> Result<bool, Limit> {
         let mut out = Expansion { wants_weights: true, wants_sources: true, ..Expansion::default() };
         let mut estimates = Vec::new();
-        self.graph.expand(states, None, &mut Desk::default(), &mut out, budget)?;
+        self.graph.expand(states, None, &mut ThreadScratch::default(), &mut out, budget)?;
         self.bound.estimate(&out.onward.targets, &mut estimates);
         Ok(out.winning.targets.is_empty() && estimates.iter().all(|&estimate| estimate == DEAD))
     }
@@ -91,14 +91,14 @@ impl View for Reduced<'_> {
     fn expand(
         &self,
         keys: &[u64],
-        known: Option<&Store>,
-        desk: &mut Desk,
+        known: Option<&ClosedSet>,
+        scratch: &mut ThreadScratch,
         out: &mut Expansion,
         budget: &Budget,
     ) -> Result<(), Limit> {
         (out.wants_weights, out.wants_sources) = (true, true);
-        self.graph.expand(keys, None, desk, out, budget)?;
-        let ([of_sources, of_targets], width) = (&mut desk.estimates, self.graph.shape().width);
+        self.graph.expand(keys, None, scratch, out, budget)?;
+        let ([of_sources, of_targets], width) = (&mut scratch.estimates, self.graph.shape().width);
         // A look at the store costs less than an estimate.
         known.into_iter().filter(|_| !self.is_thorough).for_each(|store| store.drop_known(&mut out.onward));
         self.bound.estimate(keys, of_sources);

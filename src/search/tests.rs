@@ -6,7 +6,7 @@ use petgraph::graph::{DiGraph, NodeIndex};
 use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 
-use super::store::Store;
+use super::closed::ClosedSet;
 use super::{Goal, Request, Searched, Shape, Sparse, Verdict, order, search};
 use crate::budget::{Budget, Limit};
 use crate::host::each_at_once;
@@ -15,7 +15,7 @@ use crate::host::each_at_once;
 fn every_form_of_store_keeps_each_state_once() {
     let shapes = [(1, 3), (1, 22), (1, 37), (1, 38), (1, 44), (1, 45), (1, 63), (2, 9), (5, 63)];
     for ((width, last_bits), threads) in shapes.into_iter().flat_map(|shape| [(shape, 1), (shape, 3)]) {
-        let mut store = Store::new(Shape {
+        let mut store = ClosedSet::new(Shape {
             width,
             last_bits,
             sparse: None,
@@ -59,7 +59,7 @@ fn every_form_of_store_keeps_each_state_once() {
 fn a_table_of_sparse_keys_grows_into_a_ranked_bitmap() {
     for (shift, last_bits) in [(0, 40), (3, 44), (6, 48), (7, 63)] {
         let sparse = Some(Sparse { shift, most_ones: 3 });
-        let mut store = Store::new(Shape {
+        let mut store = ClosedSet::new(Shape {
             width: 1,
             last_bits,
             sparse,

@@ -2,8 +2,8 @@
 
 use std::sync::OnceLock;
 
-use super::store::Store;
-use super::walks::Flood;
+use super::closed::ClosedSet;
+use super::macro_moves::Flood;
 use super::{Batched, Shape};
 use crate::budget::{Budget, Limit};
 use crate::edges::{Expansion, Scratch};
@@ -13,7 +13,7 @@ pub type Path = Vec<(Vec<u64>, u64)>;
 
 /// One thread's working memory, kept from one batch to the next.
 #[derive(Default)]
-pub struct Desk {
+pub struct ThreadScratch {
     pub scratch: Scratch,
     pub flood: Flood,
     pub estimates: [Vec<u32>; 2],
@@ -26,8 +26,8 @@ pub trait View: Sync {
     fn expand(
         &self,
         keys: &[u64],
-        known: Option<&Store>,
-        desk: &mut Desk,
+        known: Option<&ClosedSet>,
+        scratch: &mut ThreadScratch,
         out: &mut Expansion,
         budget: &Budget,
     ) -> Result<(), Limit>;
@@ -55,12 +55,12 @@ impl<G: Batched> View for Whole<'_, G> {
     fn expand(
         &self,
         keys: &[u64],
-        _: Option<&Store>,
-        desk: &mut Desk,
+        _: Option<&ClosedSet>,
+        scratch: &mut ThreadScratch,
         out: &mut Expansion,
         budget: &Budget,
     ) -> Result<(), Limit> {
-        self.graph.expand(keys, &mut desk.scratch, out, budget)?;
+        self.graph.expand(keys, &mut scratch.scratch, out, budget)?;
         let Some(&site) = out.faults.iter().find(|site| self.alarms.contains(site)) else { return Ok(()) };
         self.raised.get_or_init(|| site);
         Err(Limit::Interrupted)

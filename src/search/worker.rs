@@ -5,9 +5,9 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use smallvec::SmallVec;
 
+use super::closed::{Added, ClosedSet};
 use super::queue::Queue;
-use super::store::{Added, Store};
-use super::view::{Desk, View};
+use super::view::{ThreadScratch, View};
 use super::{Goal, Shape};
 use crate::budget::{Budget, Limit};
 use crate::edges::{Edges, Expansion};
@@ -16,7 +16,7 @@ use crate::edges::{Edges, Expansion};
 pub const BATCH: usize = 512;
 
 /// The states of a round, in a stretch for each thread. A thread that finishes its own helps with the others.
-pub struct Pile<'a> {
+pub struct WorkQueue<'a> {
     round: &'a [u64],
     stretches: SmallVec<[Stretch; 1]>,
 }
@@ -28,7 +28,7 @@ struct Stretch {
     end: usize,
 }
 
-impl<'a> Pile<'a> {
+impl<'a> WorkQueue<'a> {
     pub fn new(round: &'a [u64], threads: usize, width: usize) -> Self {
         let length = round.len().div_ceil(threads).next_multiple_of(width);
         let stretch = |start: usize| Stretch { next: start.into(), end: round.len().min(start + length) };
@@ -47,11 +47,11 @@ impl<'a> Pile<'a> {
 }
 
 /// What the threads share while they work on a round. Between shifts the store may grow.
-pub struct Shift<'a> {
-    pub pile: &'a Pile<'a>,
+pub struct Epoch<'a> {
+    pub pile: &'a WorkQueue<'a>,
     pub shape: Shape,
     /// `None` once successors are no longer wanted.
-    pub store: Option<&'a Store>,
+    pub store: Option<&'a ClosedSet>,
     pub is_shared: bool,
     /// Whether free edges are followed at once, while their part of the store is in the cache.
     pub chases: bool,
@@ -67,7 +67,7 @@ pub struct Shift<'a> {
 
 #[repr(align(128))]
 pub struct Worker {
-    desk: Desk,
+    scratch: ThreadScratch,
     /// Successors stay here from one shift to the next if there was no room for them.
     pub out: Expansion,
     costly: Edges,
@@ -88,7 +88,7 @@ impl Worker {
     pub fn new(shape: Shape) -> Self {
         let wants_weights = shape.least_weight != shape.greatest_weight;
         Self {
-            desk: Desk::default(),
+            scratch: ThreadScratch::default(),
             out: Expansion { wants_weights, ..Expansion::default() },
             costly: Edges::default(),
             next: Vec::new(),
@@ -102,7 +102,7 @@ impl Worker {
     }
 
     /// Works until the round is done, or the shift's room or batches are used up.
-    pub fn work(&mut self, graph: &dyn View, thread: usize, shift: &Shift) -> Result<(), Limit> {
+    pub fn work(&mut self, graph: &dyn View, thread: usize, shift: &Epoch) -> Result<(), Limit> {
         let (width, mut batches) = (shift.shape.width, 0..shift.batches);
         // A long state has many successors, and a batch of them would not fit the cache.
         let words = BATCH.div_ceil(width.div_ceil(2)) * width;
@@ -129,7 +129,7 @@ impl Worker {
             if batch.is_empty() {
                 return Ok(());
             }
-            graph.expand(batch, shift.store, &mut self.desk, &mut self.out, shift.budget)?;
+            graph.expand(batch, shift.store, &mut self.scratch, &mut self.out, shift.budget)?;
             self.expanded += batch.len();
             let is_whole = batch.len() == words;
             self.next.truncate(left);
@@ -142,7 +142,7 @@ impl Worker {
         !self.out.onward.targets.is_empty() || (chases && !self.next.is_empty())
     }
 
-    fn keep(&mut self, store: &Store, shift: &Shift) -> Result<(), Limit> {
+    fn keep(&mut self, store: &ClosedSet, shift: &Epoch) -> Result<(), Limit> {
         let edges = &mut self.out.onward;
         let (words, added) = if self.out.wants_weights {
             self.costly.clear();
@@ -164,7 +164,7 @@ impl Worker {
         Ok(())
     }
 
-    fn note_wins(&mut self, shift: &Shift) {
+    fn note_wins(&mut self, shift: &Epoch) {
         let wins = &self.out.winning;
         if shift.goal == Goal::Everything {
             return self.won.extend(&wins.targets);

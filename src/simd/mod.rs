@@ -4,4 +4,4 @@ mod lanes;
 mod vectors;
 
 pub use lanes::{BLOCK, Block, Lane};
-pub use vectors::{Kernel, ShortTable, Vectors};
+pub use vectors::{Kernel, ShortTable, Simd};

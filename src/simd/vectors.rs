@@ -17,7 +17,7 @@ impl ShortTable {
 }
 
 /// A set of processor instructions. The defaults suit any processor.
-pub trait Vectors: Copy {
+pub trait Simd: Copy {
     /// A bit for each lane that is true.
     #[inline(always)]
     fn truths<L: Lane>(self, block: &Block<L>) -> u16 {
@@ -45,13 +45,13 @@ pub trait Vectors: Copy {
 #[derive(Clone, Copy)]
 struct Portable;
 
-impl Vectors for Portable {}
+impl Simd for Portable {}
 
 /// Work that is compiled once for each set of instructions, so far as it is inlined into `run_with`.
 pub trait Kernel: Sized {
     type Output;
 
-    fn run_with(self, vectors: impl Vectors) -> Self::Output;
+    fn run_with(self, vectors: impl Simd) -> Self::Output;
 
     /// Uses the best instructions that the processor has.
     fn run(self) -> Self::Output {
@@ -69,7 +69,7 @@ mod avx2 {
 
     use bytemuck::{cast, cast_slice, cast_slice_mut};
 
-    use super::{BLOCK, Block, Kernel, Lane, ShortTable, Vectors};
+    use super::{BLOCK, Block, Kernel, Lane, ShortTable, Simd};
 
     /// Proof that the processor has AVX2, BMI and POPCNT.
     #[derive(Clone, Copy)]
@@ -112,7 +112,7 @@ mod avx2 {
 
     // SAFETY, for each method: `self` shows that the processor has the instructions, and none of them
     // takes a pointer.
-    impl Vectors for Avx2 {
+    impl Simd for Avx2 {
         #[inline(always)]
         fn truths<L: Lane>(self, block: &Block<L>) -> u16 {
             let mut bits = 0;
@@ -176,7 +176,7 @@ mod tests {
     impl<L: Lane> Kernel for Trial<L> {
         type Output = Vec<i64>;
 
-        fn run_with(self, vectors: impl Vectors) -> Vec<i64> {
+        fn run_with(self, vectors: impl Simd) -> Vec<i64> {
             let (mut random, mut results) = (rand_chacha::ChaCha8Rng::seed_from_u64(1), Vec::new());
             for _ in 0..500 {
                 let numbers: [i64; BLOCK] = random.random();

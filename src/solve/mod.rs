@@ -1,6 +1,6 @@
 //! From a level to its answer: compiles it, searches its state graph, and replays what was found.
 
-mod climb;
+mod portfolio;
 mod report;
 mod retrace;
 mod why;
@@ -14,18 +14,18 @@ pub use report::{Options, Outcome, Progress, Report, Solution, Stats};
 pub use retrace::disagreement;
 pub use why::{Why, why};
 
-use crate::bound::Estimate;
 use crate::budget::{Budget, Ceiling, Limit};
 use crate::compile::{Machine, Purpose, Settings, Tier};
 use crate::diagnostic::Diagnostic;
 use crate::graph::{Scrutiny, StateGraph};
+use crate::heuristic::PdbHeuristic;
 use crate::host::Instant;
 use crate::replay::Steps;
 use crate::rules::{Reads, Rules};
 use crate::search::{Goal, Reduction, Request, Searched, Strategy, Verdict, search};
 use crate::sim::{Attempt, Detail, Played, Refusal, Sim, Status};
 use crate::world::{Fault, Position, Trouble, World};
-use climb::Climb;
+use portfolio::Portfolio;
 
 /// A loop of at most so many instructions that takes too long would take too long on any executor.
 const SHORT_LOOP: usize = 256;
@@ -77,18 +77,18 @@ struct Job<'a> {
 }
 
 /// What is wanted of a search.
-struct Errand {
+struct SearchProblem {
     starts: Vec<u64>,
     goal: Goal,
     most_cost: u64,
 }
 
-/// How one try at an errand is made.
+/// How one try at a search problem is made.
 #[derive(Clone, Copy, Default)]
-struct Leg<'a> {
+struct SearchConfig<'a> {
     most_states: Option<u64>,
     strategy: Strategy,
-    bound: Option<&'a Estimate<'a, 'a>>,
+    bound: Option<&'a PdbHeuristic<'a, 'a>>,
     reduction: Option<Reduction<'a>>,
     /// The memory that tables take meanwhile.
     bytes_held: u64,
@@ -186,7 +186,7 @@ impl<'a> Job<'a> {
         }
     }
 
-    fn search(&mut self, graph: &StateGraph, errand: &Errand, leg: Leg) -> Searched {
+    fn search(&mut self, graph: &StateGraph, problem: &SearchProblem, config: SearchConfig) -> Searched {
         let (machine, began, earlier) = (&graph.machine, Instant::now(), self.stats.states);
         let progress = |states, bound: u64| {
             let lower_bound = (bound >> machine.first_measure_shift()) as i64;
@@ -196,23 +196,23 @@ impl<'a> Job<'a> {
                 .for_each(|report| report(Progress { states: earlier + states, lower_bound }));
         };
         let left = self.budget.max_states.map(|most| most.saturating_sub(earlier));
-        let max_states = left.into_iter().chain(leg.most_states).min();
-        let max_memory = self.budget.memory_left(leg.bytes_held).unwrap_or(Some(0));
+        let max_states = left.into_iter().chain(config.most_states).min();
+        let max_memory = self.budget.memory_left(config.bytes_held).unwrap_or(Some(0));
         let budget = Budget { max_states, max_memory, ..self.budget.fork() };
         // A bound is weaker for counting each fault as a win, which it need not once the fault is known.
-        let is_new = |fault: &Fault| leg.bound.is_some() && !self.faults.contains(fault);
+        let is_new = |fault: &Fault| config.bound.is_some() && !self.faults.contains(fault);
         let alarms: Vec<_> = machine.sites().iter().positions(is_new).collect();
         let request = Request {
             alarms: &alarms,
-            most_cost: errand.most_cost,
+            most_cost: problem.most_cost,
             // The simulator numbers states as it meets them, and ties go by number.
             threads: if machine.tier() == Tier::Simulator { 1 } else { self.options.threads },
             verify: self.options.verify,
-            strategy: leg.strategy,
-            bound: leg.bound.map(|bound| bound as _),
-            reduction: leg.reduction,
+            strategy: config.strategy,
+            bound: config.bound.map(|bound| bound as _),
+            reduction: config.reduction,
             progress: &progress,
-            ..Request::new(errand.starts.clone(), errand.goal, &budget)
+            ..Request::new(problem.starts.clone(), problem.goal, &budget)
         };
         let searched = search(graph, &request);
         let sites = machine.sites();
@@ -228,10 +228,12 @@ impl<'a> Job<'a> {
             Some(count) => format!("{}, with {count} instructions a state", searched.algorithm),
             None => searched.algorithm.clone(),
         };
-        self.stats.bound = leg.bound.map(|bound| bound.description.clone());
-        self.stats.reduction = leg.reduction.map(|reduction| match reduction {
-            Reduction::Walks(_) => "a walk and the move that ends it count as one",
-            Reduction::Ordered(_) => "moves commute, so they are made in one order, and at most once",
+        self.stats.bound = config.bound.map(|bound| bound.description.clone());
+        self.stats.reduction = config.reduction.map(|reduction| match reduction {
+            Reduction::MacroMoves(_) => "a walk and the move that ends it count as one",
+            Reduction::PartialOrderReduction(_) => {
+                "moves commute, so they are made in one order, and at most once"
+            }
         });
         searched
     }
@@ -246,8 +248,9 @@ impl<'a> Job<'a> {
         let keys = |won: bool| {
             start_keys(graph, starts.iter().filter(|(_, played)| (played.status != Status::Playing) == won))
         };
-        let errand = Errand { starts: keys(false)?.concat(), goal: Goal::Everything, most_cost: u64::MAX };
-        let searched = self.search(graph, &errand, Leg::default());
+        let problem =
+            SearchProblem { starts: keys(false)?.concat(), goal: Goal::Everything, most_cost: u64::MAX };
+        let searched = self.search(graph, &problem, SearchConfig::default());
         let mut won = keys(true)?;
         won.extend(searched.won.chunks(graph.machine.width()).map(<[u64]>::to_vec));
         won.sort_unstable();
@@ -285,8 +288,9 @@ impl<'a> Job<'a> {
             limits[first].and_then(|limit| ((limit - totals[first]) as u64 + 1).checked_mul(1 << shift));
         let goal = if self.options.moves || answer_needs_path(rules) { Goal::Path } else { Goal::Cost };
         let keys = start_keys(graph, starts)?.concat();
-        let errand = Errand { starts: keys, goal, most_cost: past_limit.map_or(u64::MAX, |past| past - 1) };
-        match Climb::run(self, graph, &errand) {
+        let problem =
+            SearchProblem { starts: keys, goal, most_cost: past_limit.map_or(u64::MAX, |past| past - 1) };
+        match Portfolio::run(self, graph, &problem) {
             Verdict::Exhausted => Ok(Outcome::Unsolvable),
             Verdict::Inconsistent | Verdict::Alarmed => {
                 unreachable!("the climb ends with a search that has no bound")

@@ -4,10 +4,10 @@ use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 use std::time::Duration;
 
-use crate::bound::SharedTables;
 use crate::budget::{Budget, Gauge, Limit};
 use crate::compile::{LineCost, Machine, PassSet, Tier, Verdict};
 use crate::diagnostic::Diagnostic;
+use crate::heuristic::SharedTables;
 use crate::host::Instant;
 use crate::replay::Steps;
 use crate::world::Fault;
@@ -29,7 +29,7 @@ pub struct Options {
     /// A bound that takes at most this effort is built with no search on the weaker ones.
     pub free_effort: u64,
     /// Whether the last bound is used by iterative deepening, even if memory is not short.
-    pub prefers_deepening: bool,
+    pub prefers_ida_star: bool,
     /// How many levels of these rules are being solved. Tables that they may share are built sooner.
     pub levels: usize,
     /// Whether a search that runs out of memory will be made again with more. It then tries no other way.
@@ -65,7 +65,7 @@ impl Default for Options {
             bounds: true,
             first_effort: 1 << 14,
             free_effort: 0,
-            prefers_deepening: false,
+            prefers_ida_star: false,
             levels: 1,
             has_more_memory: false,
             fast: false,

@@ -40,7 +40,7 @@ fn it_finds_the_cheapest_path_in_random_graphs() {
         }
         let wanted = cheapest_win(&graph, NodeIndex::new(0));
         // Deepening takes a pass for each cost, and a table that forgets can't show that there is no path.
-        let deepens = wanted.is_some_and(|cost| cost < 100).then_some(Strategy::Deepening { from: 0 });
+        let deepens = wanted.is_some_and(|cost| cost < 100).then_some(Strategy::IdaStar { from: 0 });
         for strategy in [Strategy::CheapestFirst].into_iter().chain(deepens) {
             let budget = Budget { max_memory: Some(1 << 18), ..Budget::default() };
             match (
@@ -93,7 +93,7 @@ fn agrees_with_petgraph(level: &Level, most_states: u64, about: &str) -> Option<
             free_effort: if level.world.board.places() < 40 { 1 << 16 } else { 1 << 12 },
             ..options.clone()
         },
-        Options { prefers_deepening: wanted.is_some_and(|cost| cost < 12), ..options.clone() },
+        Options { prefers_ida_star: wanted.is_some_and(|cost| cost < 12), ..options.clone() },
     ];
     for options in &exact {
         let report = solve(world, drawn, options);

@@ -8,7 +8,7 @@ use crate::rules::{Expr, ExprKind};
 use crate::world::{Position, World};
 
 /// Each question is dropped past so many states, so that explaining never takes long.
-const MOST_STATES: u64 = 1 << 21;
+const MAX_STATES: u64 = 1 << 21;
 
 #[derive(Clone, Debug, Default)]
 pub struct Why {
@@ -27,7 +27,7 @@ pub struct Why {
 /// For a level that is proven unsolvable.
 pub fn why(world: &World, drawn: &Position, options: &Options) -> Why {
     let budget = options.budget();
-    let max_states = Some(options.max_states.map_or(MOST_STATES, |most| most.min(MOST_STATES)));
+    let max_states = Some(options.max_states.map_or(MAX_STATES, |most| most.min(MAX_STATES)));
     // Each question is asked of a copy of the level.
     let Ok(max_memory) = budget.memory_left(world.bytes()) else { return Why::default() };
     let options =

@@ -1,6 +1,6 @@
 //! Reading and changing the parts of a position, within what the rules allow.
 
-use super::{Cause, Cell, EDGE, MOST_MOVERS, Mover, Position, Value, World};
+use super::{Cause, Cell, EDGE, MAX_MOVERS, Mover, Position, Value, World};
 use crate::budget::{Budget, Ceiling, Limit};
 use crate::rules::{FaceId, KindId, Owner, TileId, TileSet, VariableId};
 
@@ -122,7 +122,7 @@ impl World {
     /// Whether a position has room for new movers on some cells.
     pub fn allow_movers(&self, position: &Position, cells: &[Cell], budget: &Budget) -> Result<(), Limit> {
         let count = position.movers.len() + cells.len();
-        if count > MOST_MOVERS {
+        if count > MAX_MOVERS {
             return Err(Ceiling::Movers.into());
         }
         budget.spend(count)?;

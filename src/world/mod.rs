@@ -23,7 +23,7 @@ pub use sets::LONGEST_RANGE;
 use crate::rules::{FaceId, OFF_BOARD, Offset, Piece, Rules, TileSet, VariableId};
 
 /// The most movers in a game, those that are gone included, and the most cells under those that are drawn.
-pub const MOST_MOVERS: usize = 1_000_000;
+pub const MAX_MOVERS: usize = 1_000_000;
 
 /// What stays the same throughout a game.
 #[derive(Clone, Debug)]

@@ -5,7 +5,7 @@ use smallvec::SmallVec;
 
 use super::Scalar;
 use super::state::{Change, State};
-use crate::compile::layout::{Chunk, Layout, Part, Plane, Slot, Source, WORD_BITS};
+use crate::compile::layout::{Chunk, Layout, Plane, Slot, Source, StateVariable, WORD_BITS};
 use crate::rules::{FaceId, KindId};
 use crate::world::{Cell, EDGE, MoverId, World};
 
@@ -26,7 +26,7 @@ enum Form {
     /// The layout's class, and its first slot.
     Slots(usize, usize),
     /// The layout's layer, and each place's bit.
-    Layer(usize, Vec<u32>),
+    Bitboard(usize, Vec<u32>),
 }
 
 /// Working memory.
@@ -63,8 +63,10 @@ impl Codec {
             );
         }
         for (id, layer) in layout.layers.iter().enumerate() {
-            classes
-                .push(Class { kind: layer.model.kind, form: Form::Layer(id, addresses(Some(&layer.plane))) });
+            classes.push(Class {
+                kind: layer.model.kind,
+                form: Form::Bitboard(id, addresses(Some(&layer.plane))),
+            });
         }
         let cell_variables = layout.cell_variables.iter().map(|plane| addresses(plane.as_ref())).collect();
         Self { terrain: addresses(layout.terrain.as_ref()), cell_variables, classes }
@@ -72,7 +74,10 @@ impl Codec {
 }
 
 /// Each part of a plane, with its cells.
-fn parts_of<'a>(layout: &'a Layout, plane: &'a Plane) -> impl Iterator<Item = (&'a Part, &'a [Cell])> {
+fn parts_of<'a>(
+    layout: &'a Layout,
+    plane: &'a Plane,
+) -> impl Iterator<Item = (&'a StateVariable, &'a [Cell])> {
     layout.parts[plane.parts.clone()].iter().zip(plane.cells.chunks((WORD_BITS / plane.bits()) as usize))
 }
 
@@ -111,7 +116,7 @@ impl State {
                 & ((1 << (bits * cells.len() as u32)) - 1);
             while differing != 0 {
                 let at = differing.trailing_zeros() / bits;
-                let value = plane.codec.decode(key[part.word] >> (part.shift + at * bits) & mask);
+                let value = plane.domain.decode(key[part.word] >> (part.shift + at * bits) & mask);
                 self.apply(program, change(cells[at as usize], value));
                 differing &= !(mask << (at * bits));
             }
@@ -125,11 +130,12 @@ impl State {
             match class.form {
                 Form::Slots(class, first) => {
                     let slots = first..first + layout.classes[class].records.len();
-                    let anchors =
-                        slots.map(|at| (layout.value(key, Source::Part(layout.slots[at].cells[0])), id, at));
+                    let anchors = slots.map(|at| {
+                        (layout.value(key, Source::StateVariable(layout.slots[at].cells[0])), id, at)
+                    });
                     found.extend(anchors.filter(|&(anchor, ..)| anchor != EDGE));
                 }
-                Form::Layer(layer, _) => {
+                Form::Bitboard(layer, _) => {
                     for (part, cells) in parts_of(layout, &layout.layers[layer].plane) {
                         let mut bits = key[part.word] >> part.shift & ((1 << cells.len()) - 1);
                         while bits != 0 {
@@ -161,7 +167,8 @@ impl State {
                 cells.extend(
                     slot.shape.iter().flat_map(|shape| &shape[1..]).map(|&part| board.shift(anchor, part)),
                 );
-                let others = slot.cells[1..].iter().map(|&part| layout.value(key, Source::Part(part)));
+                let others =
+                    slot.cells[1..].iter().map(|&part| layout.value(key, Source::StateVariable(part)));
                 cells.extend(others.take_while(|&cell| cell != EDGE));
                 self.add_mover(*kind, class, slot.fields.iter().map(|&source| layout.value(key, source)))
             } else {
@@ -176,12 +183,12 @@ impl State {
     pub fn pack(&self, program: &Scalar, totals: &[i64], key: &mut [u64], buffers: &mut Buffers) {
         let layout = &program.layout;
         let globals = layout.globals.iter().zip(&self.globals).filter_map(|(source, value)| match *source {
-            Source::Part(part) => Some((part, value)),
+            Source::StateVariable(part) => Some((part, value)),
             Source::Fixed(_) | Source::Clock => None,
         });
         for (part, &value) in globals.chain(layout.counters.iter().map(|counter| counter.1).zip(totals)) {
-            let Part { codec, word, shift } = &layout.parts[part];
-            write(key, *word, *shift, codec.bits(), codec.encode(value).unwrap_or(0));
+            let StateVariable { domain, word, shift } = &layout.parts[part];
+            write(key, *word, *shift, domain.bits(), domain.encode(value).unwrap_or(0));
         }
         for (class, id) in
             program.codec.classes.iter().zip(0..).filter(|each| self.changed_kinds.has(each.0.kind))
@@ -199,7 +206,7 @@ impl State {
                         buffers,
                     );
                 }
-                Form::Layer(layer, addresses) => {
+                Form::Bitboard(layer, addresses) => {
                     for (part, cells) in parts_of(layout, &layout.layers[*layer].plane) {
                         write(key, part.word, part.shift, cells.len() as u32, 0);
                     }
@@ -228,11 +235,11 @@ impl State {
             codes.resize(start + width, 0);
             let mut add = |part: usize, value: i64| {
                 chunk += usize::from(part >= chunks[chunk].parts.end);
-                let Part { codec, shift, .. } = &layout.parts[part];
-                codes[start + chunk] |= codec.encode(value).unwrap_or(0) << (shift - chunks[chunk].shift);
+                let StateVariable { domain, shift, .. } = &layout.parts[part];
+                codes[start + chunk] |= domain.encode(value).unwrap_or(0) << (shift - chunks[chunk].shift);
             };
             for (field, source) in slot.fields.iter().enumerate() {
-                if let Source::Part(part) = *source {
+                if let Source::StateVariable(part) = *source {
                     add(part, self.field(id, field));
                 }
             }

@@ -4,12 +4,12 @@ use rustc_hash::FxHashMap;
 
 use super::Run;
 use super::sets::Set;
-use crate::compile::usage::Usage;
+use crate::compile::effects::EffectSummary;
 use crate::compile::{Reason, check};
 use crate::rules::{Expr, ExprKind, LocalId, Reads, Rules};
 
 /// The most words that one thread's results may take, roughly.
-const MOST_WORDS: usize = 1 << 20;
+const MAX_WORDS: usize = 1 << 20;
 
 /// A local, and whether it is a mover of which only fixed fields are read. Its class then stands for it.
 type Input = (LocalId, bool);
@@ -35,10 +35,13 @@ fn is_laborious(set: &Expr) -> bool {
 }
 
 impl Sites {
-    pub fn of(rules: &Rules, usage: &Usage) -> Result<(Self, impl FnOnce() -> String + use<>), Reason> {
+    pub fn of(
+        rules: &Rules,
+        summary: &EffectSummary,
+    ) -> Result<(Self, impl FnOnce() -> String + use<>), Reason> {
         let mut sites = FxHashMap::default();
         rules.walk_exprs(&mut |set| {
-            if is_laborious(set) && usage.is_steady(rules, set, &|_| true) {
+            if is_laborious(set) && summary.is_invariant(rules, set, &|_| true) {
                 sites.extend(inputs(set).map(|inputs| (address(set), inputs)));
             }
         });
@@ -87,7 +90,7 @@ impl Run<'_> {
             return known.clone();
         }
         let members = self.list(set);
-        if !self.is_dead && self.m.memo.words < MOST_WORDS {
+        if !self.is_dead && self.m.memo.words < MAX_WORDS {
             self.m.memo.words += 16 + members.words();
             self.m.memo.known.insert(key, members.clone());
         }

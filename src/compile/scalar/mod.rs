@@ -18,9 +18,9 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use rustc_hash::FxHashMap;
 
+use super::effects::EffectSummary;
 use super::layout::Layout;
 use super::semantics::*;
-use super::usage::Usage;
 use super::{Pass, Passes, Purpose, check};
 use crate::budget::{Budget, Ceiling, Limit};
 use crate::diagnostic::Span;
@@ -31,7 +31,7 @@ use sets::Set;
 use state::{Mark, State};
 
 /// Each thread has several arrays by place.
-const MOST_PLACES: usize = 1 << 24;
+const MAX_PLACES: usize = 1 << 24;
 
 /// The first temporaries. The counters' follow.
 const PAID: Var = 0;
@@ -109,14 +109,14 @@ impl<'w> Scalar<'w> {
     pub fn new(
         world: &'w World,
         rules: &Arc<Rules>,
-        usage: &Usage,
+        summary: &EffectSummary,
         passes: &Passes,
         purpose: Purpose,
         layout: Layout,
     ) -> Result<Self, Limit> {
         use crate::rules::Event;
         let places = world.board.places();
-        if places > MOST_PLACES {
+        if places > MAX_PLACES {
             return Err(Ceiling::ChangingCells.into());
         }
         let (mut board, mut solid) = (vec![0; places.div_ceil(64)], KindSet::NONE);
@@ -140,7 +140,7 @@ impl<'w> Scalar<'w> {
         };
         let barriers = |kind: usize| {
             passes.decide(Pass::Gliding, || {
-                check(usage.slid.has(kind), "a kind never slides")?;
+                check(summary.slid.has(kind), "a kind never slides")?;
                 Ok((gliding::barriers(rules, kind)?, || {
                     format!("only tiles and movers stop `{}`", rules.kinds[kind].name)
                 }))
@@ -165,7 +165,7 @@ impl<'w> Scalar<'w> {
             resting: subjects(&[Event::RestsOn]),
             chooses_in_loops: choices::lie_in_loops(rules),
             barriers: (0..rules.kinds.len()).map(barriers).collect(),
-            memo: passes.decide(Pass::Memo, || memo::Sites::of(rules, usage)).unwrap_or_default(),
+            memo: passes.decide(Pass::Memo, || memo::Sites::of(rules, summary)).unwrap_or_default(),
             sites: Mutex::default(),
         })
     }

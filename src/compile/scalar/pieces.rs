@@ -11,7 +11,7 @@ use crate::diagnostic::Span;
 use crate::rules::{
     Expr, FaceId, KindId, KindSet, LocalId, Owner, PictureId, Piece, TileId, TileSet, Unary, VariableId,
 };
-use crate::world::{Cause, Cell, EDGE, MOST_MOVERS, MoverId};
+use crate::world::{Cause, Cell, EDGE, MAX_MOVERS, MoverId};
 
 impl Run<'_> {
     #[inline]
@@ -251,7 +251,7 @@ impl Movers for Run<'_> {
             span,
             Cause::TooMany,
         );
-        if known + cells.len() > MOST_MOVERS {
+        if known + cells.len() > MAX_MOVERS {
             self.give_up(Ceiling::Movers.into());
         }
         let class = self.program.codec.classes.iter().position(|class| class.kind == kind).unwrap_or(0);

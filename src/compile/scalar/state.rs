@@ -282,7 +282,7 @@ impl State {
     fn write_plane(&mut self, plane: Option<&Plane>, addresses: &[u32], cell: Cell, value: i64) {
         let Some((plane, &address)) = plane.zip(addresses.get(cell as usize)) else { return };
         if let Some(word) = self.key.get_mut(address as usize / 64) {
-            let (mask, code) = ((1 << plane.bits()) - 1, plane.codec.encode(value).unwrap_or(0));
+            let (mask, code) = ((1 << plane.bits()) - 1, plane.domain.encode(value).unwrap_or(0));
             *word = *word & !(mask << (address % 64)) | code << (address % 64);
         }
     }

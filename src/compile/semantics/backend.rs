@@ -21,8 +21,8 @@ pub type Var = usize;
 
 /// A value that is in a set, or was found, `when` a condition holds.
 #[derive(Clone, Debug)]
-pub struct Guarded<V, S> {
-    pub when: V,
+pub struct Guarded<ValueId, S> {
+    pub when: ValueId,
     pub one: S,
 }
 
@@ -220,7 +220,7 @@ pub trait Variables: Values {
 }
 
 /// A variable, its first value for a new mover, and whether it can hold that.
-pub type FirstValue<V> = (VariableId, (V, V));
+pub type FirstValue<ValueId> = (VariableId, (ValueId, ValueId));
 
 pub trait Movers: Values {
     /// The kinds that a mover may be of.
@@ -316,7 +316,7 @@ pub trait Drives: Values {
 
 /// A member of a group.
 #[derive(Clone, Copy)]
-pub struct Seat<V>(pub V);
+pub struct Seat<ValueId>(pub ValueId);
 
 /// The movers of the step under way: a worklist, to which `push` adds.
 pub trait Groups: Values {

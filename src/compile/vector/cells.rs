@@ -1,10 +1,10 @@
 //! Cells and directions: geometry, terrain and fences.
 
-use super::{Item, Lower};
-use crate::compile::layout::{Codec, Plane};
+use super::{GuardedValue, PartialEvaluator};
+use crate::compile::layout::{Domain, Plane};
 use crate::compile::semantics::*;
 use crate::compile::spread::{self, Spread};
-use crate::ir::{Bytes, FALSE, Op, Range, TRUE, V};
+use crate::ir::{Bytes, FALSE, Op, Range, TRUE, ValueId};
 use crate::rules::{FaceId, KindSet, OFF_BOARD, Offset, Owner, Piece, TileId, TileSet, VariableId, Ways};
 use crate::world::{self, Board, EDGE};
 
@@ -14,8 +14,8 @@ pub const DIRECTIONS: Range = Range::new(
     Offset::new(Offset::REACH, Offset::REACH).code(),
 );
 
-impl Lower<'_, '_> {
-    fn cell_or_edge(&mut self, place: V, is_valid: V) -> V {
+impl PartialEvaluator<'_, '_> {
+    fn cell_or_edge(&mut self, place: ValueId, is_valid: ValueId) -> ValueId {
         let face = self.drawn_face(place);
         let face = self.b.select(is_valid, face, FALSE);
         // As a table, it joins whatever else is asked about the face.
@@ -31,7 +31,12 @@ impl Lower<'_, '_> {
     }
 
     /// A function of two values, where working it out beforehand takes no more than their own tables.
-    pub fn tabulate(&mut self, a: V, b: V, function: &dyn Fn(i64, i64) -> i64) -> Option<V> {
+    pub fn tabulate(
+        &mut self,
+        a: ValueId,
+        b: ValueId,
+        function: &dyn Fn(i64, i64) -> i64,
+    ) -> Option<ValueId> {
         match (self.b.as_constant(a), self.b.as_constant(b)) {
             (_, Some(b)) if self.b.is_foldable(a) => Some(self.b.map(a, &|a| function(a, b))),
             (Some(a), _) if self.b.is_foldable(b) => Some(self.b.map(b, &|b| function(a, b))),
@@ -39,7 +44,7 @@ impl Lower<'_, '_> {
         }
     }
 
-    pub fn sides(&mut self, direction: V) -> [V; 2] {
+    pub fn sides(&mut self, direction: ValueId) -> [ValueId; 2] {
         let ways = self.cx.rules.ways;
         let side = |which: usize| move |code| ways.sides(Offset::from_code(code))[which].code();
         if let Some(code) = self.b.compact(direction) {
@@ -57,9 +62,9 @@ impl Lower<'_, '_> {
         })
     }
 
-    fn is_covered_by(&mut self, kind: usize, field: Option<(VariableId, i64)>, cell: V) -> V {
+    fn is_covered_by(&mut self, kind: usize, field: Option<(VariableId, i64)>, cell: ValueId) -> ValueId {
         let Some((id, value)) = field else { return self.is_covered(KindSet::only(kind), cell) };
-        let (movers, _) = self.movers_on(KindSet::only(kind), &[Item::plain(TRUE, cell)]);
+        let (movers, _) = self.movers_on(KindSet::only(kind), &[GuardedValue::plain(TRUE, cell)]);
         movers.iter().fold(FALSE, |any, mover| {
             let found = self.field(&mover.one, id);
             let fits = self.b.is(found, value);
@@ -68,7 +73,7 @@ impl Lower<'_, '_> {
         })
     }
 
-    fn drawn_face(&mut self, place: V) -> V {
+    fn drawn_face(&mut self, place: ValueId) -> ValueId {
         let world = self.cx.world;
         match (self.state.faces.get(&place), world.board.terrain()) {
             (Some(&face), _) => face,
@@ -80,14 +85,20 @@ impl Lower<'_, '_> {
     }
 
     /// A cell's entry in one of the clock's tables.
-    pub fn at_this_time(&mut self, table: &std::sync::Arc<Vec<u8>>, most: u8, time: usize, cell: V) -> V {
+    pub fn at_this_time(
+        &mut self,
+        table: &std::sync::Arc<Vec<u8>>,
+        most: u8,
+        time: usize,
+        cell: ValueId,
+    ) -> ValueId {
         let start = self.b.with(Op::Mul, self.get(time), self.cx.world.board.places() as i64);
         let index = self.b.add(start, cell);
         self.b.byte(Bytes::Shared(table.clone()), most, index)
     }
 
     /// Whether a cell has changed by now, and the face that it changes to.
-    fn spread_to(&mut self, spread: &Spread, time: usize, cell: V) -> (V, V) {
+    fn spread_to(&mut self, spread: &Spread, time: usize, cell: ValueId) -> (ValueId, ValueId) {
         let start = self.b.with(Op::Mul, cell, spread::BYTES as i64);
         let byte = |s: &mut Self, at: i64| {
             let index = s.b.with(Op::Add, start, at);
@@ -104,7 +115,7 @@ impl Lower<'_, '_> {
         (self.b.not(is_to_come), face)
     }
 
-    fn paint_cell(&mut self, cell: V, when: V, face: FaceId, unless: Option<TileId>) {
+    fn paint_cell(&mut self, cell: ValueId, when: ValueId, face: FaceId, unless: Option<TileId>) {
         let (world, layout) = (self.cx.world, self.cx.layout);
         let Some(plane) = &layout.terrain else { return };
         let tile = |face: FaceId| world.rules.faces[face as usize].tile;
@@ -131,8 +142,8 @@ impl Lower<'_, '_> {
     }
 }
 
-impl Geometry for Lower<'_, '_> {
-    fn row_col(&mut self, cell: V) -> (V, V) {
+impl Geometry for PartialEvaluator<'_, '_> {
+    fn row_col(&mut self, cell: ValueId) -> (ValueId, ValueId) {
         let board = &self.cx.world.board;
         let (row, col) = if self.b.is_foldable(cell) || self.b.range(cell).span() < 1 << 12 {
             (self.b.map(cell, &|cell| board.row_col(cell).0), self.b.map(cell, &|cell| board.row_col(cell).1))
@@ -149,7 +160,7 @@ impl Geometry for Lower<'_, '_> {
         )
     }
 
-    fn rows_cols(&mut self, direction: V) -> (V, V) {
+    fn rows_cols(&mut self, direction: ValueId) -> (ValueId, ValueId) {
         if let Some(code) = self.b.compact(direction) {
             return (
                 self.b.map(code, &|code| Offset::from_code(code).rows),
@@ -163,14 +174,14 @@ impl Geometry for Lower<'_, '_> {
         (self.b.narrow(rows, reach), self.b.narrow(cols, reach))
     }
 
-    fn direction(&mut self, rows: V, cols: V) -> V {
+    fn direction(&mut self, rows: ValueId, cols: ValueId) -> ValueId {
         let reach = Range::new(-Offset::REACH, Offset::REACH);
         let (rows, cols) = (self.b.narrow(rows, reach), self.b.narrow(cols, reach));
         let of_rows = self.b.with(Op::Mul, rows, 1 << Offset::COL_BITS);
         self.b.add(of_rows, cols)
     }
 
-    fn cell_at(&mut self, mut row: V, mut col: V) -> V {
+    fn cell_at(&mut self, mut row: ValueId, mut col: ValueId) -> ValueId {
         let board = &self.cx.world.board;
         if let Some((rows, cols)) = board.period() {
             (row, col) = (self.b.with(Op::Mod, row, rows), self.b.with(Op::Mod, col, cols));
@@ -184,7 +195,7 @@ impl Geometry for Lower<'_, '_> {
         self.cell_or_edge(place, inside)
     }
 
-    fn shift(&mut self, cell: V, direction: V) -> V {
+    fn shift(&mut self, cell: ValueId, direction: ValueId) -> ValueId {
         let board = &self.cx.world.board;
         if let Some(&shifted) = self.state.shifts.get(&(cell, direction)) {
             return shifted;
@@ -214,7 +225,7 @@ impl Geometry for Lower<'_, '_> {
         self.b.select(is_cell, shifted, FALSE)
     }
 
-    fn is_fenced(&mut self, cell: V, direction: V) -> V {
+    fn is_fenced(&mut self, cell: ValueId, direction: ValueId) -> ValueId {
         let board = &self.cx.world.board;
         let mut fenced = FALSE;
         for &side in Ways::Four.directions().iter().filter(|_| board.has_fences()) {
@@ -229,8 +240,8 @@ impl Geometry for Lower<'_, '_> {
     }
 }
 
-impl Terrain for Lower<'_, '_> {
-    fn of_face(&mut self, cell: V, function: impl Fn(FaceId) -> i64) -> V {
+impl Terrain for PartialEvaluator<'_, '_> {
+    fn of_face(&mut self, cell: ValueId, function: impl Fn(FaceId) -> i64) -> ValueId {
         let (layout, last) = (self.cx.layout, self.cx.rules.faces.len() - 1);
         let function = |face: i64| function(face.clamp(0, last as i64) as FaceId);
         if let Some((clock, time)) = layout.clock.as_ref().filter(|(clock, _)| !clock.faces.is_empty()) {
@@ -247,7 +258,7 @@ impl Terrain for Lower<'_, '_> {
             return self.b.select(has_changed, painted, drawn);
         }
         let Some(plane) = &layout.terrain else { return drawn };
-        let Codec::List(palette) = &plane.codec else { return drawn };
+        let Domain::List(palette) = &plane.domain else { return drawn };
         if palette.iter().all(|&face| function(face) == function(palette[0])) {
             return drawn;
         }
@@ -256,9 +267,9 @@ impl Terrain for Lower<'_, '_> {
         self.b.select(changes, painted, drawn)
     }
 
-    fn face_with_value(&mut self, cell: V, tiles: TileSet, value: V) -> V {
+    fn face_with_value(&mut self, cell: ValueId, tiles: TileSet, value: ValueId) -> ValueId {
         let world = self.cx.world;
-        let Some(plane @ Plane { codec: Codec::List(palette), .. }) = &self.cx.layout.terrain else {
+        let Some(plane @ Plane { domain: Domain::List(palette), .. }) = &self.cx.layout.terrain else {
             return FALSE;
         };
         let old = self.plane_read(plane, cell);
@@ -276,11 +287,11 @@ impl Terrain for Lower<'_, '_> {
         })
     }
 
-    fn set_face(&mut self, cell: V, face: V) {
+    fn set_face(&mut self, cell: ValueId, face: ValueId) {
         self.cx.layout.terrain.iter().for_each(|plane| self.plane_write(plane, cell, TRUE, face));
     }
 
-    fn paint(&mut self, cells: Vec<Item>, face: FaceId, unless: Option<TileId>) {
+    fn paint(&mut self, cells: Vec<GuardedValue>, face: FaceId, unless: Option<TileId>) {
         for cell in cells {
             if !self.has_given_up() {
                 self.paint_cell(cell.one.v, cell.when, face, unless);
@@ -288,7 +299,7 @@ impl Terrain for Lower<'_, '_> {
         }
     }
 
-    fn shows(&mut self, picture: usize, corner: V) -> V {
+    fn shows(&mut self, picture: usize, corner: ValueId) -> ValueId {
         let world = self.cx.world;
         let look =
             |face: u32| (world.rules.faces[face as usize].tile, world.rules.faces[face as usize].value);

@@ -3,24 +3,24 @@
 use std::rc::Rc;
 
 use super::moves::Choices;
-use super::{Lower, Pool};
+use super::{PartialEvaluator, Pool};
 use crate::budget::Ceiling;
-use crate::compile::Setback;
-use crate::compile::layout::Codec;
+use crate::compile::Bailout;
+use crate::compile::layout::Domain;
 use crate::compile::semantics::*;
 use crate::diagnostic::Span;
-use crate::ir::{Effect, FALSE, Range, TRUE, V};
+use crate::ir::{Effect, FALSE, Range, TRUE, ValueId};
 use crate::world::{Cause, Fault};
 
 /// The most statements and branches that are lowered. It is several seconds' worth.
-const MOST_OTHER_WORK: usize = 1 << 27;
+const MAX_OTHER_WORK: usize = 1 << 27;
 
 #[derive(Clone, Debug)]
 pub struct VarInfo {
     /// Its value on the paths that never set it.
-    pub default: V,
+    pub default: ValueId,
     /// Without one, it is a direction, and a loop works out which it can be.
-    pub codec: Option<Rc<Codec>>,
+    pub domain: Option<Rc<Domain>>,
     /// Whether a loop's situation includes it.
     pub is_situation: bool,
     /// The movers of which it holds one.
@@ -33,22 +33,27 @@ pub struct Emitter {
     pub effects: Vec<Effect>,
     /// The layout's parts, then temporaries.
     pub vars: Vec<VarInfo>,
-    pub store: Vec<V>,
+    pub store: Vec<ValueId>,
     /// Whether the move has come this way and not ended. Every fact that the builder knows follows from it.
-    pub live: V,
+    pub path_condition: ValueId,
     /// How many loops are open.
     pub depth: u32,
     pub choices: Choices,
     pub sites: Vec<Fault>,
-    pub setback: Option<Setback>,
+    pub bailout: Option<Bailout>,
     /// The work that the builder doesn't count, and the total at which the limits are next looked at.
     other_work: usize,
     next_look: usize,
 }
 
-impl Lower<'_, '_> {
-    pub fn declare(&mut self, default: V, codec: Option<Codec>) -> Var {
-        self.emit.vars.push(VarInfo { default, codec: codec.map(Rc::new), is_situation: true, tracks: None });
+impl PartialEvaluator<'_, '_> {
+    pub fn declare(&mut self, default: ValueId, domain: Option<Domain>) -> Var {
+        self.emit.vars.push(VarInfo {
+            default,
+            domain: domain.map(Rc::new),
+            is_situation: true,
+            tracks: None,
+        });
         self.emit.store.push(default);
         self.emit.store.len() - 1
     }
@@ -60,53 +65,58 @@ impl Lower<'_, '_> {
         self.emit.other_work += 1 + self.emit.store.len() / 16;
         let (budget, work) = (self.cx.budget, self.b.work() + self.emit.other_work);
         if let Some(limit) = self.b.limit() {
-            self.give_up(Setback::Limit(limit));
+            self.give_up(Bailout::Limit(limit));
         } else if self.emit.other_work / 16 + self.b.size() > self.cx.plan.most_work {
-            self.give_up(Setback::Unfit(crate::compile::TRIAL_ENDED));
-        } else if self.emit.other_work > MOST_OTHER_WORK {
-            self.give_up(Setback::Limit(Ceiling::Program.into()));
+            self.give_up(Bailout::Unfit(crate::compile::TRIAL_ENDED));
+        } else if self.emit.other_work > MAX_OTHER_WORK {
+            self.give_up(Bailout::Limit(Ceiling::Program.into()));
         } else if work >= self.emit.next_look {
             let done = work - self.emit.next_look + WORK_BETWEEN_LOOKS;
             self.emit.next_look = work + WORK_BETWEEN_LOOKS;
             if let Err(limit) =
                 budget.spend(done).and(budget.check()).and(budget.allow_memory(self.b.bytes()))
             {
-                self.give_up(Setback::Limit(limit));
+                self.give_up(Bailout::Limit(limit));
             }
         }
-        self.emit.setback.is_some()
+        self.emit.bailout.is_some()
     }
 
-    pub fn give_up(&mut self, setback: Setback) {
-        self.emit.setback.get_or_insert(setback);
-        self.emit.live = FALSE;
+    pub fn give_up(&mut self, bailout: Bailout) {
+        self.emit.bailout.get_or_insert(bailout);
+        self.emit.path_condition = FALSE;
     }
 
     /// Where an effect happens: on this path, with the choices made for it.
-    pub fn here_if(&mut self, condition: V) -> V {
-        self.b.all([self.emit.live, self.emit.choices.reached, condition])
+    pub fn here_if(&mut self, condition: ValueId) -> ValueId {
+        self.b.all([self.emit.path_condition, self.emit.choices.reached, condition])
     }
 
     /// Runs `body` where a condition holds, and leaves `live` as it was. Also gives where the move ended.
-    fn aside<T>(&mut self, condition: V, body: impl FnOnce(&mut Self) -> T) -> (T, Arm) {
-        let (outer, facts) = (self.emit.live, self.b.facts());
+    fn aside<T>(&mut self, condition: ValueId, body: impl FnOnce(&mut Self) -> T) -> (T, Arm) {
+        let (outer, facts) = (self.emit.path_condition, self.b.facts());
         let entered = self.b.and(outer, condition);
-        self.emit.live = entered;
+        self.emit.path_condition = entered;
         self.b.assume(condition, true);
         let result = body(self);
         self.b.forget(facts);
-        let left = std::mem::replace(&mut self.emit.live, outer);
+        let left = std::mem::replace(&mut self.emit.path_condition, outer);
         (result, Arm { entered, left })
     }
 
     fn rejoin(&mut self, arm: Arm) {
         if arm.left != arm.entered {
             let ended = self.b.and_not(arm.entered, arm.left);
-            self.emit.live = self.b.and_not(self.emit.live, ended);
+            self.emit.path_condition = self.b.and_not(self.emit.path_condition, ended);
         }
     }
 
-    fn both_ways(&mut self, condition: V, then: impl FnOnce(&mut Self), otherwise: impl FnOnce(&mut Self)) {
+    fn if_convert(
+        &mut self,
+        condition: ValueId,
+        then: impl FnOnce(&mut Self),
+        otherwise: impl FnOnce(&mut Self),
+    ) {
         let before = self.emit.store.clone();
         let ((), first) = self.aside(condition, then);
         let mut taken = std::mem::replace(&mut self.emit.store, before);
@@ -118,9 +128,9 @@ impl Lower<'_, '_> {
             if first.left != FALSE {
                 self.emit.store = taken;
             }
-            self.emit.live = self.b.or(first.left, second.left);
+            self.emit.path_condition = self.b.or(first.left, second.left);
             self.b.assume(if first.left == FALSE { opposite } else { condition }, true);
-            return self.b.assume(self.emit.live, true);
+            return self.b.assume(self.emit.path_condition, true);
         }
         for (var, value) in taken.into_iter().enumerate() {
             if value != self.emit.store[var] {
@@ -142,16 +152,16 @@ impl Lower<'_, '_> {
 /// `live` at the start and at the end of one side of a branch.
 #[derive(Clone, Copy)]
 struct Arm {
-    entered: V,
-    left: V,
+    entered: ValueId,
+    left: ValueId,
 }
 
-impl Control for Lower<'_, '_> {
-    fn temporary(&mut self, range: Range, default: V) -> Var {
-        self.declare(default, Some(Codec::Range(range)))
+impl Control for PartialEvaluator<'_, '_> {
+    fn temporary(&mut self, range: Range, default: ValueId) -> Var {
+        self.declare(default, Some(Domain::Range(range)))
     }
 
-    fn counter(&mut self, range: Range, default: V) -> Var {
+    fn counter(&mut self, range: Range, default: ValueId) -> Var {
         let var = self.temporary(range, default);
         self.emit.vars[var].is_situation = false;
         var
@@ -165,16 +175,16 @@ impl Control for Lower<'_, '_> {
         result
     }
 
-    fn get(&self, var: Var) -> V {
+    fn get(&self, var: Var) -> ValueId {
         self.b.resolve(self.emit.store[var])
     }
 
-    fn set(&mut self, var: Var, value: V) {
-        let range = self.emit.vars[var].codec.as_ref().map_or(Range::ALL, |codec| codec.range());
+    fn set(&mut self, var: Var, value: ValueId) {
+        let range = self.emit.vars[var].domain.as_ref().map_or(Range::ALL, |domain| domain.range());
         self.emit.store[var] = self.b.narrow(value, range);
     }
 
-    fn set_when(&mut self, var: Var, condition: V, value: V) {
+    fn set_when(&mut self, var: Var, condition: ValueId, value: ValueId) {
         let (condition, old) = (self.b.resolve(condition), self.emit.store[var]);
         if condition != FALSE {
             self.set(var, value);
@@ -183,22 +193,22 @@ impl Control for Lower<'_, '_> {
     }
 
     fn is_dead(&mut self) -> bool {
-        self.has_given_up() || self.emit.live == FALSE
+        self.has_given_up() || self.emit.path_condition == FALSE
     }
 
-    fn end_if(&mut self, condition: V) {
+    fn end_if(&mut self, condition: ValueId) {
         let condition = self.b.resolve(condition);
         if condition != FALSE {
             if self.emit.choices.has_forked {
-                let when = self.b.and(self.emit.live, condition);
+                let when = self.b.and(self.emit.path_condition, condition);
                 self.emit.effects.push(Effect::Quit { when });
             }
-            self.emit.live = self.b.and_not(self.emit.live, condition);
+            self.emit.path_condition = self.b.and_not(self.emit.path_condition, condition);
             self.b.assume(condition, false);
         }
     }
 
-    fn fault_if(&mut self, condition: V, span: &Span, cause: Cause) {
+    fn fault_if(&mut self, condition: ValueId, span: &Span, cause: Cause) {
         let condition = self.b.resolve(condition);
         if condition != FALSE {
             let fault = Fault { cause, span: span.clone() };
@@ -214,12 +224,12 @@ impl Control for Lower<'_, '_> {
     }
 
     fn blame(&mut self, span: &Span) {
-        if let Some(Setback::Limit(limit)) = &mut self.emit.setback {
+        if let Some(Bailout::Limit(limit)) = &mut self.emit.bailout {
             *limit = limit.clone().at(span);
         }
     }
 
-    fn under<T: Default>(&mut self, condition: V, body: impl FnOnce(&mut Self) -> T) -> T {
+    fn under<T: Default>(&mut self, condition: ValueId, body: impl FnOnce(&mut Self) -> T) -> T {
         if condition == TRUE {
             return body(self);
         }
@@ -228,12 +238,17 @@ impl Control for Lower<'_, '_> {
         result
     }
 
-    fn branch(&mut self, condition: V, then: impl FnOnce(&mut Self), otherwise: impl FnOnce(&mut Self)) {
+    fn branch(
+        &mut self,
+        condition: ValueId,
+        then: impl FnOnce(&mut Self),
+        otherwise: impl FnOnce(&mut Self),
+    ) {
         match self.b.resolve(condition) {
             _ if self.is_dead() => {}
             TRUE => then(self),
             FALSE => otherwise(self),
-            condition => self.both_ways(condition, then, otherwise),
+            condition => self.if_convert(condition, then, otherwise),
         }
     }
 }

@@ -2,19 +2,19 @@
 //! a cell is free only if it is the gap, and a mover that takes a step takes it there.
 
 use super::moves::Sink;
-use super::{Lower, One};
+use super::{PartialEvaluator, Single};
 use crate::compile::semantics::*;
 
-use crate::ir::{Effect, Op, Range, V};
+use crate::ir::{Effect, Op, Range, ValueId};
 
-impl Lower<'_, '_> {
-    /// The gap's code in the state being expanded. A sketch takes it as a part of its own, so that a
+impl PartialEvaluator<'_, '_> {
+    /// The gap's code in the state being expanded. A factored task takes it as a part of its own, so that a
     /// projection can know it and not the movers.
-    pub fn gap_code(&mut self) -> Option<V> {
+    pub fn gap_code(&mut self) -> Option<ValueId> {
         let layout = self.cx.layout;
         let crowd = layout.crowd.as_ref()?;
         let code = match self.sink {
-            Sink::Sketch(_) => self.b.input(layout.width),
+            Sink::FactoredTask(_) => self.b.input(layout.width),
             Sink::Program | Sink::Outcomes(_) => {
                 let all = self.b.constant(crowd.all_codes());
                 crowd
@@ -27,7 +27,7 @@ impl Lower<'_, '_> {
     }
 
     /// The gap's code, given the present code of each part.
-    pub fn gap_code_now(&mut self, codes: &[V]) -> Option<V> {
+    pub fn gap_code_now(&mut self, codes: &[ValueId]) -> Option<ValueId> {
         let (gap, crowd) = (self.gap_code()?, self.cx.layout.crowd.as_ref()?);
         let changed: Vec<_> =
             crowd.parts.iter().filter(|&&part| codes[part] != self.state.codes[part]).collect();
@@ -42,7 +42,7 @@ impl Lower<'_, '_> {
     }
 
     /// The gap's cell, if no solid mover has moved yet.
-    fn gap(&mut self) -> Option<V> {
+    fn gap(&mut self) -> Option<ValueId> {
         let crowd = self.cx.layout.crowd.as_ref().filter(|_| !self.state.probing)?;
         if crowd.parts.iter().any(|&part| self.get(part) != self.emit.vars[part].default) {
             return None;
@@ -53,7 +53,7 @@ impl Lower<'_, '_> {
     }
 
     /// As [`any_covers`](Self::any_covers), if the slots are those of all the solid movers.
-    pub fn crowd_covers(&mut self, slots: &[usize], skip: Option<usize>, cell: V) -> Option<V> {
+    pub fn crowd_covers(&mut self, slots: &[usize], skip: Option<usize>, cell: ValueId) -> Option<ValueId> {
         let layout = self.cx.layout;
         let parts = slots.iter().map(|&slot| layout.slots[slot].cells[0]);
         let crowd = layout.crowd.as_ref().filter(|crowd| parts.eq(crowd.parts.iter().copied()))?;
@@ -67,7 +67,7 @@ impl Lower<'_, '_> {
     }
 
     /// Where a mover lands that takes a step alone and is not blocked.
-    pub fn only_landing(&mut self, who: &One) -> Option<V> {
+    pub fn only_landing(&mut self, who: &Single) -> Option<ValueId> {
         let kinds = self.kinds_of(who);
         // On a wrapped board a step may lead back to its own cell.
         (kinds & self.solid_kinds() == kinds && !self.cx.world.board.is_wrapped()).then(|| self.gap())?

@@ -2,99 +2,103 @@
 
 use std::collections::BTreeMap;
 
-use super::{Item, Lower, One};
-use crate::compile::layout::Codec;
+use super::{GuardedValue, PartialEvaluator, Single};
+use crate::compile::layout::Domain;
 use crate::compile::semantics::*;
-use crate::ir::{Effect, FALSE, Loop, Op, Phi, Range, TRUE, V};
+use crate::ir::{Effect, FALSE, Loop, Op, Phi, Range, TRUE, ValueId};
 use crate::rules::Stmt;
 
 /// A `repeat` with more rounds is a loop.
-const MOST_UNROLLED: i64 = 16;
+const MAX_UNROLLED: i64 = 16;
 /// The most directions that a variable is listed as having.
-const MOST_DIRECTIONS: usize = 24;
+const MAX_DIRECTIONS: usize = 24;
 
 /// One try at lowering a loop's body.
 struct Round {
-    running: V,
-    again: V,
-    alive: V,
-    insides: Vec<V>,
+    running: ValueId,
+    again: ValueId,
+    alive: ValueId,
+    insides: Vec<ValueId>,
     effects: Vec<Effect>,
 }
 
-impl Lower<'_, '_> {
-    fn try_round(&mut self, changing: &BTreeMap<Var, Codec>, body: &mut dyn FnMut(&mut Self) -> V) -> Round {
+impl PartialEvaluator<'_, '_> {
+    fn try_round(
+        &mut self,
+        changing: &BTreeMap<Var, Domain>,
+        body: &mut dyn FnMut(&mut Self) -> ValueId,
+    ) -> Round {
         let (outer_effects, facts) = (std::mem::take(&mut self.emit.effects), self.b.facts());
         self.emit.depth += 1;
         let running = self.b.opaque(Range::BOOL, self.emit.depth);
         let mut insides = Vec::new();
-        for (&var, codec) in changing {
-            let codes = if let Codec::Range(range) = codec {
+        for (&var, domain) in changing {
+            let codes = if let Domain::Range(range) = domain {
                 *range
             } else {
-                Range::new(0, codec.last_code() as i64)
+                Range::new(0, domain.last_code() as i64)
             };
             insides.push(self.b.opaque(codes, self.emit.depth));
-            self.emit.store[var] = self.decode(codec, insides[insides.len() - 1]);
+            self.emit.store[var] = self.decode(domain, insides[insides.len() - 1]);
         }
-        self.emit.live = running;
+        self.emit.path_condition = running;
         let again = self.scope(body);
         self.emit.depth -= 1;
         self.b.forget(facts);
         Round {
             running,
             again,
-            alive: self.emit.live,
+            alive: self.emit.path_condition,
             insides,
             effects: std::mem::replace(&mut self.emit.effects, outer_effects),
         }
     }
 
     /// Notes what a round changed. Says whether any of it was news.
-    fn widen(&mut self, changing: &mut BTreeMap<Var, Codec>, before: &[V]) -> bool {
+    fn widen(&mut self, changing: &mut BTreeMap<Var, Domain>, before: &[ValueId]) -> bool {
         let mut news = false;
         for var in (0..before.len()).filter(|&var| self.emit.store[var] != before[var]) {
             let known = changing.get(&var);
-            let codec = self.emit.vars[var].codec.as_deref().cloned().unwrap_or_else(|| {
+            let domain = self.emit.vars[var].domain.as_deref().cloned().unwrap_or_else(|| {
                 let earlier = match known {
-                    Some(Codec::List(values)) => Some(values.clone()),
-                    Some(Codec::Range(_)) => None,
-                    None => self.b.possibilities(before[var], MOST_DIRECTIONS),
+                    Some(Domain::List(values)) => Some(values.clone()),
+                    Some(Domain::Range(_)) => None,
+                    None => self.b.possibilities(before[var], MAX_DIRECTIONS),
                 };
                 let mut all = earlier
-                    .zip(self.b.possibilities(self.emit.store[var], MOST_DIRECTIONS))
+                    .zip(self.b.possibilities(self.emit.store[var], MAX_DIRECTIONS))
                     .map_or(Vec::new(), |(a, b)| [a, b].concat());
                 all.sort_unstable();
                 all.dedup();
-                if (1..=MOST_DIRECTIONS).contains(&all.len()) {
-                    Codec::List(all)
+                if (1..=MAX_DIRECTIONS).contains(&all.len()) {
+                    Domain::List(all)
                 } else {
-                    Codec::Range(super::cells::DIRECTIONS)
+                    Domain::Range(super::cells::DIRECTIONS)
                 }
             });
-            news |= known != Some(&codec);
-            changing.insert(var, codec);
+            news |= known != Some(&domain);
+            changing.insert(var, domain);
         }
         news
     }
 
     /// A listed value goes round a loop as its position, so that tables of it stay small.
-    fn encode(&mut self, codec: &Codec, value: V) -> V {
-        if let Codec::List(values) = codec { self.b.index_in(values, value) } else { value }
+    fn encode(&mut self, domain: &Domain, value: ValueId) -> ValueId {
+        if let Domain::List(values) = domain { self.b.index_in(values, value) } else { value }
     }
 
-    fn decode(&mut self, codec: &Codec, code: V) -> V {
-        if let Codec::List(_) = codec { self.b.map(code, &|code| codec.decode(code as u64)) } else { code }
+    fn decode(&mut self, domain: &Domain, code: ValueId) -> ValueId {
+        if let Domain::List(_) = domain { self.b.map(code, &|code| domain.decode(code as u64)) } else { code }
     }
 
     fn close(
         &mut self,
         mut round: Round,
-        enter: V,
+        enter: ValueId,
         mut phis: Vec<Phi>,
         ending: Ending,
         situation: &[Phi],
-        cost: V,
+        cost: ValueId,
     ) {
         if round.effects.iter().any(Effect::forks) {
             // Runs that meet again are merged, or else each round would multiply them.
@@ -113,19 +117,20 @@ impl Lower<'_, '_> {
             next,
             after: s.b.opaque(Range::BOOL, s.emit.depth),
         };
-        let (initial, next) = (self.b.and(self.emit.live, enter), self.b.and(round.alive, round.again));
+        let (initial, next) =
+            (self.b.and(self.emit.path_condition, enter), self.b.and(round.alive, round.again));
         phis.insert(0, flag(self, initial, round.running, next));
         if round.alive != round.running {
             let inside = self.b.opaque(Range::BOOL, self.emit.depth + 1);
             let alive = flag(self, TRUE, inside, round.alive);
-            self.emit.live = self.b.and(self.emit.live, alive.after);
+            self.emit.path_condition = self.b.and(self.emit.path_condition, alive.after);
             phis.push(alive);
         }
         self.emit.effects.push(Effect::Loop(Loop { phis, body: round.effects }));
     }
 
     /// Whether a round ends in a situation saved earlier. Saving at each power of two finds any cycle.
-    fn detect_return(&mut self, situation: &[Phi], phis: &mut Vec<Phi>) -> V {
+    fn detect_return(&mut self, situation: &[Phi], phis: &mut Vec<Phi>) -> ValueId {
         let rounds = self.b.opaque(Range::new(0, i64::MAX - 1), self.emit.depth + 1);
         let next = self.b.add(rounds, TRUE);
         let shared_bits = self.b.binary(Op::Ones, rounds, next);
@@ -157,8 +162,8 @@ impl Lower<'_, '_> {
     pub fn count_up(
         &mut self,
         most: i64,
-        count: &dyn Fn(&mut Self) -> V,
-        body: &mut dyn FnMut(&mut Self, V),
+        count: &dyn Fn(&mut Self) -> ValueId,
+        body: &mut dyn FnMut(&mut Self, ValueId),
     ) {
         let index = self.counter(Range::new(0, most.max(1)), FALSE);
         let total = count(self);
@@ -174,28 +179,29 @@ impl Lower<'_, '_> {
     }
 }
 
-impl Loops for Lower<'_, '_> {
-    fn repeat(&mut self, enter: V, ending: Ending, body: &mut dyn FnMut(&mut Self) -> V) {
+impl Loops for PartialEvaluator<'_, '_> {
+    fn repeat(&mut self, enter: ValueId, ending: Ending, body: &mut dyn FnMut(&mut Self) -> ValueId) {
         let enter = self.b.resolve(enter);
         if enter == FALSE || self.is_dead() {
             return;
         }
         let (before, outer): (Vec<_>, _) =
-            ((0..self.emit.store.len()).map(|var| self.get(var)).collect(), self.emit.live);
+            ((0..self.emit.store.len()).map(|var| self.get(var)).collect(), self.emit.path_condition);
         // Whatever no round changes stays as it was, constants included. So assume little, and try again.
-        let mut changing = BTreeMap::<Var, Codec>::new();
+        let mut changing = BTreeMap::<Var, Domain>::new();
         let round = loop {
             self.emit.store.clone_from(&before);
             let round = self.try_round(&changing, body);
-            if self.emit.setback.is_some() {
+            if self.emit.bailout.is_some() {
                 return;
             } else if !self.widen(&mut changing, &before) {
                 break round;
             }
         };
         let mut phis = Vec::new();
-        for ((&var, codec), &inside) in changing.iter().zip(&round.insides) {
-            let (initial, next) = (self.encode(codec, before[var]), self.encode(codec, self.emit.store[var]));
+        for ((&var, domain), &inside) in changing.iter().zip(&round.insides) {
+            let (initial, next) =
+                (self.encode(domain, before[var]), self.encode(domain, self.emit.store[var]));
             phis.push(Phi {
                 initial,
                 inside,
@@ -204,8 +210,8 @@ impl Loops for Lower<'_, '_> {
             });
         }
         self.emit.store = before;
-        for ((&var, codec), phi) in changing.iter().zip(&phis) {
-            self.emit.store[var] = self.decode(codec, phi.after);
+        for ((&var, domain), phi) in changing.iter().zip(&phis) {
+            self.emit.store[var] = self.decode(domain, phi.after);
         }
         // Two runs of a loop that is sure to end go on alike only if its counters agree too.
         let tells_runs_apart = |var: Var| {
@@ -219,13 +225,13 @@ impl Loops for Lower<'_, '_> {
             .collect();
         let paid =
             changing.keys().position(|&var| var == self.frame.paid).map_or(FALSE, |at| phis[at].inside);
-        self.emit.live = outer;
+        self.emit.path_condition = outer;
         self.close(round, enter, phis, ending, &situation, paid);
     }
 
-    fn repeat_block(&mut self, count: V, body: &[Stmt]) {
+    fn repeat_block(&mut self, count: ValueId, body: &[Stmt]) {
         let most = self.b.range(count).hi;
-        if most > MOST_UNROLLED {
+        if most > MAX_UNROLLED {
             return self.count_up(most, &|_| count, &mut |s, _| s.block(body));
         }
         for round in 0..most {
@@ -235,17 +241,17 @@ impl Loops for Lower<'_, '_> {
         }
     }
 
-    fn changes_nothing(&mut self, body: impl FnOnce(&mut Self)) -> V {
+    fn changes_nothing(&mut self, body: impl FnOnce(&mut Self)) -> ValueId {
         let before = self.parts();
         body(self);
         self.is_as(&before)
     }
 
-    fn choose_number(&mut self, count: i64) -> V {
+    fn choose_number(&mut self, count: i64) -> ValueId {
         self.fork(count)
     }
 
-    fn choose(&mut self, items: Vec<Item>) -> One {
+    fn choose(&mut self, items: Vec<GuardedValue>) -> Single {
         self.pick_member(items)
     }
 

@@ -1,23 +1,23 @@
 //! The vector executor's compiler: an online partial evaluator (Jones, Gomard and Sestoft, 1993). The semantics is run
 //! once on a state whose parts are unknown, and what is left is a program with no branch, for `ir` to run on columns.
 //!
-//! A setback ends the path, so no function here returns an error.
+//! A bailout ends the path, so no function here returns an error.
 
 mod cells;
+mod factoring;
 mod flow;
 mod gap;
 mod group;
 mod loops;
+mod memoized;
 mod motion;
 mod movers;
 mod moves;
 mod occupancy;
 mod order;
 mod passages;
-mod replays;
 mod runs;
 mod sets;
-mod sketching;
 mod slides;
 mod spawning;
 mod state;
@@ -28,17 +28,17 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
+use super::effects::EffectSummary;
 use super::layout::Layout;
 use super::pass::{Pass, Passes, check};
 use super::semantics::*;
-use super::usage::Usage;
-use super::{Plan, Purpose, Setback};
+use super::{Bailout, CompileOptions, Purpose};
 use crate::budget::Budget;
-use crate::ir::{Builder, Effect, FALSE, Program, Range, TRUE, V};
+use crate::ir::{Builder, Effect, FALSE, Program, Range, TRUE, ValueId};
 use crate::rules::{Expr, Rules};
 use crate::search::Toggles;
 use crate::world::{Fault, Position, Value, World};
-pub use sketching::sketch;
+pub use factoring::task;
 
 #[derive(Clone, Copy)]
 pub struct Context<'a, 'w: 'a> {
@@ -48,8 +48,8 @@ pub struct Context<'a, 'w: 'a> {
     pub passes: &'a Passes,
     pub drawn: &'a Position,
     pub layout: &'a Layout,
-    pub usage: &'a Usage,
-    pub plan: &'a Plan,
+    pub summary: &'a EffectSummary,
+    pub plan: &'a CompileOptions,
     pub purpose: Purpose,
     pub budget: &'a Budget,
 }
@@ -62,8 +62,8 @@ pub struct Lowered<'w> {
 
 /// A single value. A mover is a slot's number, or a cell of a layer.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
-struct One {
-    v: V,
+struct Single {
+    v: ValueId,
     pool: Pool,
 }
 
@@ -75,21 +75,21 @@ enum Pool {
     /// The slots that it can be, in rising order. It is [`NOBODY`] once its slot has gone to another mover.
     Slots(Rc<[usize]>),
     /// It is the edge once the mover is gone.
-    Layer(usize),
+    Bitboard(usize),
 }
 
 const NOBODY: i64 = -1;
 
-impl From<V> for One {
-    fn from(v: V) -> Self {
+impl From<ValueId> for Single {
+    fn from(v: ValueId) -> Self {
         Self { v, pool: Pool::Plain }
     }
 }
 
-type Item = Guarded<V, One>;
+type GuardedValue = Guarded<ValueId, Single>;
 
-impl Item {
-    fn plain(when: V, v: V) -> Self {
+impl GuardedValue {
+    fn plain(when: ValueId, v: ValueId) -> Self {
         Self { when, one: v.into() }
     }
 }
@@ -97,17 +97,17 @@ impl Item {
 /// A value kept across statements. A mover's number can change meanwhile, and is then kept in a variable.
 #[derive(Clone, Debug, PartialEq)]
 enum Held {
-    Direct(One),
+    Direct(Single),
     Tracked(Var, Pool),
 }
 
 #[derive(Clone, Debug, PartialEq)]
-enum Bound {
+enum Binding {
     One(Held),
-    Set(Rc<[(V, Held)]>),
+    Set(Rc<[(ValueId, Held)]>),
 }
 
-struct Lower<'a, 'w> {
+struct PartialEvaluator<'a, 'w> {
     cx: Context<'a, 'w>,
     b: Builder<'w>,
     emit: flow::Emitter,
@@ -120,7 +120,7 @@ struct Lower<'a, 'w> {
 /// What the move under way has bound and begun.
 #[derive(Default)]
 struct Frame {
-    locals: Vec<Bound>,
+    locals: Vec<Binding>,
     paid: Var,
     waited: Var,
     /// How many `spawn` statements it has run.
@@ -134,38 +134,38 @@ struct Frame {
 struct Memo {
     constants: FxHashMap<*const Expr, Option<Rc<Value>>>,
     slides: FxHashMap<(usize, i64), Option<Rc<slides::Slides>>>,
-    replays: std::collections::VecDeque<replays::Replay>,
+    replays: std::collections::VecDeque<memoized::MemoizedBlock>,
     /// How many successors have been given.
     finishes: usize,
 }
 
-impl<'a> Backend<'a> for Lower<'a, '_> {}
+impl<'a> Backend<'a> for PartialEvaluator<'a, '_> {}
 
-impl<'a, 'w> Lower<'a, 'w> {
+impl<'a, 'w> PartialEvaluator<'a, 'w> {
     fn new(cx: Context<'a, 'w>) -> Self {
         let (emit, state, frame, sink, memo) = Default::default();
         let mut lower =
             Self { cx, b: Builder::new(cx.passes.of_ir(), cx.budget), emit, state, frame, sink, memo };
-        lower.emit.live = TRUE;
-        lower.frame.locals = vec![Bound::One(Held::Direct(FALSE.into())); cx.rules.locals];
-        let one = |slot: usize| One { v: lower.b.constant(slot as i64), pool: Pool::Slots([slot].into()) };
+        lower.emit.path_condition = TRUE;
+        lower.frame.locals = vec![Binding::One(Held::Direct(FALSE.into())); cx.rules.locals];
+        let one = |slot: usize| Single { v: lower.b.constant(slot as i64), pool: Pool::Slots([slot].into()) };
         lower.state.slot_ones = (0..cx.layout.slots.len()).map(one).collect();
         lower.unpack();
         lower.frame.paid = lower.counter(Range::NATURAL, FALSE);
         lower.frame.waited = lower.flag();
         lower.state.slot_moved = cx.layout.slots.iter().map(|_| lower.flag()).collect();
         for layer in &cx.layout.layers {
-            let watched = cx.usage.watched.has(layer.model.kind);
+            let watched = cx.summary.watched.has(layer.model.kind);
             lower.state.layer_moved.push(watched.then_some(lower.emit.vars.len()));
             for part in layer.plane.parts.clone().filter(|_| watched) {
-                lower.temporary(cx.layout.parts[part].codec.range(), FALSE);
+                lower.temporary(cx.layout.parts[part].domain.range(), FALSE);
             }
         }
-        lower.frame.spawnings = lower.counter(Range::new(0, spawning::MOST_SPAWNINGS), FALSE);
-        let births = Range::new(0, (spawning::MOST_SPAWNINGS + 1) * cx.world.board.places() as i64);
+        lower.frame.spawnings = lower.counter(Range::new(0, spawning::MAX_SPAWNINGS), FALSE);
+        let births = Range::new(0, (spawning::MAX_SPAWNINGS + 1) * cx.world.board.places() as i64);
         for slot in &cx.layout.slots {
             let kind = slot.model.kind;
-            let has_likes = cx.usage.spawned.has(kind) && cx.world.most_movers[kind] > Some(1);
+            let has_likes = cx.summary.spawned.has(kind) && cx.world.most_movers[kind] > Some(1);
             let birth = has_likes.then(|| lower.counter(births, FALSE));
             lower.state.births.push(birth);
         }
@@ -173,23 +173,23 @@ impl<'a, 'w> Lower<'a, 'w> {
     }
 }
 
-pub fn lower<'w>(cx: Context<'_, 'w>) -> Result<Lowered<'w>, Setback> {
-    let (mut lower, passes) = (Lower::new(cx), cx.passes);
+pub fn lower<'w>(cx: Context<'_, 'w>) -> Result<Lowered<'w>, Bailout> {
+    let (mut lower, passes) = (PartialEvaluator::new(cx), cx.passes);
     lower.assume_in_play();
     lower.skip_forced_moves();
     let (forking, regular): (Vec<_>, Vec<_>) =
         lower.moves().into_iter().partition(|effects| effects.iter().any(Effect::forks));
-    if let Some(setback) = lower.emit.setback {
-        return Err(setback);
+    if let Some(bailout) = lower.emit.bailout {
+        return Err(bailout);
     } else if !forking.is_empty() && !passes.allows(Pass::Waves) {
-        return Err(Setback::Unfit("a move chooses as it runs, and waves are off"));
+        return Err(Bailout::Unfit("a move chooses as it runs, and waves are off"));
     }
     let (regular_moves, forking_moves) = (regular.len(), forking.len());
     let regular = lower.tabulate_steps(regular.into_iter().flatten().collect());
     let toggles =
         lower.toggles(&regular).filter(|_| forking.is_empty() && !passes.has_applied(Pass::ForcedRuns));
     let programs = [regular].into_iter().chain(forking).map(|effects| lower.b.program(effects));
-    let programs: Vec<_> = programs.collect::<Result<_, _>>().map_err(Setback::Limit)?;
+    let programs: Vec<_> = programs.collect::<Result<_, _>>().map_err(Bailout::Limit)?;
     // The builder and the scheduler apply these wherever they can.
     let note = |pass, holds, reason, evidence: &dyn Fn() -> String| {
         passes.decide(pass, || check(holds, reason).map(|()| ((), evidence)));

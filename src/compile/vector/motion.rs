@@ -5,10 +5,10 @@ use std::rc::Rc;
 use smallvec::SmallVec;
 
 use super::order::Key;
-use super::{Held, Item, Lower, One};
+use super::{GuardedValue, Held, PartialEvaluator, Single};
+use crate::compile::effects::EffectSummary;
 use crate::compile::semantics::*;
-use crate::compile::usage::Usage;
-use crate::ir::{FALSE, Op, Range, V};
+use crate::ir::{FALSE, Op, Range, ValueId};
 use crate::rules::{Collide, Event, KindSet, Sort};
 
 #[derive(Clone)]
@@ -28,11 +28,11 @@ pub struct Cast {
     pub enlisted: KindSet,
     /// Whether a rule can turn a mover or put one elsewhere.
     pub redirects: bool,
-    /// See [`Usage::may_go_out_of_turn`].
+    /// See [`EffectSummary::may_go_out_of_turn`].
     pub out_of_turn: bool,
 }
 
-impl Lower<'_, '_> {
+impl PartialEvaluator<'_, '_> {
     pub fn cast(&self, mut kinds: KindSet) -> Cast {
         loop {
             let bodies = self
@@ -41,17 +41,17 @@ impl Lower<'_, '_> {
                 .about(kinds)
                 .filter(|rule| rule.event != Event::RestsOn)
                 .flat_map(|rule| &rule.body);
-            let usage = Usage::of_stmts(self.cx.rules, bodies);
-            if kinds == kinds | usage.pushed | usage.driven {
+            let summary = EffectSummary::of_stmts(self.cx.rules, bodies);
+            if kinds == kinds | summary.pushed | summary.driven {
                 return Cast {
                     kinds,
-                    pushed: usage.pushed,
-                    enlisted: usage.driven,
-                    redirects: usage.redirects(),
-                    out_of_turn: usage.may_go_out_of_turn(self.cx.rules, kinds),
+                    pushed: summary.pushed,
+                    enlisted: summary.driven,
+                    redirects: summary.redirects(),
+                    out_of_turn: summary.may_go_out_of_turn(self.cx.rules, kinds),
                 };
             }
-            kinds |= usage.pushed | usage.driven;
+            kinds |= summary.pushed | summary.driven;
         }
     }
 
@@ -60,24 +60,24 @@ impl Lower<'_, '_> {
     }
 
     /// A field of a mover's drive. It is false for a mover with none.
-    pub fn drive_flag(&mut self, who: &One, field: fn(&Drive) -> Var) -> V {
+    pub fn drive_flag(&mut self, who: &Single, field: fn(&Drive) -> Var) -> ValueId {
         self.drives_of(who)
             .iter()
             .fold(FALSE, |others, (when, drive)| self.b.select(*when, self.get(field(drive)), others))
     }
 
-    fn running(&mut self) -> Vec<Item> {
+    fn running(&mut self) -> Vec<GuardedValue> {
         let mut items = Vec::new();
         for (who, drive) in self.drives().iter() {
             let one = self.fetch(who);
             let present = self.is_present(&one);
-            items.push(Item { when: self.b.and(self.get(drive.running), present), one });
+            items.push(GuardedValue { when: self.b.and(self.get(drive.running), present), one });
         }
         items.retain(|item| item.when != FALSE);
         items
     }
 
-    fn precedence(&mut self, who: &One) -> V {
+    fn precedence(&mut self, who: &Single) -> ValueId {
         if self.cx.rules.collide == Collide::InOrder {
             return self.drive_value(who, |drive| drive.priority);
         }
@@ -97,15 +97,15 @@ impl Lower<'_, '_> {
     }
 }
 
-impl Drives for Lower<'_, '_> {
-    type Turns = (Vec<Item>, Vec<Key>);
-    type Drives = SmallVec<[(V, Drive); 2]>;
+impl Drives for PartialEvaluator<'_, '_> {
+    type Turns = (Vec<GuardedValue>, Vec<Key>);
+    type Drives = SmallVec<[(ValueId, Drive); 2]>;
 
     fn is_in_motion(&self) -> bool {
         self.frame.motion.is_some()
     }
 
-    fn begin_motion(&mut self, listed: &[Vec<Item>], toward: Option<V>) {
+    fn begin_motion(&mut self, listed: &[Vec<GuardedValue>], toward: Option<ValueId>) {
         let listed = self.distinct(listed.concat());
         let kinds = listed.iter().fold(KindSet::NONE, |kinds, item| kinds | self.kinds_of(&item.one));
         let cast = self.cast(kinds);
@@ -143,17 +143,17 @@ impl Drives for Lower<'_, '_> {
         if goes_straight && !self.cx.world.board.is_wrapped() { Ending::Certain } else { Ending::Doubtful }
     }
 
-    fn drives_of(&mut self, who: &One) -> Self::Drives {
+    fn drives_of(&mut self, who: &Single) -> Self::Drives {
         let drives = self.drives();
         let each = drives.iter().map(|(held, drive)| (self.is_same(&self.fetch(held), who), *drive));
         each.filter(|&(when, _)| when != FALSE).collect()
     }
 
-    fn drive_value(&mut self, who: &One, field: impl Fn(&Drive) -> Var) -> V {
+    fn drive_value(&mut self, who: &Single, field: impl Fn(&Drive) -> Var) -> ValueId {
         let items: Vec<_> = self
             .drives_of(who)
             .iter()
-            .map(|(when, drive)| Item::plain(*when, self.get(field(drive))))
+            .map(|(when, drive)| GuardedValue::plain(*when, self.get(field(drive))))
             .collect();
         self.the_one(&items).one.v
     }
@@ -162,7 +162,7 @@ impl Drives for Lower<'_, '_> {
         self.drives().iter().for_each(|&(_, drive)| body(self, drive));
     }
 
-    fn is_running(&mut self) -> V {
+    fn is_running(&mut self) -> ValueId {
         let running = self.running();
         self.b.any(running.iter().map(|item| item.when))
     }
@@ -180,15 +180,15 @@ impl Drives for Lower<'_, '_> {
         (order, keys)
     }
 
-    fn each_turn(&mut self, (order, keys): Self::Turns, mut body: impl FnMut(&mut Self, One)) {
+    fn each_turn(&mut self, (order, keys): Self::Turns, mut body: impl FnMut(&mut Self, Single)) {
         self.each_by_key(order, &keys, &mut body);
     }
 
-    fn end_motion(&mut self) -> (V, Option<Vec<Item>>) {
+    fn end_motion(&mut self) -> (ValueId, Option<Vec<GuardedValue>>) {
         let Some(Running { drives, cast, .. }) = self.frame.motion.take() else { return (FALSE, None) };
         let shifted: Vec<_> = drives
             .iter()
-            .map(|(who, drive)| Item { when: self.get(drive.shifted), one: self.fetch(who) })
+            .map(|(who, drive)| GuardedValue { when: self.get(drive.shifted), one: self.fetch(who) })
             .collect();
         let anybody = self.b.any(shifted.iter().map(|item| item.when));
         (anybody, self.cx.rules.about(cast.kinds).any(|rule| rule.event == Event::RestsOn).then_some(shifted))

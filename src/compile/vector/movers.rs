@@ -2,20 +2,20 @@
 
 use smallvec::{SmallVec, smallvec};
 
-use super::{Held, Item, Lower, NOBODY, One, Pool};
-use crate::compile::Setback;
-use crate::compile::layout::{Codec, Source};
+use super::{GuardedValue, Held, NOBODY, PartialEvaluator, Pool, Single};
+use crate::compile::Bailout;
+use crate::compile::layout::{Domain, Source};
 use crate::compile::semantics::*;
 use crate::diagnostic::Span;
-use crate::ir::{FALSE, Op, Range, TRUE, V};
+use crate::ir::{FALSE, Op, Range, TRUE, ValueId};
 use crate::rules::{KindId, KindSet, Unary, VariableId};
 use crate::world::EDGE;
 
 /// A mover's cells in reading order, then the edge for those that it lacks.
-pub type Cells = SmallVec<[V; 4]>;
+pub type Cells = SmallVec<[ValueId; 4]>;
 
-impl Lower<'_, '_> {
-    pub fn slot(&mut self, slot: usize) -> One {
+impl PartialEvaluator<'_, '_> {
+    pub fn slot(&mut self, slot: usize) -> Single {
         self.state.slot_ones[slot].clone()
     }
 
@@ -38,40 +38,40 @@ impl Lower<'_, '_> {
     /// Gives up on the fast form of any of these kinds that has no slots.
     pub fn need_slots(&mut self, kinds: KindSet) {
         if let Some(layer) = self.cx.layout.layers.iter().find(|layer| kinds.has(layer.model.kind)) {
-            self.give_up(Setback::Unlayer(layer.model.kind));
+            self.give_up(Bailout::Unlayer(layer.model.kind));
         }
         self.need_unclocked(kinds);
     }
 
     pub fn need_unclocked(&mut self, kinds: KindSet) {
         if self.cx.layout.clock.as_ref().is_some_and(|(clock, _)| !(clock.kinds & kinds).is_empty()) {
-            self.give_up(Setback::NoClock);
+            self.give_up(Bailout::NoClock);
         }
     }
 
-    pub fn hold(&mut self, one: One) -> Held {
-        let usage = self.cx.usage;
-        let codec = match &one.pool {
-            Pool::Layer(_) => Range::new(EDGE, self.cx.world.board.places() as i64),
-            Pool::Slots(slots) if !(self.kinds_of(&one) & usage.spawned & usage.removed).is_empty() => {
+    pub fn hold(&mut self, one: Single) -> Held {
+        let summary = self.cx.summary;
+        let domain = match &one.pool {
+            Pool::Bitboard(_) => Range::new(EDGE, self.cx.world.board.places() as i64),
+            Pool::Slots(slots) if !(self.kinds_of(&one) & summary.spawned & summary.removed).is_empty() => {
                 Range::new(NOBODY, slots[slots.len() - 1] as i64)
             }
             _ => return Held::Direct(one),
         };
-        let var = self.declare(one.v, Some(Codec::Range(codec)));
+        let var = self.declare(one.v, Some(Domain::Range(domain)));
         self.emit.vars[var].tracks = Some(one.pool.clone());
         Held::Tracked(var, one.pool)
     }
 
-    pub fn fetch(&self, held: &Held) -> One {
+    pub fn fetch(&self, held: &Held) -> Single {
         match held {
-            Held::Direct(one) => One { v: self.b.resolve(one.v), pool: one.pool.clone() },
-            Held::Tracked(var, pool) => One { v: self.get(*var), pool: pool.clone() },
+            Held::Direct(one) => Single { v: self.b.resolve(one.v), pool: one.pool.clone() },
+            Held::Tracked(var, pool) => Single { v: self.get(*var), pool: pool.clone() },
         }
     }
 
     /// Renumbers, all at once, the held movers of the pools that pass `test`: `(when, from, to)`.
-    pub fn retrack(&mut self, test: impl Fn(&Pool) -> bool, changes: &[(V, V, V)]) {
+    pub fn retrack(&mut self, test: impl Fn(&Pool) -> bool, changes: &[(ValueId, ValueId, ValueId)]) {
         for var in 0..self.emit.vars.len() {
             if self.emit.vars[var].tracks.as_ref().is_some_and(&test) {
                 let old = self.get(var);
@@ -85,7 +85,7 @@ impl Lower<'_, '_> {
     }
 
     /// Each slot that a mover can be, and when it is.
-    pub fn cases(&mut self, who: &One) -> SmallVec<[(V, usize); 2]> {
+    pub fn cases(&mut self, who: &Single) -> SmallVec<[(ValueId, usize); 2]> {
         let Pool::Slots(slots) = &who.pool else { return SmallVec::new() };
         if let [slot] = slots[..]
             && self.b.as_constant(who.v) == Some(slot as i64)
@@ -99,7 +99,11 @@ impl Lower<'_, '_> {
     }
 
     /// A property of a mover's slot; 0 for nobody.
-    pub fn of_slot(&mut self, who: &One, mut property: impl FnMut(&mut Self, usize) -> V) -> V {
+    pub fn of_slot(
+        &mut self,
+        who: &Single,
+        mut property: impl FnMut(&mut Self, usize) -> ValueId,
+    ) -> ValueId {
         let mut result = self.b.range(who.v).has(NOBODY).then_some(FALSE);
         for (when, slot) in self.cases(who) {
             let value = property(self, slot);
@@ -127,10 +131,10 @@ impl Lower<'_, '_> {
         cells
     }
 
-    pub fn cells(&mut self, who: &One) -> Cells {
+    pub fn cells(&mut self, who: &Single) -> Cells {
         let cases = self.cases(who);
         match (&who.pool, &cases[..]) {
-            (Pool::Layer(_), _) => smallvec![who.v],
+            (Pool::Bitboard(_), _) => smallvec![who.v],
             (_, &[(TRUE, slot)]) => self.slot_cells(slot),
             _ => {
                 let most = cases.iter().map(|&(_, slot)| self.slot_cells(slot).len()).max().unwrap_or(1);
@@ -143,8 +147,8 @@ impl Lower<'_, '_> {
         }
     }
 
-    pub fn anchor(&mut self, who: &One) -> V {
-        if let Pool::Layer(_) = who.pool {
+    pub fn anchor(&mut self, who: &Single) -> ValueId {
+        if let Pool::Bitboard(_) = who.pool {
             who.v
         } else {
             self.of_slot(who, |s, slot| s.get(s.cx.layout.slots[slot].cells[0]))
@@ -152,37 +156,37 @@ impl Lower<'_, '_> {
     }
 
     /// The cells that a mover has.
-    pub fn cell_items(&mut self, cells: &[V]) -> Vec<Item> {
-        cells.iter().map(|&cell| Item::plain(self.b.is_not(cell, EDGE), cell)).collect()
+    pub fn cell_items(&mut self, cells: &[ValueId]) -> Vec<GuardedValue> {
+        cells.iter().map(|&cell| GuardedValue::plain(self.b.is_not(cell, EDGE), cell)).collect()
     }
 
-    pub fn field(&mut self, who: &One, id: VariableId) -> V {
-        if let Pool::Layer(layer) = who.pool {
+    pub fn field(&mut self, who: &Single, id: VariableId) -> ValueId {
+        if let Pool::Bitboard(layer) = who.pool {
             return self.b.constant(self.cx.layout.layers[layer].model.fields[id]);
         }
         self.of_slot(who, |s, slot| match s.cx.layout.slots[slot].fields[id] {
-            Source::Part(part) => s.get(part),
+            Source::StateVariable(part) => s.get(part),
             Source::Fixed(value) => s.b.constant(value),
             Source::Clock => FALSE,
         })
     }
 
-    pub fn set_field(&mut self, who: &One, id: VariableId, value: V) {
+    pub fn set_field(&mut self, who: &Single, id: VariableId, value: ValueId) {
         for (when, slot) in self.cases(who) {
-            if let Source::Part(part) = self.cx.layout.slots[slot].fields[id] {
+            if let Source::StateVariable(part) = self.cx.layout.slots[slot].fields[id] {
                 self.set_when(part, when, value);
             }
         }
     }
 
-    pub fn place_slot(&mut self, slot: usize, when: V, cells: &[V]) {
+    pub fn place_slot(&mut self, slot: usize, when: ValueId, cells: &[ValueId]) {
         for (at, &part) in self.cx.layout.slots[slot].cells.iter().enumerate() {
             self.set_when(part, when, cells.get(at).copied().unwrap_or(FALSE));
         }
     }
 
     /// Gives movers new cells, all at once, and notes that they moved. Each goes `when` a condition holds.
-    pub fn relocate(&mut self, moves: &[(V, One, Cells)]) {
+    pub fn relocate(&mut self, moves: &[(ValueId, Single, Cells)]) {
         for (going, who, cells) in moves {
             self.count_relocation(who, *going);
             for (is_it, slot) in self.cases(who) {
@@ -192,7 +196,7 @@ impl Lower<'_, '_> {
             }
         }
         for layer in 0..self.cx.layout.layers.len() {
-            let own = moves.iter().filter(|(_, who, _)| who.pool == Pool::Layer(layer));
+            let own = moves.iter().filter(|(_, who, _)| who.pool == Pool::Bitboard(layer));
             self.change_layer(
                 layer,
                 &own.map(|(when, who, cells)| (*when, who.v, cells[0])).collect::<Vec<_>>(),
@@ -201,7 +205,7 @@ impl Lower<'_, '_> {
     }
 
     /// Moves movers that are there to cells that will be free, or to the edge.
-    fn change_layer(&mut self, layer: usize, changes: &[(V, V, V)]) {
+    fn change_layer(&mut self, layer: usize, changes: &[(ValueId, ValueId, ValueId)]) {
         let plane = &self.cx.layout.layers[layer].plane;
         for &(when, from, _) in changes {
             if let Some(moved) = self.state.layer_moved[layer] {
@@ -216,14 +220,14 @@ impl Lower<'_, '_> {
                 self.plane_flip(plane, first, to, when);
             }
         }
-        self.retrack(|pool| *pool == Pool::Layer(layer), changes);
+        self.retrack(|pool| *pool == Pool::Bitboard(layer), changes);
     }
 
     /// The first of some items whose condition holds.
-    pub fn the_one(&mut self, items: &[Item]) -> Item {
-        let mut later = items.last().cloned().unwrap_or(Item::plain(FALSE, FALSE));
+    pub fn the_one(&mut self, items: &[GuardedValue]) -> GuardedValue {
+        let mut later = items.last().cloned().unwrap_or(GuardedValue::plain(FALSE, FALSE));
         for item in items.iter().rev().skip(1) {
-            later = Item {
+            later = GuardedValue {
                 when: self.b.or(item.when, later.when),
                 one: self.either(item.when, &item.one, &later.one),
             };
@@ -232,19 +236,19 @@ impl Lower<'_, '_> {
     }
 }
 
-impl Movers for Lower<'_, '_> {
-    fn kinds_of(&self, who: &One) -> KindSet {
+impl Movers for PartialEvaluator<'_, '_> {
+    fn kinds_of(&self, who: &Single) -> KindSet {
         let layout = self.cx.layout;
         match &who.pool {
             Pool::Plain => KindSet::NONE,
             Pool::Slots(slots) => slots
                 .iter()
                 .fold(KindSet::NONE, |kinds, &slot| kinds | KindSet::only(layout.slots[slot].model.kind)),
-            Pool::Layer(layer) => KindSet::only(layout.layers[*layer].model.kind),
+            Pool::Bitboard(layer) => KindSet::only(layout.layers[*layer].model.kind),
         }
     }
 
-    fn is_of(&mut self, who: &One, kinds: KindSet) -> V {
+    fn is_of(&mut self, who: &Single, kinds: KindSet) -> ValueId {
         match self.kinds_of(who) {
             possible if (possible & kinds).is_empty() => FALSE,
             possible if possible & kinds == possible => TRUE,
@@ -255,9 +259,9 @@ impl Movers for Lower<'_, '_> {
         }
     }
 
-    fn is_present(&mut self, who: &One) -> V {
-        let usage = self.cx.usage;
-        if (self.kinds_of(who) & (usage.removed | usage.spawned)).is_empty() {
+    fn is_present(&mut self, who: &Single) -> ValueId {
+        let summary = self.cx.summary;
+        if (self.kinds_of(who) & (summary.removed | summary.spawned)).is_empty() {
             return TRUE;
         }
         let anchor = self.anchor(who);
@@ -265,7 +269,7 @@ impl Movers for Lower<'_, '_> {
         self.b.resolve(present)
     }
 
-    fn is_same(&mut self, a: &One, b: &One) -> V {
+    fn is_same(&mut self, a: &Single, b: &Single) -> ValueId {
         match (&a.pool, &b.pool) {
             (Pool::Slots(these), Pool::Slots(those))
                 if these.iter().any(|slot| those.binary_search(slot).is_ok()) =>
@@ -278,7 +282,7 @@ impl Movers for Lower<'_, '_> {
         }
     }
 
-    fn either(&mut self, condition: V, a: &One, b: &One) -> One {
+    fn either(&mut self, condition: ValueId, a: &Single, b: &Single) -> Single {
         let pool = match (&a.pool, &b.pool) {
             _ if condition == TRUE => return a.clone(),
             _ if condition == FALSE => return b.clone(),
@@ -297,12 +301,12 @@ impl Movers for Lower<'_, '_> {
                 return a.clone();
             }
         };
-        One { v: self.b.select(condition, a.v, b.v), pool }
+        Single { v: self.b.select(condition, a.v, b.v), pool }
     }
 
-    fn has_moved(&mut self, who: &One) -> V {
+    fn has_moved(&mut self, who: &Single) -> ValueId {
         match who.pool {
-            Pool::Layer(layer) => {
+            Pool::Bitboard(layer) => {
                 let plane = &self.cx.layout.layers[layer].plane;
                 self.state.layer_moved[layer].map_or(FALSE, |first| self.plane_code(plane, first, who.v))
             }
@@ -310,10 +314,10 @@ impl Movers for Lower<'_, '_> {
         }
     }
 
-    fn remove(&mut self, who: &One) {
+    fn remove(&mut self, who: &Single) {
         self.displace(who);
         self.count_removal(who);
-        if let Pool::Layer(layer) = who.pool {
+        if let Pool::Bitboard(layer) = who.pool {
             self.change_layer(layer, &[(TRUE, who.v, FALSE)]);
         }
         for (when, id) in self.cases(who) {
@@ -326,15 +330,15 @@ impl Movers for Lower<'_, '_> {
                 .copied()
                 .collect::<Vec<_>>()
             {
-                if let Source::Part(part) = source {
-                    let zero = self.b.constant(self.cx.layout.parts[part].codec.decode(0));
+                if let Source::StateVariable(part) = source {
+                    let zero = self.b.constant(self.cx.layout.parts[part].domain.decode(0));
                     self.set_when(part, when, zero);
                 }
             }
         }
     }
 
-    fn measure(&mut self, op: Unary, who: &One) -> V {
+    fn measure(&mut self, op: Unary, who: &Single) -> ValueId {
         if op == Unary::Anchor {
             return self.anchor(who);
         }
@@ -355,20 +359,20 @@ impl Movers for Lower<'_, '_> {
         self.b.add(extent, TRUE)
     }
 
-    fn facing(&mut self, who: &One) -> V {
+    fn facing(&mut self, who: &Single) -> ValueId {
         self.of_slot(who, |s, slot| {
             let (facing, one) = (s.cx.rules.kinds[s.cx.layout.slots[slot].model.kind].facing, s.slot(slot));
             facing.map_or(FALSE, |facing| s.field(&one, facing))
         })
     }
 
-    fn following(&mut self, who: &One, body: impl FnOnce(&mut Self)) -> One {
+    fn following(&mut self, who: &Single, body: impl FnOnce(&mut Self)) -> Single {
         let held = self.hold(who.clone());
         body(self);
         self.fetch(&held)
     }
 
-    fn has_shape(&mut self, who: &One, cells: &Vec<Item>) -> V {
+    fn has_shape(&mut self, who: &Single, cells: &Vec<GuardedValue>) -> ValueId {
         let own = self.cells(who);
         let (own, mut differs) = (self.cell_items(&own), FALSE);
         for (these, those) in [(cells, &own), (&own, cells)] {
@@ -381,12 +385,12 @@ impl Movers for Lower<'_, '_> {
         self.b.not(differs)
     }
 
-    fn put(&mut self, who: One, cells: &Vec<Item>) {
+    fn put(&mut self, who: Single, cells: &Vec<GuardedValue>) {
         let body = self.as_body(cells, self.most_cells(self.kinds_of(&who)));
         self.relocate(&[(TRUE, who, body)]);
     }
 
-    fn spawn(&mut self, kind: KindId, cells: Vec<Item>, values: &[FirstValue<V>], span: &Span) {
+    fn spawn(&mut self, kind: KindId, cells: Vec<GuardedValue>, values: &[FirstValue<ValueId>], span: &Span) {
         self.fill_slots(kind, cells, values, span);
     }
 }

@@ -1,17 +1,17 @@
 //! Whole moves: each is lowered once for each of its arguments and choices, and its successors go to a sink.
 
+use super::factoring::Factoring;
 use super::runs::Outcome;
-use super::sketching::Sketching;
-use super::{Item, Lower, One};
+use super::{GuardedValue, PartialEvaluator, Single};
 use crate::compile::Purpose;
 use crate::compile::semantics::*;
-use crate::ir::{Effect, FALSE, Range, TRUE, V};
+use crate::ir::{Effect, FALSE, Range, TRUE, ValueId};
 use crate::rules::{ExprKind, MeasureId, Move, Rules, Unary};
 use crate::world::World;
 
 /// With more combinations of arguments, or more ways of choosing, a move chooses as it runs.
-const MOST_INSTANCES: usize = 1 << 11;
-const MOST_WAYS: usize = 64;
+const MAX_INSTANCES: usize = 1 << 11;
+const MAX_WAYS: usize = 64;
 
 /// A move is lowered once for each way of making the choices that lie outside loops.
 pub struct Choices {
@@ -22,7 +22,7 @@ pub struct Choices {
     deferred: bool,
     pub has_forked: bool,
     /// Whether the move comes to each choice at which the tape leaves the first option.
-    pub reached: V,
+    pub reached: ValueId,
 }
 
 impl Default for Choices {
@@ -49,7 +49,7 @@ impl Choices {
     }
 }
 
-impl Lower<'_, '_> {
+impl PartialEvaluator<'_, '_> {
     /// The effects of each move with each combination of arguments.
     pub fn moves(&mut self) -> Vec<Vec<Effect>> {
         let mut instances = Vec::new();
@@ -72,7 +72,7 @@ impl Lower<'_, '_> {
             if is_of_state {
                 self.excursion(|s| {
                     let value = s.scalar(condition);
-                    holds = if s.emit.live == TRUE { value } else { FALSE };
+                    holds = if s.emit.path_condition == TRUE { value } else { FALSE };
                 });
                 self.emit.effects.clear();
                 self.b.assume(holds, false);
@@ -94,7 +94,7 @@ impl Lower<'_, '_> {
         let items = self.distinct(items);
         instances.extend(Some(std::mem::take(&mut self.emit.effects)).filter(|faults| !faults.is_empty()));
         let combinations = combinations * items.len();
-        if combinations > MOST_INSTANCES {
+        if combinations > MAX_INSTANCES {
             return self.each_way(declared, next, instances);
         }
         for item in items {
@@ -114,7 +114,7 @@ impl Lower<'_, '_> {
             self.close_hazards();
             ways.push(std::mem::take(&mut self.emit.effects));
             choices = std::mem::take(&mut self.emit.choices).following();
-            if choices.is_some() && (ways.len() == MOST_WAYS || ways.iter().flatten().any(Effect::forks)) {
+            if choices.is_some() && (ways.len() == MAX_WAYS || ways.iter().flatten().any(Effect::forks)) {
                 ways.clear();
                 choices = Some(Choices { deferred: true, ..Choices::default() });
             }
@@ -122,11 +122,11 @@ impl Lower<'_, '_> {
         instances.extend(ways);
     }
 
-    pub fn fork(&mut self, count: i64) -> V {
+    pub fn fork(&mut self, count: i64) -> ValueId {
         if count == 1 || self.is_dead() {
             return FALSE;
         }
-        if self.emit.depth > 0 || self.emit.choices.deferred || count > MOST_WAYS as i64 {
+        if self.emit.depth > 0 || self.emit.choices.deferred || count > MAX_WAYS as i64 {
             let choice = self.b.opaque(Range::new(0, count - 1), self.emit.depth);
             let when = self.here_if(TRUE);
             self.emit.effects.push(Effect::Choose { when, count, choice });
@@ -144,7 +144,7 @@ impl Lower<'_, '_> {
         self.b.constant(taken)
     }
 
-    pub fn pick_member(&mut self, items: Vec<Item>) -> One {
+    pub fn pick_member(&mut self, items: Vec<GuardedValue>) -> Single {
         if items.is_empty() {
             self.end_if(TRUE);
             return FALSE.into();
@@ -154,10 +154,12 @@ impl Lower<'_, '_> {
         self.require(is_member);
         if items.iter().all(|item| item.one.pool == items[0].one.pool) {
             let v = self.b.pick(index, &items.iter().map(|item| item.one.v).collect::<Vec<_>>());
-            return One { v, pool: items[0].one.pool.clone() };
+            return Single { v, pool: items[0].one.pool.clone() };
         }
-        let options: Vec<_> =
-            (0..).zip(items).map(|(at, item)| Item { when: self.b.is(index, at), one: item.one }).collect();
+        let options: Vec<_> = (0..)
+            .zip(items)
+            .map(|(at, item)| GuardedValue { when: self.b.is(index, at), one: item.one })
+            .collect();
         self.the_one(&options).one
     }
 }
@@ -169,12 +171,12 @@ pub enum Sink {
     #[default]
     Program,
     /// Part by part, for projections.
-    Sketch(Sketching),
+    FactoredTask(Factoring),
     /// Part by part, to find forced moves.
     Outcomes(Vec<Outcome>),
 }
 
-impl<'a> Turn<'a> for Lower<'a, '_> {
+impl<'a> Turn<'a> for PartialEvaluator<'a, '_> {
     fn world(&self) -> &'a World {
         self.cx.world
     }
@@ -199,7 +201,7 @@ impl<'a> Turn<'a> for Lower<'a, '_> {
         &self.cx.layout.counters
     }
 
-    fn is_unchanged(&mut self) -> V {
+    fn is_unchanged(&mut self) -> ValueId {
         self.is_as(&self.original_parts())
     }
 
@@ -215,7 +217,7 @@ impl<'a> Turn<'a> for Lower<'a, '_> {
         self.set(*time, next);
     }
 
-    fn give(&mut self, weight: V, cost: V, won: V) {
+    fn give(&mut self, weight: ValueId, cost: ValueId, won: ValueId) {
         self.memo.finishes += 1;
         let (when, parts) = (self.here_if(TRUE), self.parts());
         match &mut self.sink {
@@ -223,7 +225,7 @@ impl<'a> Turn<'a> for Lower<'a, '_> {
                 let words = self.pack();
                 self.emit.effects.push(Effect::Emit { when, words, weight, won });
             }
-            Sink::Sketch(_) => self.note_transition(when, won, cost),
+            Sink::FactoredTask(_) => self.note_transition(when, won, cost),
             Sink::Outcomes(outcomes) => outcomes.push(Outcome { when, won, weight, parts }),
         }
     }

@@ -1,21 +1,21 @@
 //! Which movers are on a cell.
 
-use super::{Item, Lower, One, Pool};
+use super::{GuardedValue, PartialEvaluator, Pool, Single};
 use crate::compile::pass::{Pass, check};
 use crate::compile::semantics::*;
-use crate::ir::{FALSE, Op, V};
+use crate::ir::{FALSE, Op, ValueId};
 use crate::rules::{KindId, KindSet};
 use crate::world::EDGE;
 
-impl Lower<'_, '_> {
+impl PartialEvaluator<'_, '_> {
     /// Whether a slot's mover is on a cell, which is not the edge.
-    pub fn covers(&mut self, slot: usize, cell: V) -> V {
+    pub fn covers(&mut self, slot: usize, cell: ValueId) -> ValueId {
         let each: Vec<_> = self.slot_cells(slot).iter().map(|&own| self.b.eq(own, cell)).collect();
         self.b.any(each)
     }
 
     /// Whether any of some slots' movers is on a cell, which is not the edge.
-    pub fn any_covers(&mut self, slots: &[usize], skip: Option<usize>, cell: V) -> V {
+    pub fn any_covers(&mut self, slots: &[usize], skip: Option<usize>, cell: ValueId) -> ValueId {
         if let Some(is_covered) = self.crowd_covers(slots, skip, cell) {
             return is_covered;
         }
@@ -45,7 +45,7 @@ impl Lower<'_, '_> {
         self.b.binary(Op::Bit, mask, bit)
     }
 
-    fn occupancy(&mut self, slots: &[usize], skip: Option<usize>) -> V {
+    fn occupancy(&mut self, slots: &[usize], skip: Option<usize>) -> ValueId {
         let layout = self.cx.layout;
         let counted = slots.iter().filter(|&&slot| Some(slot) != skip);
         let cells = counted.flat_map(|&slot| layout.slots[slot].cells.iter().map(move |&part| (slot, part)));
@@ -66,7 +66,7 @@ impl Lower<'_, '_> {
     }
 
     /// A cell's bit in a mask of the board; for the edge, 63.
-    fn bit_of(&mut self, cell: V) -> V {
+    fn bit_of(&mut self, cell: ValueId) -> ValueId {
         let board = &self.cx.world.board;
         let index = |(row, col)| row * board.cols as i64 + col;
         self.b.map(cell, &|cell| {
@@ -74,7 +74,7 @@ impl Lower<'_, '_> {
         })
     }
 
-    fn slot_mask(&mut self, id: usize) -> V {
+    fn slot_mask(&mut self, id: usize) -> ValueId {
         let slot = &self.cx.layout.slots[id];
         let key = (id, self.get(slot.cells[0]));
         if let Some(&mask) = self.state.slot_masks.get(&key).filter(|_| slot.shape.is_some()) {
@@ -90,7 +90,7 @@ impl Lower<'_, '_> {
     }
 
     /// Whether a mover of some kinds is on a cell.
-    pub fn is_covered(&mut self, kinds: KindSet, cell: V) -> V {
+    pub fn is_covered(&mut self, kinds: KindSet, cell: ValueId) -> ValueId {
         let layout = self.cx.layout;
         let (by_slot, is_cell) =
             (self.any_covers(&self.slots_of(kinds), None, cell), self.b.is_not(cell, EDGE));
@@ -107,17 +107,17 @@ impl Lower<'_, '_> {
     }
 
     /// The movers of some kinds that are on some distinct cells. Also says whether there is at most one.
-    pub fn movers_on(&mut self, kinds: KindSet, cells: &[Item]) -> (Vec<Item>, bool) {
+    pub fn movers_on(&mut self, kinds: KindSet, cells: &[GuardedValue]) -> (Vec<GuardedValue>, bool) {
         self.need_unclocked(kinds);
         let mut found = Vec::new();
         for slot in self.slots_of(kinds) {
             let cells = if cells.len() > 8 && self.has_given_up() { &[] } else { cells };
-            let mut touches = |cell: &Item| {
+            let mut touches = |cell: &GuardedValue| {
                 let conditions = [cell.when, self.b.is_not(cell.one.v, EDGE), self.covers(slot, cell.one.v)];
                 self.b.all(conditions)
             };
             let each: Vec<_> = cells.iter().map(&mut touches).collect();
-            found.push(Item { when: self.b.any(each), one: self.slot(slot) });
+            found.push(GuardedValue { when: self.b.any(each), one: self.slot(slot) });
         }
         found.retain(|item| item.when != FALSE);
         let is_ghost = |kind: KindId| self.cx.rules.kinds[kind].ghost;
@@ -132,9 +132,9 @@ impl Lower<'_, '_> {
         {
             for cell in cells {
                 let there = self.plane_read(&layer.plane, cell.one.v);
-                found.push(Item {
+                found.push(GuardedValue {
                     when: self.b.and(cell.when, there),
-                    one: One { v: cell.one.v, pool: Pool::Layer(id) },
+                    one: Single { v: cell.one.v, pool: Pool::Bitboard(id) },
                 });
             }
         }

@@ -1,20 +1,20 @@
 //! The order of a set's members, where it depends on the state.
 
-use super::{Item, Lower, One, Pool};
+use super::{GuardedValue, PartialEvaluator, Pool, Single};
 use crate::compile::layout::Source;
 use crate::compile::semantics::*;
-use crate::ir::{FALSE, Op, Range, TRUE, V};
+use crate::ir::{FALSE, Op, Range, TRUE, ValueId};
 use crate::rules::{Offset, Sort};
 use crate::world::EDGE;
 
 /// A longer run of constants is walked by a loop.
-const MOST_UNROLLED: usize = 128;
+const MAX_UNROLLED: usize = 128;
 
 /// Sorts in the order of its first part, then its second, and so on.
-pub type Key = Vec<V>;
+pub type Key = Vec<ValueId>;
 
-impl Lower<'_, '_> {
-    pub fn keys(&mut self, items: &[Item], sort: Sort) -> Vec<Key> {
+impl PartialEvaluator<'_, '_> {
+    pub fn keys(&mut self, items: &[GuardedValue], sort: Sort) -> Vec<Key> {
         match sort {
             Sort::Mover(_) => self.reading_keys(items),
             Sort::Direction => self.clockwise_ranks(items).into_iter().map(|rank| vec![rank]).collect(),
@@ -23,7 +23,7 @@ impl Lower<'_, '_> {
     }
 
     /// The order of `World::reading_order`.
-    fn reading_keys(&mut self, items: &[Item]) -> Vec<Key> {
+    fn reading_keys(&mut self, items: &[GuardedValue]) -> Vec<Key> {
         let (world, solid) = (self.cx.world, self.solid_kinds());
         let kinds =
             items.iter().fold(crate::rules::KindSet::NONE, |kinds, item| kinds | self.kinds_of(&item.one));
@@ -35,9 +35,9 @@ impl Lower<'_, '_> {
         let kinds: Vec<_> = kinds.ids(world.rules.kinds.len()).collect();
         let is_compared =
             |&id: &usize| world.variables[id].is_state && kinds.iter().any(|&kind| world.has_field(kind, id));
-        for (key, Item { one, .. }) in keys.iter_mut().zip(items) {
+        for (key, GuardedValue { one, .. }) in keys.iter_mut().zip(items) {
             key.push(match one.pool {
-                Pool::Layer(layer) => self.b.constant(self.cx.layout.layers[layer].model.kind as i64),
+                Pool::Bitboard(layer) => self.b.constant(self.cx.layout.layers[layer].model.kind as i64),
                 _ => self.of_slot(one, |s, slot| s.b.constant(s.cx.layout.slots[slot].model.kind as i64)),
             });
             key.extend((0..world.variables.len()).filter(is_compared).map(|id| self.field(one, id)));
@@ -53,7 +53,7 @@ impl Lower<'_, '_> {
                     let slot = &s.cx.layout.slots[slot];
                     let part = match part.map_err(|id| slot.fields[id]) {
                         Ok(at) => slot.cells.get(at).copied(),
-                        Err(Source::Part(part)) => Some(part),
+                        Err(Source::StateVariable(part)) => Some(part),
                         Err(Source::Fixed(_) | Source::Clock) => None,
                     };
                     part.map_or(FALSE, |part| s.emit.vars[part].default)
@@ -65,9 +65,9 @@ impl Lower<'_, '_> {
     }
 
     /// For each direction, a number that rises in the order of `Offset::clockwise`.
-    fn clockwise_ranks(&mut self, items: &[Item]) -> Vec<V> {
+    fn clockwise_ranks(&mut self, items: &[GuardedValue]) -> Vec<ValueId> {
         let compact: Option<Vec<_>> = items.iter().map(|item| self.b.compact(item.one.v)).collect();
-        let possible = |codes: &Vec<V>| {
+        let possible = |codes: &Vec<ValueId>| {
             codes.iter().map(|&code| self.b.possibilities(code, 1 << 10)).collect::<Option<Vec<_>>>()
         };
         if let Some((possible, codes)) = compact.as_ref().and_then(possible).zip(compact) {
@@ -77,7 +77,7 @@ impl Lower<'_, '_> {
                 |code| all.partition_point(|other| other.clockwise(Offset::from_code(code)).is_lt()) as i64;
             return codes.into_iter().map(|code| self.b.map(code, &rank)).collect();
         }
-        let mut rank = |this: &Item| {
+        let mut rank = |this: &GuardedValue| {
             let others = if self.has_given_up() { &[] } else { items };
             let earlier: Vec<_> =
                 others.iter().map(|other| self.is_anticlockwise_of(other.one.v, this.one.v)).collect();
@@ -86,9 +86,9 @@ impl Lower<'_, '_> {
         items.iter().map(&mut rank).collect()
     }
 
-    fn is_anticlockwise_of(&mut self, a: V, b: V) -> V {
+    fn is_anticlockwise_of(&mut self, a: ValueId, b: ValueId) -> ValueId {
         let (u, v) = (self.rows_cols(a), self.rows_cols(b));
-        let mut key = |code: V, (rows, cols): (V, V), other_cols: V| {
+        let mut key = |code: ValueId, (rows, cols): (ValueId, ValueId), other_cols: ValueId| {
             let (leftward, upright, downward) =
                 (self.b.lt(cols, FALSE), self.b.is(cols, 0), self.b.lt(FALSE, rows));
             let straight_down = self.b.and(upright, downward);
@@ -105,7 +105,7 @@ impl Lower<'_, '_> {
     }
 
     /// For each item, how many members come before it. Ties go by the order of the list.
-    pub fn ranks(&mut self, items: &[Item], keys: &[Key]) -> Vec<V> {
+    pub fn ranks(&mut self, items: &[GuardedValue], keys: &[Key]) -> Vec<ValueId> {
         let mut ranks = vec![FALSE; items.len()];
         if let Some(order) = self.fixed_order(keys) {
             let mut earlier = FALSE;
@@ -139,10 +139,10 @@ impl Lower<'_, '_> {
         Some(order)
     }
 
-    pub fn nth_of(&mut self, items: &[Item], ranks: &[V], at: V) -> Item {
-        let mut there = |(item, &rank): (&Item, &V)| {
+    pub fn nth_of(&mut self, items: &[GuardedValue], ranks: &[ValueId], at: ValueId) -> GuardedValue {
+        let mut there = |(item, &rank): (&GuardedValue, &ValueId)| {
             let is_there = self.b.eq(rank, at);
-            Item { when: self.b.and(item.when, is_there), one: item.one.clone() }
+            GuardedValue { when: self.b.and(item.when, is_there), one: item.one.clone() }
         };
         let candidates: Vec<_> =
             items.iter().zip(ranks).map(&mut there).filter(|item| item.when != FALSE).collect();
@@ -150,7 +150,12 @@ impl Lower<'_, '_> {
     }
 
     /// Runs `body` on each of some distinct members, in the order that their keys give now.
-    pub fn each_by_key(&mut self, items: Vec<Item>, keys: &[Key], body: &mut dyn FnMut(&mut Self, One)) {
+    pub fn each_by_key(
+        &mut self,
+        items: Vec<GuardedValue>,
+        keys: &[Key],
+        body: &mut dyn FnMut(&mut Self, Single),
+    ) {
         if items.len() > 1 {
             self.need_slots(
                 items
@@ -160,7 +165,7 @@ impl Lower<'_, '_> {
         }
         if let Some(order) = self.fixed_order(keys) {
             let items: Vec<_> = order.into_iter().map(|at| items[at].clone()).collect();
-            if items.len() <= MOST_UNROLLED
+            if items.len() <= MAX_UNROLLED
                 || items.iter().any(|item| item.when != TRUE || item.one.pool != Pool::Plain)
             {
                 return self.each_listed(items, body);
@@ -182,7 +187,7 @@ impl Lower<'_, '_> {
     }
 
     /// Keys as distinct natural numbers in the same order.
-    fn numbers(&mut self, items: &[Item], keys: &[Key]) -> Vec<V> {
+    fn numbers(&mut self, items: &[GuardedValue], keys: &[Key]) -> Vec<ValueId> {
         let column = |part: usize| {
             keys.iter().map(|key| self.b.range(key[part])).reduce(Range::hull).unwrap_or(Range::BOOL)
         };
@@ -204,7 +209,12 @@ impl Lower<'_, '_> {
     }
 
     /// Each round takes the member with the least number after the last, so the code is only as long as the list.
-    pub fn each_by_number(&mut self, items: Vec<Item>, numbers: &[V], body: &mut dyn FnMut(&mut Self, One)) {
+    pub fn each_by_number(
+        &mut self,
+        items: Vec<GuardedValue>,
+        numbers: &[ValueId],
+        body: &mut dyn FnMut(&mut Self, Single),
+    ) {
         let none = self.b.constant(i64::MAX);
         let numbers: Vec<_> =
             items.iter().zip(numbers).map(|(item, &number)| self.b.select(item.when, number, none)).collect();
@@ -216,7 +226,7 @@ impl Lower<'_, '_> {
             let items: Vec<_> = held
                 .iter()
                 .zip(&numbers)
-                .map(|(held, &number)| Item { when: s.b.eq(number, at), one: s.fetch(held) })
+                .map(|(held, &number)| GuardedValue { when: s.b.eq(number, at), one: s.fetch(held) })
                 .collect();
             let member = s.the_one(&items).one;
             body(s, member);
@@ -231,7 +241,7 @@ impl Lower<'_, '_> {
     }
 
     /// Some distinct cells as a mover keeps them: at most `most`, in order, then the edge.
-    pub fn as_body(&mut self, cells: &[Item], most: usize) -> super::movers::Cells {
+    pub fn as_body(&mut self, cells: &[GuardedValue], most: usize) -> super::movers::Cells {
         let beyond = self.b.constant(self.cx.world.board.places() as i64);
         let mut keys: Vec<_> =
             cells.iter().map(|cell| self.b.select(cell.when, cell.one.v, beyond)).collect();

@@ -1,15 +1,15 @@
 //! Where the members of a step go, and what is in their way.
 
 use super::movers::Cells;
-use super::{Item, Lower, One, Pool};
+use super::{GuardedValue, PartialEvaluator, Pool, Single};
 use crate::compile::semantics::*;
-use crate::ir::{FALSE, TRUE, V};
+use crate::ir::{FALSE, TRUE, ValueId};
 use crate::rules::{Event, KindSet, Offset, Sort, TileSet};
 use crate::world::EDGE;
 
 /// Some distinct cells.
 pub struct Region {
-    cells: Vec<Item>,
+    cells: Vec<GuardedValue>,
     is_in_order: bool,
 }
 
@@ -17,20 +17,21 @@ pub struct Region {
 struct Route {
     /// The cells that it would newly cover, the edge among them.
     fresh: Region,
-    leaves_board: V,
+    leaves_board: ValueId,
     /// Its new cells, if it stays on the board.
-    to: Vec<Item>,
+    to: Vec<GuardedValue>,
 }
 
-impl Lower<'_, '_> {
-    fn route(&mut self, who: &One, from: &[V], stride: &Stride<Self>) -> Route {
+impl PartialEvaluator<'_, '_> {
+    fn route(&mut self, who: &Single, from: &[ValueId], stride: &Stride<Self>) -> Route {
         let mut own = self.cell_items(from);
         own[0].when = TRUE;
         let to: Vec<_> = match stride {
             Stride::To(cells) => cells.clone(),
-            Stride::By { direction, .. } => {
-                own.iter().map(|cell| Item::plain(cell.when, self.shift(cell.one.v, *direction))).collect()
-            }
+            Stride::By { direction, .. } => own
+                .iter()
+                .map(|cell| GuardedValue::plain(cell.when, self.shift(cell.one.v, *direction)))
+                .collect(),
         };
         let edge = self.b.constant(EDGE);
         let leaves_board = self.is_among(&to, &edge.into());
@@ -44,7 +45,7 @@ impl Lower<'_, '_> {
                 let is_edge = self.b.is(cell.one.v, EDGE);
                 cell.when = self.b.and_not(cell.when, is_edge);
             }
-            cells.insert(0, Item::plain(leaves_board, edge));
+            cells.insert(0, GuardedValue::plain(leaves_board, edge));
         }
         cells.retain(|cell| cell.when != FALSE);
         let is_in_order = matches!(stride, Stride::By { .. }) && !self.cx.world.board.is_wrapped();
@@ -52,7 +53,7 @@ impl Lower<'_, '_> {
     }
 
     /// For a known rigid mover going a known way, which of its cells land on none of its own.
-    fn leading_cells(&mut self, who: &One, stride: &Stride<Self>) -> Option<Vec<usize>> {
+    fn leading_cells(&mut self, who: &Single, stride: &Stride<Self>) -> Option<Vec<usize>> {
         let (Stride::By { direction, .. }, &[(TRUE, slot)]) = (stride, &self.cases(who)[..]) else {
             return None;
         };
@@ -63,22 +64,22 @@ impl Lower<'_, '_> {
         (!self.cx.world.board.is_wrapped()).then(|| (0..shape.len()).filter(leads).collect())
     }
 
-    fn without(&mut self, cells: &[Item], others: &[Item]) -> Vec<Item> {
-        let mut apart = |cell: &Item| {
+    fn without(&mut self, cells: &[GuardedValue], others: &[GuardedValue]) -> Vec<GuardedValue> {
+        let mut apart = |cell: &GuardedValue| {
             let shared = self.is_among(others, &cell.one);
-            Item::plain(self.b.and_not(cell.when, shared), cell.one.v)
+            GuardedValue::plain(self.b.and_not(cell.when, shared), cell.one.v)
         };
         cells.iter().map(&mut apart).collect()
     }
 
-    fn was_passed(&mut self, who: &One) -> V {
+    fn was_passed(&mut self, who: &Single) -> ValueId {
         self.of_slot(who, |s, slot| {
             s.group().passed.iter().find(|&&(each, _)| each == slot).map_or(FALSE, |&(_, var)| s.get(var))
         })
     }
 
     /// Whether a cell that a mover would newly cover has a solid mover that neither goes along nor was passed.
-    fn stays_on(&mut self, who: &One, cell: V, has_company: bool) -> V {
+    fn stays_on(&mut self, who: &Single, cell: ValueId, has_company: bool) -> ValueId {
         let (solid, layout) = (self.solid_kinds(), self.cx.layout);
         let own = if let &[(TRUE, slot)] = &self.cases(who)[..] { Some(slot) } else { None };
         let (mut sure, mut ways) = (self.slots_of(solid), Vec::new());
@@ -103,36 +104,39 @@ impl Lower<'_, '_> {
         let mut stays = self.b.and(by_slot, is_cell);
         for (id, layer) in layout.layers.iter().enumerate() {
             let there = self.plane_read(&layer.plane, cell);
-            let excused =
-                if has_company { self.goes_along(&One { v: cell, pool: Pool::Layer(id) }) } else { FALSE };
+            let excused = if has_company {
+                self.goes_along(&Single { v: cell, pool: Pool::Bitboard(id) })
+            } else {
+                FALSE
+            };
             let blocks = self.b.and_not(there, excused);
             stays = self.b.or(stays, blocks);
         }
         stays
     }
 
-    fn may_leave_board(&self, who: &One) -> bool {
-        !(self.kinds_of(who) & self.cx.usage.leave_board).is_empty()
+    fn may_leave_board(&self, who: &Single) -> bool {
+        !(self.kinds_of(who) & self.cx.summary.leave_board).is_empty()
     }
 }
 
-impl Passages for Lower<'_, '_> {
+impl Passages for PartialEvaluator<'_, '_> {
     type Region = Region;
     type Origins = Vec<Cells>;
 
-    fn region_of(&mut self, who: &One) -> Region {
+    fn region_of(&mut self, who: &Single) -> Region {
         let cells = self.cells(who);
         Region { cells: self.cell_items(&cells), is_in_order: true }
     }
 
-    fn passage(&mut self, seat: Seat<V>, stride: &Stride<Self>) -> Passage<Self> {
+    fn passage(&mut self, seat: Seat<ValueId>, stride: &Stride<Self>) -> Passage<Self> {
         let who = self.seated(seat);
         let from = self.cells(&who);
         let Route { fresh, leaves_board, .. } = self.route(&who, &from, stride);
         Passage { fresh, leaves_board }
     }
 
-    fn faces_fence(&mut self, who: &One, direction: V) -> V {
+    fn faces_fence(&mut self, who: &Single, direction: ValueId) -> ValueId {
         let each: Vec<_> = self.cells(who).iter().map(|&cell| self.is_fenced(cell, direction)).collect();
         self.b.any(each)
     }
@@ -143,7 +147,7 @@ impl Passages for Lower<'_, '_> {
         })
     }
 
-    fn push_leaders(&mut self, who: &One, fresh: &Region) {
+    fn push_leaders(&mut self, who: &Single, fresh: &Region) {
         let (Some(toward), Some(kinds)) =
             (self.group().open_toward, self.frame.motion.as_ref().map(|motion| motion.cast.kinds))
         else {
@@ -165,7 +169,7 @@ impl Passages for Lower<'_, '_> {
         self.each_in_set(ahead, Sort::Mover(kinds), &mut |s, other| s.push(&other));
     }
 
-    fn is_obstructed(&mut self, stride: &Stride<Self>) -> V {
+    fn is_obstructed(&mut self, stride: &Stride<Self>) -> ValueId {
         let (solid, members) = (self.solid_kinds(), self.group().members.clone());
         let mut obstructed = FALSE;
         for member in members.iter().filter(|_| !self.state.probing).collect::<Vec<_>>() {
@@ -218,12 +222,12 @@ impl Passages for Lower<'_, '_> {
         let kinds = moves.iter().fold(KindSet::NONE, |kinds, (_, who, _)| kinds | self.kinds_of(who));
         let has_rules =
             self.cx.rules.about(kinds).any(|rule| matches!(rule.event, Event::Leaves | Event::Enters));
-        (has_rules || !(kinds & self.cx.usage.leave_board).is_empty()).then_some(origins)
+        (has_rules || !(kinds & self.cx.summary.leave_board).is_empty()).then_some(origins)
     }
 
     fn arrival(
         &mut self,
-        seat: Seat<V>,
+        seat: Seat<ValueId>,
         origins: &Vec<Cells>,
         stride: &Stride<Self>,
     ) -> (Passage<Self>, Option<Region>) {
@@ -243,7 +247,7 @@ impl Passages for Lower<'_, '_> {
             self.cx.rules.about(self.kinds_of(&who)).any(|rule| rule.event == Event::Leaves).then(|| {
                 let kept: Vec<_> = to
                     .iter()
-                    .map(|cell| Item::plain(self.b.and_not(cell.when, leaves_board), cell.one.v))
+                    .map(|cell| GuardedValue::plain(self.b.and_not(cell.when, leaves_board), cell.one.v))
                     .collect();
                 let own = self.cell_items(&from);
                 Region { cells: self.without(&own, &kept), is_in_order: true }
@@ -256,7 +260,7 @@ impl Passages for Lower<'_, '_> {
         (Passage { fresh, leaves_board }, left)
     }
 
-    fn each_cell(&mut self, region: &Region, mut body: impl FnMut(&mut Self, One)) {
+    fn each_cell(&mut self, region: &Region, mut body: impl FnMut(&mut Self, Single)) {
         if region.is_in_order {
             self.each_listed(region.cells.clone(), &mut body)
         } else {
@@ -268,8 +272,8 @@ impl Passages for Lower<'_, '_> {
         &mut self,
         kinds: KindSet,
         region: &Region,
-        skips: impl Fn(&mut Self, &One) -> V,
-        mut body: impl FnMut(&mut Self, One),
+        skips: impl Fn(&mut Self, &Single) -> ValueId,
+        mut body: impl FnMut(&mut Self, Single),
     ) {
         let (mut met, is_single) = self.movers_on(kinds, &region.cells);
         for other in &mut met {

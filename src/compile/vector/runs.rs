@@ -1,25 +1,25 @@
 //! Runs of forced free moves. A state whose only move is free, and doesn't win, leads where its successor
 //! does. So the program first makes such moves, up to a few, and the states on the way are never stored.
 
-use super::Lower;
+use super::PartialEvaluator;
 use super::moves::Sink;
 use crate::compile::LONGEST_RUN;
 use crate::compile::pass::{Pass, Reason, check};
 use crate::compile::semantics::*;
-use crate::ir::{FALSE, V};
+use crate::ir::{FALSE, ValueId};
 
 /// One way on from a state.
 pub struct Outcome {
-    pub when: V,
-    pub won: V,
-    pub weight: V,
-    pub parts: Vec<V>,
+    pub when: ValueId,
+    pub won: ValueId,
+    pub weight: ValueId,
+    pub parts: Vec<ValueId>,
 }
 
 /// When a state has only a free move, and its parts afterwards.
-type Forced = (V, Vec<V>);
+type Forced = (ValueId, Vec<ValueId>);
 
-impl Lower<'_, '_> {
+impl PartialEvaluator<'_, '_> {
     /// Makes the state being expanded the one at the end of its run.
     pub fn skip_forced_moves(&mut self) {
         for _ in 0..LONGEST_RUN {

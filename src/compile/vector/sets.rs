@@ -2,51 +2,54 @@
 
 use rustc_hash::FxHashMap;
 
-use super::{Bound, Item, Lower, One, Pool};
+use super::{Binding, GuardedValue, PartialEvaluator, Pool, Single};
 use crate::budget::{Ceiling, Limit};
-use crate::compile::Setback;
+use crate::compile::Bailout;
 use crate::compile::semantics::*;
-use crate::ir::{FALSE, Op, TRUE, V};
+use crate::ir::{FALSE, Op, TRUE, ValueId};
 use crate::rules::{Binary, Expr, ExprKind, KindSet, SetOp, Sort, Unary};
 use crate::world::EDGE;
 
 /// The most members that a set may have when it is listed.
-const MOST_ITEMS: usize = 1 << 20;
+const MAX_ITEMS: usize = 1 << 20;
 
-impl Lower<'_, '_> {
-    fn constants(&mut self, members: impl Iterator<Item = i64>) -> Vec<Item> {
-        members.take(MOST_ITEMS + 1).map(|member| Item::plain(TRUE, self.b.constant(member))).collect()
+impl PartialEvaluator<'_, '_> {
+    fn constants(&mut self, members: impl Iterator<Item = i64>) -> Vec<GuardedValue> {
+        members.take(MAX_ITEMS + 1).map(|member| GuardedValue::plain(TRUE, self.b.constant(member))).collect()
     }
 
-    fn list(&mut self, expr: &Expr) -> Vec<Item> {
+    fn list(&mut self, expr: &Expr) -> Vec<GuardedValue> {
         let world = self.cx.world;
         match &expr.kind {
             ExprKind::Local(local) => {
-                let Bound::Set(held) = self.frame.locals[*local].clone() else { return Vec::new() };
+                let Binding::Set(held) = self.frame.locals[*local].clone() else { return Vec::new() };
                 held.iter()
-                    .map(|(when, held)| self.present(Item { when: *when, one: self.fetch(held) }))
+                    .map(|(when, held)| self.present(GuardedValue { when: *when, one: self.fetch(held) }))
                     .collect()
             }
             ExprKind::Variable(id, owner) => {
                 let (mask, values) =
                     (self.read(*id, owner.as_deref(), &expr.span), &world.variables[*id].values);
                 let mut member = |bit| {
-                    Item::plain(self.b.with(Op::Bit, mask, bit as i64), self.b.constant(values.nth(bit)))
+                    GuardedValue::plain(
+                        self.b.with(Op::Bit, mask, bit as i64),
+                        self.b.constant(values.nth(bit)),
+                    )
                 };
                 (0..values.count() as u64).map(&mut member).collect()
             }
             ExprKind::Tiles(_) | ExprKind::Faces(_) => {
-                let may_change = |face| world.is_of(face, self.cx.usage.repainted);
+                let may_change = |face| world.is_of(face, self.cx.summary.repainted);
                 let cells = world.board.cells().filter(|&cell| {
                     world.shows(expr, world.board.face(cell)) || may_change(world.board.face(cell))
                 });
-                let candidates = self.constants(cells.take(MOST_ITEMS + 1).collect::<Vec<_>>().into_iter());
+                let candidates = self.constants(cells.take(MAX_ITEMS + 1).collect::<Vec<_>>().into_iter());
                 self.keep(candidates, expr, true)
             }
             ExprKind::Kinds(kinds) => self.movers_of(*kinds),
             ExprKind::List(members) => {
                 let ones: Vec<_> = members.iter().map(|member| self.one(member)).collect();
-                ones.into_iter().map(|one| self.present(Item { when: TRUE, one })).collect()
+                ones.into_iter().map(|one| self.present(GuardedValue { when: TRUE, one })).collect()
             }
             ExprKind::Range(least, most) => self.range(least, most),
             ExprKind::Combine(SetOp::Union, a, b) => [self.items(a), self.items(b)].concat(),
@@ -88,7 +91,7 @@ impl Lower<'_, '_> {
             ExprKind::Unary(Unary::Neighbours, cell) => self.neighbours(cell),
             ExprKind::Unary(Unary::Sides, of) => {
                 let direction = self.scalar(of);
-                self.sides(direction).map(|side| Item::plain(TRUE, side)).into()
+                self.sides(direction).map(|side| GuardedValue::plain(TRUE, side)).into()
             }
             ExprKind::Binary(Binary::Touching, movers, cells) => {
                 let cells = self.items(cells);
@@ -100,20 +103,24 @@ impl Lower<'_, '_> {
         }
     }
 
-    fn present(&mut self, item: Item) -> Item {
+    fn present(&mut self, item: GuardedValue) -> GuardedValue {
         let present = self.is_present(&item.one);
-        Item { when: self.b.and(item.when, present), one: item.one }
+        GuardedValue { when: self.b.and(item.when, present), one: item.one }
     }
 
-    fn only_if(&mut self, condition: V, mut items: Vec<Item>) -> Vec<Item> {
+    fn only_if(&mut self, condition: ValueId, mut items: Vec<GuardedValue>) -> Vec<GuardedValue> {
         items.iter_mut().for_each(|item| item.when = self.b.and(condition, item.when));
         items
     }
 
-    fn unite(&mut self, set: &Expr, body: &dyn Fn(&mut Self, &Item) -> Vec<Item>) -> Vec<Item> {
+    fn unite(
+        &mut self,
+        set: &Expr,
+        body: &dyn Fn(&mut Self, &GuardedValue) -> Vec<GuardedValue>,
+    ) -> Vec<GuardedValue> {
         let mut all = Vec::new();
         for item in self.items(set) {
-            if all.len() <= MOST_ITEMS {
+            if all.len() <= MAX_ITEMS {
                 let found = body(self, &item);
                 all.extend(self.only_if(item.when, found));
             }
@@ -121,32 +128,32 @@ impl Lower<'_, '_> {
         all
     }
 
-    fn movers_of(&mut self, kinds: KindSet) -> Vec<Item> {
+    fn movers_of(&mut self, kinds: KindSet) -> Vec<GuardedValue> {
         self.need_unclocked(kinds);
         let mut items = Vec::new();
         for slot in self.slots_of(kinds) {
             let one = self.slot(slot);
-            items.push(self.present(Item { when: TRUE, one }));
+            items.push(self.present(GuardedValue { when: TRUE, one }));
         }
         for (id, layer) in
             self.cx.layout.layers.iter().enumerate().filter(|(_, layer)| kinds.has(layer.model.kind))
         {
             for &cell in &layer.plane.cells {
                 let v = self.b.constant(cell);
-                items.push(Item {
+                items.push(GuardedValue {
                     when: self.plane_read(&layer.plane, v),
-                    one: One { v, pool: Pool::Layer(id) },
+                    one: Single { v, pool: Pool::Bitboard(id) },
                 });
             }
         }
         items
     }
 
-    fn range(&mut self, least: &Expr, most: &Expr) -> Vec<Item> {
+    fn range(&mut self, least: &Expr, most: &Expr) -> Vec<GuardedValue> {
         let (least, most) = (self.scalar(least), self.scalar(most));
         let numbers = self.b.range(least).lo..=self.b.range(most).hi;
-        if numbers.end().saturating_sub(*numbers.start()) >= MOST_ITEMS as i64 {
-            self.give_up(Setback::Limit(Ceiling::Members.into()));
+        if numbers.end().saturating_sub(*numbers.start()) >= MAX_ITEMS as i64 {
+            self.give_up(Bailout::Limit(Ceiling::Members.into()));
             return Vec::new();
         }
         let mut items = self.constants(numbers);
@@ -154,25 +161,25 @@ impl Lower<'_, '_> {
         items
     }
 
-    fn is_between(&mut self, least: V, most: V, number: V) -> V {
+    fn is_between(&mut self, least: ValueId, most: ValueId, number: ValueId) -> ValueId {
         let outside = [self.b.lt(number, least), self.b.lt(most, number)];
         let outside = self.b.any(outside);
         self.b.not(outside)
     }
 
-    fn neighbours(&mut self, cell: &Expr) -> Vec<Item> {
+    fn neighbours(&mut self, cell: &Expr) -> Vec<GuardedValue> {
         let (cell, ways) = (self.scalar(cell), self.cx.rules.ways.directions());
         let mut neighbour = |way: &crate::rules::Offset| {
             let way = self.b.constant(way.code());
             let (near, fenced) = (self.shift(cell, way), self.is_fenced(cell, way));
             let is_cell = self.b.is_not(near, EDGE);
-            Item::plain(self.b.and_not(is_cell, fenced), near)
+            GuardedValue::plain(self.b.and_not(is_cell, fenced), near)
         };
         ways.iter().map(&mut neighbour).collect()
     }
 
     /// The items that are in a set, or those that are not.
-    fn keep(&mut self, mut items: Vec<Item>, set: &Expr, inside: bool) -> Vec<Item> {
+    fn keep(&mut self, mut items: Vec<GuardedValue>, set: &Expr, inside: bool) -> Vec<GuardedValue> {
         let found = self.contains(set, &items.iter().map(|item| item.one.clone()).collect::<Vec<_>>());
         for (item, found) in items.iter_mut().zip(found) {
             item.when = if inside { self.b.and(item.when, found) } else { self.b.and_not(item.when, found) };
@@ -208,7 +215,7 @@ impl Lower<'_, '_> {
     }
 
     /// For each candidate, whether it is in a set. It faults exactly where listing the set would.
-    pub fn contains(&mut self, set: &Expr, candidates: &[One]) -> Vec<V> {
+    pub fn contains(&mut self, set: &Expr, candidates: &[Single]) -> Vec<ValueId> {
         let (world, each) = (self.cx.world, candidates.iter());
         match &set.kind {
             _ if self.is_dead() => vec![FALSE; candidates.len()],
@@ -257,12 +264,12 @@ impl Lower<'_, '_> {
         }
     }
 
-    fn is_present_of(&mut self, who: &One, kinds: KindSet) -> V {
+    fn is_present_of(&mut self, who: &Single, kinds: KindSet) -> ValueId {
         let conditions = [self.is_of(who, kinds), self.is_present(who)];
         self.b.all(conditions)
     }
 
-    pub fn is_among(&mut self, items: &[Item], candidate: &One) -> V {
+    pub fn is_among(&mut self, items: &[GuardedValue], candidate: &Single) -> ValueId {
         if items.len() > 8 && self.has_given_up() {
             return FALSE;
         }
@@ -274,7 +281,7 @@ impl Lower<'_, '_> {
     }
 
     /// The bit that stands for a value in a set variable's mask; 63, which is never set, if none does.
-    pub fn bit_in(&mut self, id: usize, value: V) -> V {
+    pub fn bit_in(&mut self, id: usize, value: ValueId) -> ValueId {
         let values = &self.cx.world.variables[id].values;
         if let Some(value) = self.b.compact(value) {
             return self.b.map(value, &|value| values.position(value).map_or(63, |bit| bit as i64));
@@ -286,7 +293,7 @@ impl Lower<'_, '_> {
     }
 
     /// `some K has moved`, where K is a layer, is a test of its plane of moved movers.
-    fn any_of_layer_moved(&mut self, set: &Expr) -> Option<V> {
+    fn any_of_layer_moved(&mut self, set: &Expr) -> Option<ValueId> {
         let ExprKind::Filter(local, movers, condition) = &set.kind else { return None };
         let (ExprKind::Kinds(kinds), ExprKind::Unary(Unary::Moved, mover)) = (&movers.kind, &condition.kind)
         else {
@@ -303,8 +310,8 @@ impl Lower<'_, '_> {
     }
 }
 
-impl Sets for Lower<'_, '_> {
-    fn items(&mut self, expr: &Expr) -> Vec<Item> {
+impl Sets for PartialEvaluator<'_, '_> {
+    fn items(&mut self, expr: &Expr) -> Vec<GuardedValue> {
         if self.is_dead() {
             return Vec::new();
         }
@@ -312,27 +319,27 @@ impl Sets for Lower<'_, '_> {
         // On a huge board, finding out that a set is too large must not list it.
         if is_new
             && matches!(expr.kind, ExprKind::Tiles(_) | ExprKind::Faces(_))
-            && world.board.places() > MOST_ITEMS
+            && world.board.places() > MAX_ITEMS
         {
             let mut members = world.board.cells().filter(|&cell| world.shows(expr, world.board.face(cell)));
-            if members.nth(MOST_ITEMS).is_some() {
-                self.give_up(Setback::Limit(Limit::from(Ceiling::Members).at(&expr.span)));
+            if members.nth(MAX_ITEMS).is_some() {
+                self.give_up(Bailout::Limit(Limit::from(Ceiling::Members).at(&expr.span)));
                 return Vec::new();
             }
         }
         let mut items = match self.constant(expr) {
             Some(value)
                 if let Err(limit) =
-                    self.cx.budget.allow_more(128 * value.members().len().min(MOST_ITEMS) as u64) =>
+                    self.cx.budget.allow_more(128 * value.members().len().min(MAX_ITEMS) as u64) =>
             {
-                self.give_up(Setback::Limit(limit));
+                self.give_up(Bailout::Limit(limit));
                 Vec::new()
             }
             Some(value) => self.constants(value.members().iter().copied()),
             None => self.list(expr),
         };
-        if items.len() > MOST_ITEMS {
-            self.give_up(Setback::Limit(Limit::from(Ceiling::Members).at(&expr.span)));
+        if items.len() > MAX_ITEMS {
+            self.give_up(Bailout::Limit(Limit::from(Ceiling::Members).at(&expr.span)));
             items.clear();
         }
         items.iter_mut().for_each(|item| item.when = self.b.resolve(item.when));
@@ -340,7 +347,7 @@ impl Sets for Lower<'_, '_> {
         items
     }
 
-    fn has_any(&mut self, set: &Expr) -> V {
+    fn has_any(&mut self, set: &Expr) -> ValueId {
         if let Some(moved) = self.any_of_layer_moved(set) {
             return moved;
         }
@@ -348,7 +355,7 @@ impl Sets for Lower<'_, '_> {
         self.b.any(items.iter().map(|item| item.when))
     }
 
-    fn compare_sets(&mut self, op: Binary, a: &Expr, b: &Expr) -> V {
+    fn compare_sets(&mut self, op: Binary, a: &Expr, b: &Expr) -> ValueId {
         let (listed, tested) =
             if op == Binary::Overlaps && self.effort(b) < self.effort(a) { (b, a) } else { (a, b) };
         let items = self.items(listed);
@@ -358,8 +365,8 @@ impl Sets for Lower<'_, '_> {
         if op == Binary::Overlaps { any_kept } else { self.b.and_not(has_members, any_kept) }
     }
 
-    fn distinct(&mut self, items: Vec<Item>) -> Vec<Item> {
-        let (mut merged, mut places) = (Vec::<Item>::new(), FxHashMap::default());
+    fn distinct(&mut self, items: Vec<GuardedValue>) -> Vec<GuardedValue> {
+        let (mut merged, mut places) = (Vec::<GuardedValue>::new(), FxHashMap::default());
         for mut item in items {
             // However a known mover was picked, it is one value.
             if let (Pool::Slots(_), Some(Ok(slot))) =
@@ -389,63 +396,65 @@ impl Sets for Lower<'_, '_> {
         kept
     }
 
-    fn end_of(&mut self, items: Vec<Item>, sort: Sort, last: bool) -> Item {
+    fn end_of(&mut self, items: Vec<GuardedValue>, sort: Sort, last: bool) -> GuardedValue {
         let keys = self.keys(&items, sort);
         let mut pairs = items.into_iter().zip(keys);
-        let Some((mut best, mut best_key)) = pairs.next() else { return Item::plain(FALSE, FALSE) };
+        let Some((mut best, mut best_key)) = pairs.next() else { return GuardedValue::plain(FALSE, FALSE) };
         for (item, key) in pairs {
             let earlier = self.b.precedes(&key, &best_key);
             let better = if last { self.b.not(earlier) } else { earlier };
             let beats = self.b.implies(best.when, better);
             let takes = self.b.and(item.when, beats);
             best_key = key.iter().zip(&best_key).map(|(&new, &old)| self.b.select(takes, new, old)).collect();
-            best =
-                Item { when: self.b.or(best.when, item.when), one: self.either(takes, &item.one, &best.one) };
+            best = GuardedValue {
+                when: self.b.or(best.when, item.when),
+                one: self.either(takes, &item.one, &best.one),
+            };
         }
         best
     }
 
-    fn each_listed(&mut self, items: Vec<Item>, body: Visit<Self>) {
+    fn each_listed(&mut self, items: Vec<GuardedValue>, body: Visit<Self>) {
         let held: Vec<_> = items.into_iter().map(|item| (item.when, self.hold(item.one))).collect();
         for (when, held) in held {
             self.when(when, |s| body(s, s.fetch(&held)));
         }
     }
 
-    fn each_in_set(&mut self, items: Vec<Item>, sort: Sort, body: Visit<Self>) {
+    fn each_in_set(&mut self, items: Vec<GuardedValue>, sort: Sort, body: Visit<Self>) {
         let items = self.distinct(items);
         let keys = if items.len() > 1 { self.keys(&items, sort) } else { vec![Vec::new(); items.len()] };
         self.each_by_key(items, &keys, body);
     }
 
-    fn singleton(&mut self, one: One) -> Vec<Item> {
-        vec![Item { when: TRUE, one }]
+    fn singleton(&mut self, one: Single) -> Vec<GuardedValue> {
+        vec![GuardedValue { when: TRUE, one }]
     }
 
-    fn has(&mut self, set: &Expr, candidate: &One) -> V {
+    fn has(&mut self, set: &Expr, candidate: &Single) -> ValueId {
         self.contains(set, std::slice::from_ref(candidate))[0]
     }
 
-    fn has_edge(&mut self, cells: &Vec<Item>) -> V {
+    fn has_edge(&mut self, cells: &Vec<GuardedValue>) -> ValueId {
         let edge = self.b.constant(EDGE).into();
         self.is_among(cells, &edge)
     }
 
-    fn count(&mut self, set: &Vec<Item>) -> V {
+    fn count(&mut self, set: &Vec<GuardedValue>) -> ValueId {
         self.b.count(set.iter().map(|item| item.when))
     }
 
-    fn only(&mut self, set: &Vec<Item>) -> One {
+    fn only(&mut self, set: &Vec<GuardedValue>) -> Single {
         self.the_one(set).one
     }
 
-    fn nth(&mut self, set: Vec<Item>, sort: Sort, at: V) -> Item {
+    fn nth(&mut self, set: Vec<GuardedValue>, sort: Sort, at: ValueId) -> GuardedValue {
         let keys = self.keys(&set, sort);
         let ranks = self.ranks(&set, &keys);
         self.nth_of(&set, &ranks, at)
     }
 
-    fn each_candidate(&mut self, set: Vec<Item>, mut body: impl FnMut(&mut Self, Item)) {
+    fn each_candidate(&mut self, set: Vec<GuardedValue>, mut body: impl FnMut(&mut Self, GuardedValue)) {
         set.into_iter().for_each(|item| body(self, item));
     }
 }

@@ -5,19 +5,19 @@ use std::rc::Rc;
 
 use itertools::Itertools;
 
-use super::{Item, Lower};
-use crate::compile::layout::Codec;
+use super::{GuardedValue, PartialEvaluator};
+use crate::compile::layout::Domain;
 use crate::compile::pass::{Pass, Reason, check};
 use crate::compile::semantics::*;
 use crate::edges::Expansion;
-use crate::ir::{Effect, FALSE, Op, Range, Registers, TRUE, V};
+use crate::ir::{Effect, FALSE, Op, Range, Registers, TRUE, ValueId};
 use crate::rules::{
     Collide, Course, Event, Expr, ExprKind, KindSet, Offset, Reads, Rule, Stmt, StmtKind, Target,
 };
 use crate::world::{Board, Cell, EDGE};
 
-const MOST_PLACES: usize = 1 << 22;
-const MOST_RUNNERS: usize = 8;
+const MAX_PLACES: usize = 1 << 22;
+const MAX_RUNNERS: usize = 8;
 
 /// What becomes of a mover that slides as far as it can alone.
 const RESTS: i64 = 0;
@@ -40,22 +40,22 @@ pub struct Slides {
 
 struct SlidePlan {
     /// Each slot, and when it slides.
-    runners: Vec<(usize, V)>,
-    heading: V,
+    runners: Vec<(usize, ValueId)>,
+    heading: ValueId,
     /// For each direction, a table for each runner.
     tables: Vec<(i64, Vec<Rc<Slides>>)>,
 }
 
 struct Runner {
     slot: usize,
-    running: V,
-    along: V,
-    room: V,
-    fate: V,
-    steps: V,
+    running: ValueId,
+    along: ValueId,
+    room: ValueId,
+    fate: ValueId,
+    steps: ValueId,
 }
 
-impl Lower<'_, '_> {
+impl PartialEvaluator<'_, '_> {
     /// Runs the whole of a slide that has been enlisted, if tables can. Says whether they could.
     pub fn slide_by_tables(&mut self, asks_who_moved: bool) -> bool {
         let Some(plan) = self.cx.passes.decide(Pass::TabledSlides, || self.plan_slide(asks_who_moved)) else {
@@ -91,7 +91,7 @@ impl Lower<'_, '_> {
         check(keeps_order, "the sliders may overtake or overlap each other")?;
         check(layout.layers.is_empty(), "some movers are kept as a bitboard")?;
         check(
-            !world.board.is_wrapped() && world.board.places() <= MOST_PLACES,
+            !world.board.is_wrapped() && world.board.places() <= MAX_PLACES,
             "the board is wrapped or huge",
         )?;
         let mut runners = Vec::new();
@@ -100,7 +100,7 @@ impl Lower<'_, '_> {
                 runners.push((slot, self.b.and(is_it, self.get(drive.running))));
             }
         }
-        check(runners.len() <= MOST_RUNNERS, "more than eight movers slide at once")?;
+        check(runners.len() <= MAX_RUNNERS, "more than eight movers slide at once")?;
         let heading = drives.iter().map(|(_, drive)| self.get(drive.heading)).all_equal_value();
         let heading = heading.map_err(|_| "the sliders go different ways")?;
         let mut tables = Vec::new();
@@ -125,7 +125,7 @@ impl Lower<'_, '_> {
         }))
     }
 
-    fn slide_all(&mut self, listed: &[(usize, V)], tables: &[Rc<Slides>], by: Offset) {
+    fn slide_all(&mut self, listed: &[(usize, ValueId)], tables: &[Rc<Slides>], by: Offset) {
         let (layout, solid) = (self.cx.layout, self.solid_kinds());
         let is_solid = |slot: usize| solid.has(layout.slots[slot].model.kind);
         let mut runners: Vec<_> = listed
@@ -174,7 +174,7 @@ impl Lower<'_, '_> {
         runners.iter().for_each(|runner| self.land(runner, &tables[0], by));
     }
 
-    fn runner(&mut self, slot: usize, running: V, table: &Slides) -> Runner {
+    fn runner(&mut self, slot: usize, running: ValueId, table: &Slides) -> Runner {
         let cell = self.slot_cells(slot)[0];
         let along = |cell: i64| table.along.get(cell as usize).map_or(-1, |&along| i64::from(along));
         let run = |cell: i64| {
@@ -196,7 +196,7 @@ impl Lower<'_, '_> {
         Runner { slot, running, along, room, fate, steps }
     }
 
-    fn meets_fate(&mut self, runner: &Runner, fate: i64) -> V {
+    fn meets_fate(&mut self, runner: &Runner, fate: i64) -> ValueId {
         let conditions = [self.b.is(runner.fate, fate), runner.running, self.b.eq(runner.steps, runner.room)];
         self.b.all(conditions)
     }
@@ -206,7 +206,7 @@ impl Lower<'_, '_> {
         let (fails, vanishes) = (self.meets_fate(runner, FAILS), self.meets_fate(runner, VANISHES));
         self.end_if(fails);
         let moves = self.b.lt(FALSE, runner.steps);
-        let cell = if let Codec::List(_) = self.cx.layout.parts[part].codec {
+        let cell = if let Domain::List(_) = self.cx.layout.parts[part].domain {
             let end = self.b.add(runner.along, runner.steps);
             let end = self.b.narrow(end, Range::new(0, table.lined_up.len() as i64 - 1));
             self.b.map(end, &|end| table.lined_up[end as usize])
@@ -227,14 +227,14 @@ impl Lower<'_, '_> {
         if !self.memo.slides.contains_key(&(slot, code))
             && let Err(limit) = cx.budget.allow_more(48 * cx.world.board.places() as u64)
         {
-            self.give_up(crate::compile::Setback::Limit(limit));
+            self.give_up(crate::compile::Bailout::Limit(limit));
             return None;
         }
         let probe = || {
             Some(Rc::new(line_up(
                 &cx.world.board,
                 Offset::from_code(code),
-                &Lower::new(cx).probe(slot, code)?,
+                &PartialEvaluator::new(cx).probe(slot, code)?,
             )))
         };
         self.memo.slides.entry((slot, code)).or_insert_with(probe).clone()
@@ -249,14 +249,15 @@ impl Lower<'_, '_> {
     /// All that a probe can see of a slot: the rules that fire for it, and what its kind may do.
     /// `None` if a rule could tell it from another mover in any other way.
     fn step_signature(&self, slot: usize) -> Option<(Vec<*const Rule>, [bool; 5])> {
-        let (usage, kind) = (self.cx.usage, self.cx.layout.slots[slot].model.kind);
+        let (summary, kind) = (self.cx.summary, self.cx.layout.slots[slot].model.kind);
         let mut firing = Vec::new();
         for rule in self.cx.rules.about(KindSet::only(kind)).filter(|rule| rule.event != Event::RestsOn) {
             // The type of a set may name kinds that the set itself leaves out.
             let ExprKind::Kinds(subjects) = rule.subjects.kind else { return None };
             firing.extend(subjects.has(kind).then_some(treats_all_alike(rule).then_some(rule as *const _)?));
         }
-        let abilities = [usage.driven, usage.removed, usage.spawned, usage.leave_board, self.solid_kinds()];
+        let abilities =
+            [summary.driven, summary.removed, summary.spawned, summary.leave_board, self.solid_kinds()];
         (self.most_cells(KindSet::only(kind)) == 1).then(|| (firing, abilities.map(|kinds| kinds.has(kind))))
     }
 
@@ -266,28 +267,32 @@ impl Lower<'_, '_> {
         let board = &self.cx.world.board;
         let cell = self.b.opaque(Range::new(board.place(0, 0), board.places() as i64 - 1), 0);
         (self.state.probing, self.emit.store[part]) = (true, cell);
-        self.emit.vars[part].codec = None;
+        self.emit.vars[part].domain = None;
         // A step may come at any point of a move, so who has moved by then is not known.
         for var in self.state.slot_moved.clone() {
             self.emit.store[var] = self.b.opaque(Range::BOOL, 0);
         }
         let (before, who, direction) = (self.emit.store.clone(), self.slot(slot), self.b.constant(code));
         let (listed, stride) =
-            (vec![Item { when: TRUE, one: who.clone() }], Stride::By { direction, leaping: FALSE });
+            (vec![GuardedValue { when: TRUE, one: who.clone() }], Stride::By { direction, leaping: FALSE });
         self.begin_motion(std::slice::from_ref(&listed), Some(direction));
         self.enlist(&Course::Slide(None), [listed].into(), Some(direction), false);
         // A choice must show as an effect, and not be taken from a tape.
         self.emit.depth = 1;
         let blocked = self.gather(&who, &stride);
-        let here = [(self.emit.live, FAILS), (self.is_present(&who), VANISHES), (self.b.not(blocked), RESTS)];
+        let here = [
+            (self.emit.path_condition, FAILS),
+            (self.is_present(&who), VANISHES),
+            (self.b.not(blocked), RESTS),
+        ];
         self.advance_unless(blocked, &stride);
         let there = [
-            (self.emit.live, FAILS),
+            (self.emit.path_condition, FAILS),
             (self.is_present(&who), VANISHES),
             (self.get(self.drives()[0].1.running), RESTS),
         ];
         let is_own = |var: usize| var == part || var == self.state.slot_moved[slot];
-        if self.emit.setback.is_some()
+        if self.emit.bailout.is_some()
             || !self.emit.effects.is_empty()
             || (0..before.len()).any(|var| !is_own(var) && self.emit.store[var] != before[var])
         {

@@ -3,18 +3,18 @@
 use rustc_hash::FxHashMap;
 
 use super::movers::Cells;
-use super::{Lower, One};
+use super::{PartialEvaluator, Single};
 use crate::compile::semantics::*;
 
-use crate::compile::layout::{Chunk, Class, Codec, Plane};
-use crate::ir::{FALSE, Node, Op, Range, TRUE, V};
+use crate::compile::layout::{Chunk, Class, Domain, Plane};
+use crate::ir::{FALSE, Node, Op, Range, TRUE, ValueId};
 
 /// The state being expanded, and what has been worked out about its movers and cells.
 #[derive(Default)]
 pub struct StateAccess {
     /// Its words, and each part's code.
-    pub words: Vec<V>,
-    pub codes: Vec<V>,
+    pub words: Vec<ValueId>,
+    pub codes: Vec<ValueId>,
     /// For each slot, whether it has moved; for each layer, the first part of a plane of those that have.
     pub slot_moved: Vec<Var>,
     pub layer_moved: Vec<Option<Var>>,
@@ -23,18 +23,18 @@ pub struct StateAccess {
     /// Whether it holds a lone mover on an empty board.
     pub probing: bool,
     /// Each slot as a value.
-    pub slot_ones: Vec<One>,
-    pub slot_cells: FxHashMap<(usize, V), Cells>,
-    pub slot_masks: FxHashMap<(usize, V), V>,
+    pub slot_ones: Vec<Single>,
+    pub slot_cells: FxHashMap<(usize, ValueId), Cells>,
+    pub slot_masks: FxHashMap<(usize, ValueId), ValueId>,
     /// The last occupancy mask made, and the cells kept for the slots in it.
-    pub occupancy: (Vec<(usize, V)>, V),
+    pub occupancy: (Vec<(usize, ValueId)>, ValueId),
     /// The face, as drawn, of a cell that a shift gave.
-    pub faces: FxHashMap<V, V>,
+    pub faces: FxHashMap<ValueId, ValueId>,
     /// The shifts that are tables, by cell and direction. A step asks for each several times.
-    pub shifts: FxHashMap<(V, V), V>,
+    pub shifts: FxHashMap<(ValueId, ValueId), ValueId>,
 }
 
-impl Lower<'_, '_> {
+impl PartialEvaluator<'_, '_> {
     pub fn unpack(&mut self) {
         let layout = self.cx.layout;
         for word in 0..layout.width {
@@ -43,11 +43,11 @@ impl Lower<'_, '_> {
         }
         for part in &layout.parts {
             let word = self.state.words[part.word];
-            let field = self.b.field(word, part.shift, part.codec.bits());
-            let code = self.b.narrow(field, Range::new(0, part.codec.last_code() as i64));
-            let value = self.value_of(&part.codec, code);
+            let field = self.b.field(word, part.shift, part.domain.bits());
+            let code = self.b.narrow(field, Range::new(0, part.domain.last_code() as i64));
+            let value = self.value_of(&part.domain, code);
             self.state.codes.push(code);
-            self.declare(value, Some(part.codec.clone()));
+            self.declare(value, Some(part.domain.clone()));
         }
     }
 
@@ -56,40 +56,40 @@ impl Lower<'_, '_> {
         self.state.words = self.pack();
         for (id, value) in self.parts().into_iter().enumerate() {
             if value != self.emit.vars[id].default {
-                self.state.codes[id] = self.code_of(&self.cx.layout.parts[id].codec, value);
+                self.state.codes[id] = self.code_of(&self.cx.layout.parts[id].domain, value);
                 self.emit.vars[id].default = value;
             }
         }
     }
 
-    fn value_of(&mut self, codec: &Codec, code: V) -> V {
-        match codec {
-            Codec::Range(range) => self.b.with(Op::Add, code, range.lo),
-            Codec::List(_) => self.b.map(code, &|code| codec.decode(code as u64)),
+    fn value_of(&mut self, domain: &Domain, code: ValueId) -> ValueId {
+        match domain {
+            Domain::Range(range) => self.b.with(Op::Add, code, range.lo),
+            Domain::List(_) => self.b.map(code, &|code| domain.decode(code as u64)),
         }
     }
 
-    pub fn code_of(&mut self, codec: &Codec, value: V) -> V {
-        match codec {
-            Codec::Range(range) => {
+    pub fn code_of(&mut self, domain: &Domain, value: ValueId) -> ValueId {
+        match domain {
+            Domain::Range(range) => {
                 let value = self.b.narrow(value, *range);
                 self.b.with(Op::Sub, value, range.lo)
             }
-            Codec::List(values) => self.b.index_in(values, value),
+            Domain::List(values) => self.b.index_in(values, value),
         }
     }
 
     /// The present value of each part.
-    pub fn parts(&self) -> Vec<V> {
+    pub fn parts(&self) -> Vec<ValueId> {
         (0..self.state.codes.len()).map(|part| self.get(part)).collect()
     }
 
     /// The value of each part in the state being expanded.
-    pub fn original_parts(&self) -> Vec<V> {
+    pub fn original_parts(&self) -> Vec<ValueId> {
         self.emit.vars[..self.state.codes.len()].iter().map(|info| info.default).collect()
     }
 
-    fn chunk_code(&mut self, chunk: &Chunk, values: &[V]) -> V {
+    fn chunk_code(&mut self, chunk: &Chunk, values: &[ValueId]) -> ValueId {
         if chunk.parts.len() > 1
             && chunk.parts.clone().all(|part| values[part] == self.emit.vars[part].default)
         {
@@ -100,7 +100,7 @@ impl Lower<'_, '_> {
             let code = if values[id] == self.emit.vars[id].default {
                 self.state.codes[id]
             } else {
-                self.code_of(&part.codec, values[id])
+                self.code_of(&part.domain, values[id])
             };
             let shifted = self.b.with(Op::Shl, code, (part.shift - chunk.shift).into());
             self.b.binary(Op::Or, joined, shifted)
@@ -108,7 +108,7 @@ impl Lower<'_, '_> {
     }
 
     /// The codes of a class's records, in order. Those that are unchanged are in order already.
-    fn sorted(&mut self, class: &Class, values: &[V]) -> Vec<Vec<V>> {
+    fn sorted(&mut self, class: &Class, values: &[ValueId]) -> Vec<Vec<ValueId>> {
         let original =
             |record: &&Vec<Chunk>| parts_of(record).all(|part| values[part] == self.emit.vars[part].default);
         let (kept, changed): (Vec<_>, Vec<_>) = class.records.iter().partition(original);
@@ -121,7 +121,7 @@ impl Lower<'_, '_> {
     }
 
     /// Sorts lists of values, of which so many at the front are in order.
-    pub fn sort(&mut self, records: &mut [Vec<V>], in_order: usize) {
+    pub fn sort(&mut self, records: &mut [Vec<ValueId>], in_order: usize) {
         let count = records.len();
         if count - in_order <= 4 {
             (in_order..count)
@@ -142,7 +142,7 @@ impl Lower<'_, '_> {
         }
     }
 
-    fn exchange(&mut self, records: &mut [Vec<V>], low: usize, high: usize) {
+    fn exchange(&mut self, records: &mut [Vec<ValueId>], low: usize, high: usize) {
         let (a, b) = (records[low].clone(), records[high].clone());
         if let ([a], [b]) = (&a[..], &b[..]) {
             (records[low][0], records[high][0]) =
@@ -156,7 +156,7 @@ impl Lower<'_, '_> {
         }
     }
 
-    pub fn pack(&mut self) -> Vec<V> {
+    pub fn pack(&mut self) -> Vec<ValueId> {
         let (layout, values) = (self.cx.layout, self.parts());
         let mut kept = vec![0_u64; layout.width];
         let mut pieces = vec![Vec::new(); layout.width];
@@ -182,7 +182,7 @@ impl Lower<'_, '_> {
     }
 
     /// Whether the parts make the same state as they did.
-    pub fn is_as(&mut self, before: &[V]) -> V {
+    pub fn is_as(&mut self, before: &[ValueId]) -> ValueId {
         let (facts, mut same) = (self.b.facts(), TRUE);
         for class in &self.cx.layout.classes {
             let differs = |record: &&Vec<Chunk>| {
@@ -209,20 +209,20 @@ impl Lower<'_, '_> {
     }
 
     /// A part's value and an earlier one. Where that would take a look-up of its own, their codes instead.
-    fn comparable(&mut self, part: usize, before: V) -> (V, V) {
-        let (now, codec) = (self.get(part), &self.cx.layout.parts[part].codec);
+    fn comparable(&mut self, part: usize, before: ValueId) -> (ValueId, ValueId) {
+        let (now, domain) = (self.get(part), &self.cx.layout.parts[part].domain);
         let looked_up = match self.b.node(now) {
             Node::Table(_, root) => root != self.state.codes[part],
             _ => false,
         };
-        if looked_up && before == self.emit.vars[part].default && matches!(codec, Codec::List(_)) {
-            return (self.code_of(codec, now), self.state.codes[part]);
+        if looked_up && before == self.emit.vars[part].default && matches!(domain, Domain::List(_)) {
+            return (self.code_of(domain, now), self.state.codes[part]);
         }
         (now, before)
     }
 
     /// For a cell that is not constant: which part of a plane holds it, and at which bit. Bit 63 if none does.
-    fn locate(&mut self, plane: &Plane, cell: V) -> (V, V) {
+    fn locate(&mut self, plane: &Plane, cell: ValueId) -> (ValueId, ValueId) {
         if self.b.is_foldable(cell) || self.b.range(cell).span() < 1 << 16 {
             let part = self.b.map(cell, &|cell| plane.locate(cell).map_or(0, |(part, _)| part as i64));
             return (
@@ -237,7 +237,7 @@ impl Lower<'_, '_> {
     }
 
     /// A cell's code in a plane whose parts start at a variable; 0 for a cell outside it.
-    pub fn plane_code(&mut self, plane: &Plane, first: Var, cell: V) -> V {
+    pub fn plane_code(&mut self, plane: &Plane, first: Var, cell: ValueId) -> ValueId {
         if let Some(cell) = self.b.as_constant(cell) {
             return plane
                 .locate(cell)
@@ -254,7 +254,7 @@ impl Lower<'_, '_> {
     }
 
     /// Flips some bits of a cell's code, if the cell is in the plane.
-    pub fn plane_flip(&mut self, plane: &Plane, first: Var, cell: V, bits: V) {
+    pub fn plane_flip(&mut self, plane: &Plane, first: Var, cell: ValueId, bits: ValueId) {
         let (part, shift) = self.locate(plane, cell);
         let unit = self.b.map(shift, &|shift| (1 << shift) & i64::MAX);
         for at in 0..plane.parts.len() {
@@ -275,14 +275,14 @@ impl Lower<'_, '_> {
         }
     }
 
-    pub fn plane_read(&mut self, plane: &Plane, cell: V) -> V {
+    pub fn plane_read(&mut self, plane: &Plane, cell: ValueId) -> ValueId {
         let code = self.plane_code(plane, plane.parts.start, cell);
-        let code = self.b.narrow(code, Range::new(0, plane.codec.last_code() as i64));
-        self.value_of(&plane.codec, code)
+        let code = self.b.narrow(code, Range::new(0, plane.domain.last_code() as i64));
+        self.value_of(&plane.domain, code)
     }
 
-    pub fn plane_write(&mut self, plane: &Plane, cell: V, when: V, value: V) {
-        let (first, new) = (plane.parts.start, self.code_of(&plane.codec, value));
+    pub fn plane_write(&mut self, plane: &Plane, cell: ValueId, when: ValueId, value: ValueId) {
+        let (first, new) = (plane.parts.start, self.code_of(&plane.domain, value));
         if let (Some(cell), Some(new)) = (self.b.as_constant(cell), self.b.as_constant(new)) {
             if let Some((part, shift)) = plane.locate(cell) {
                 let written =

@@ -1,14 +1,14 @@
 //! Noticing that every move only flips fixed bits.
 
-use super::Lower;
-use crate::ir::{Effect, FALSE, Node, Op, Range, TRUE, V};
+use super::PartialEvaluator;
+use crate::ir::{Effect, FALSE, Node, Op, Range, TRUE, ValueId};
 use crate::search::Toggles;
 
-impl Lower<'_, '_> {
+impl PartialEvaluator<'_, '_> {
     /// `None` unless each move can always be made, at a fixed weight, and every win shares some bits.
     pub fn toggles(&self, effects: &[Effect]) -> Option<Toggles> {
         // A win that asks who has moved depends on which move comes last.
-        if !self.cx.usage.watched.is_empty() {
+        if !self.cx.summary.watched.is_empty() {
             return None;
         }
         let inputs = &self.state.words;
@@ -39,7 +39,7 @@ impl Lower<'_, '_> {
         goal.filter(|goal| goal.iter().any(|&(mask, _)| mask != 0)).map(|goal| Toggles { flips, goal })
     }
 
-    fn flip(&self, new: V, old: V) -> Option<u64> {
+    fn flip(&self, new: ValueId, old: ValueId) -> Option<u64> {
         let used = Range::covering(self.b.range(old).hi).hi;
         match self.b.node(new) {
             _ if new == old => Some(0),
@@ -49,7 +49,7 @@ impl Lower<'_, '_> {
     }
 
     /// For each word of the state, some bits that a truth needs, and their values.
-    fn demands(&self, truth: V, inputs: &[V]) -> Vec<(u64, u64)> {
+    fn demands(&self, truth: ValueId, inputs: &[ValueId]) -> Vec<(u64, u64)> {
         let (mut demands, mut pending, mut seen) =
             (vec![(0, 0); inputs.len()], vec![truth], rustc_hash::FxHashSet::default());
         while let Some(part) = pending.pop() {

@@ -2,69 +2,69 @@
 
 use std::rc::Rc;
 
-use super::{Bound, Held, Item, Lower, One};
-use crate::compile::Setback;
+use super::{Binding, GuardedValue, Held, PartialEvaluator, Single};
+use crate::compile::Bailout;
 use crate::compile::layout::Source;
 use crate::compile::semantics::*;
-use crate::ir::{FALSE, Op, Range, TRUE, V};
+use crate::ir::{FALSE, Op, Range, TRUE, ValueId};
 use crate::rules::{Expr, LocalId, Owner, VariableId};
 use crate::world::{self, Trouble, Value};
 
-impl Values for Lower<'_, '_> {
-    type Value = V;
-    type Single = One;
-    type Set = Vec<Item>;
-    const FALSE: V = FALSE;
-    const TRUE: V = TRUE;
+impl Values for PartialEvaluator<'_, '_> {
+    type Value = ValueId;
+    type Single = Single;
+    type Set = Vec<GuardedValue>;
+    const FALSE: ValueId = FALSE;
+    const TRUE: ValueId = TRUE;
 
-    fn number(single: &One) -> V {
+    fn number(single: &Single) -> ValueId {
         single.v
     }
 
-    fn literal(&mut self, number: i64) -> V {
+    fn literal(&mut self, number: i64) -> ValueId {
         self.b.constant(number)
     }
 
-    fn known(&self, value: V) -> Option<i64> {
+    fn known(&self, value: ValueId) -> Option<i64> {
         self.b.as_constant(value)
     }
 
-    fn apply(&mut self, op: Op, a: V, b: V) -> V {
+    fn apply(&mut self, op: Op, a: ValueId, b: ValueId) -> ValueId {
         self.b.binary(op, a, b)
     }
 
-    fn and(&mut self, a: V, b: V) -> V {
+    fn and(&mut self, a: ValueId, b: ValueId) -> ValueId {
         self.b.and(a, b)
     }
 
-    fn not(&mut self, truth: V) -> V {
+    fn not(&mut self, truth: ValueId) -> ValueId {
         self.b.not(truth)
     }
 
-    fn select(&mut self, condition: V, then: V, otherwise: V) -> V {
+    fn select(&mut self, condition: ValueId, then: ValueId, otherwise: ValueId) -> ValueId {
         self.b.select(condition, then, otherwise)
     }
 
-    fn narrow(&mut self, value: V, to: Range) -> V {
+    fn narrow(&mut self, value: ValueId, to: Range) -> ValueId {
         self.b.narrow(value, to)
     }
 
-    fn resolve(&mut self, value: V) -> V {
+    fn resolve(&mut self, value: ValueId) -> ValueId {
         self.b.resolve(value)
     }
 }
 
-impl Lower<'_, '_> {
+impl PartialEvaluator<'_, '_> {
     /// The value of an expression that nothing can change and that involves no mover.
     pub fn constant(&mut self, expr: &Expr) -> Option<Rc<Value>> {
         if let Some(known) = self.memo.constants.get(&std::ptr::from_ref(expr)) {
             return known.clone();
         }
         let cx = self.cx;
-        let is_fixed = expr.ty.kinds().is_empty() && cx.usage.is_steady(cx.rules, expr, &|_| false);
+        let is_fixed = expr.ty.kinds().is_empty() && cx.summary.is_invariant(cx.rules, expr, &|_| false);
         let value = match is_fixed.then(|| cx.world.value(cx.drawn, expr, cx.budget)) {
             Some(Err(Trouble::Limit(limit))) => {
-                self.give_up(Setback::Limit(limit));
+                self.give_up(Bailout::Limit(limit));
                 None
             }
             result => result.and_then(Result::ok).map(Rc::new),
@@ -73,33 +73,33 @@ impl Lower<'_, '_> {
         value
     }
 
-    fn hold_for(&mut self, one: One, lifetime: Lifetime) -> Held {
+    fn hold_for(&mut self, one: Single, lifetime: Lifetime) -> Held {
         if lifetime == Lifetime::Block { self.hold(one) } else { Held::Direct(one) }
     }
 }
 
-impl Variables for Lower<'_, '_> {
-    fn local(&mut self, local: LocalId) -> One {
+impl Variables for PartialEvaluator<'_, '_> {
+    fn local(&mut self, local: LocalId) -> Single {
         match &self.frame.locals[local] {
-            Bound::One(held) => self.fetch(held),
-            Bound::Set(_) => FALSE.into(),
+            Binding::One(held) => self.fetch(held),
+            Binding::Set(_) => FALSE.into(),
         }
     }
 
-    fn bind(&mut self, local: LocalId, value: One, lifetime: Lifetime) {
-        self.frame.locals[local] = Bound::One(self.hold_for(value, lifetime));
+    fn bind(&mut self, local: LocalId, value: Single, lifetime: Lifetime) {
+        self.frame.locals[local] = Binding::One(self.hold_for(value, lifetime));
     }
 
-    fn bind_set(&mut self, local: LocalId, set: Vec<Item>, lifetime: Lifetime) {
+    fn bind_set(&mut self, local: LocalId, set: Vec<GuardedValue>, lifetime: Lifetime) {
         let held = set.into_iter().map(|item| (item.when, self.hold_for(item.one, lifetime))).collect();
-        self.frame.locals[local] = Bound::Set(held);
+        self.frame.locals[local] = Binding::Set(held);
     }
 
     fn folded(&mut self, expr: &Expr) -> Option<i64> {
         self.constant(expr).map(|value| value.members()[0])
     }
 
-    fn load(&mut self, id: VariableId, owner: &One) -> V {
+    fn load(&mut self, id: VariableId, owner: &Single) -> ValueId {
         let (layout, initial) = (self.cx.layout, self.cx.world.variables[id].initial);
         match (
             self.cx.rules.variables[id].owner,
@@ -113,7 +113,7 @@ impl Variables for Lower<'_, '_> {
                 self.b.map(owner.v, &|cell| layout.frozen.get(&(cell, id)).copied().unwrap_or(initial))
             }
             (Owner::Cells(_), ..) => self.b.constant(initial),
-            (_, Source::Part(part), ..) => self.get(part),
+            (_, Source::StateVariable(part), ..) => self.get(part),
             (_, Source::Fixed(value), ..) => self.b.constant(value),
             (_, Source::Clock, _, clock) => clock.as_ref().map_or(FALSE, |(clock, time)| {
                 self.b.map(self.get(*time), &|time| clock.frames[time as usize].globals[id])
@@ -121,18 +121,18 @@ impl Variables for Lower<'_, '_> {
         }
     }
 
-    fn store(&mut self, id: VariableId, owner: &One, value: V) {
+    fn store(&mut self, id: VariableId, owner: &Single, value: ValueId) {
         let layout = self.cx.layout;
         match (self.cx.rules.variables[id].owner, layout.globals[id], &layout.cell_variables[id]) {
             (Owner::Movers(_), ..) => self.set_field(owner, id, value),
-            (_, Source::Part(part), _) => self.set(part, value),
+            (_, Source::StateVariable(part), _) => self.set(part, value),
             (.., Some(plane)) => self.plane_write(plane, owner.v, TRUE, value),
             // No cell of this level has it.
             (.., None) => {}
         }
     }
 
-    fn can_hold(&mut self, id: VariableId, value: V) -> V {
+    fn can_hold(&mut self, id: VariableId, value: ValueId) -> ValueId {
         match &self.cx.world.variables[id].values {
             world::Values::Range(least, most) => self.b.is_within(value, Range::new(*least, *most)),
             world::Values::List(_) => {
@@ -142,7 +142,7 @@ impl Variables for Lower<'_, '_> {
         }
     }
 
-    fn mask_of(&mut self, id: VariableId, set: Vec<Item>) -> (V, V) {
+    fn mask_of(&mut self, id: VariableId, set: Vec<GuardedValue>) -> (ValueId, ValueId) {
         let (mut mask, mut fits) = (FALSE, TRUE);
         for item in set {
             let bit = self.bit_in(id, item.one.v);

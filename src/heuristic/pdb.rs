@@ -3,7 +3,7 @@
 use std::hint::select_unpredictable;
 use std::sync::Arc;
 
-use super::space::Space;
+use super::space::AbstractStateSpace;
 use crate::budget::filled;
 use crate::budget::{Budget, Ceiling, Limit};
 use crate::edges::Edges;
@@ -15,10 +15,10 @@ pub const UNREACHABLE: u8 = u8::MAX;
 const WEIGHT_BITS: u32 = 6;
 const HEAVIEST: u64 = (1 << WEIGHT_BITS) - 1;
 /// More edges than this are worked out twice, once to count them and once to place them.
-const MOST_KEPT: usize = 1 << 20;
+const MAX_KEPT: usize = 1 << 20;
 pub const LARGEST_TABLE: u64 = 1 << 24;
 
-pub type Table = Arc<Vec<u8>>;
+pub type PatternDatabase = Arc<Vec<u8>>;
 
 /// The distance one edge further on.
 #[inline(always)]
@@ -36,7 +36,7 @@ pub struct Backward {
 }
 
 impl Backward {
-    pub fn of(space: &Space, budget: &Budget) -> Result<Self, Limit> {
+    pub fn of(space: &AbstractStateSpace, budget: &Budget) -> Result<Self, Limit> {
         let size = space.size;
         budget.allow_memory(6 * size as u64)?;
 
@@ -55,7 +55,7 @@ impl Backward {
             |_| true,
             budget,
             |batch, may_win| {
-                kept.truncate(if all > MOST_KEPT { 0 } else { all });
+                kept.truncate(if all > MAX_KEPT { 0 } else { all });
                 arrivals(batch, &mut kept);
                 for &(_, target) in &kept[kept.len() - batch.targets.len()..] {
                     starts[target as usize] = starts[target as usize].wrapping_add(1);

@@ -1,11 +1,11 @@
 //! A projection onto a head count: where a win needs few movers of a kind, and a move removes at most
 //! one, each mover too many costs a move.
 
-use crate::compile::{Headcount, Machine, Sketch};
+use crate::compile::{FactoredTask, Headcount, Machine};
 use crate::rules::{Binary, Expr, ExprKind, KindId, StmtKind, Unary};
 
 #[derive(Clone)]
-pub struct Census {
+pub struct CountingHeuristic {
     pub kind: KindId,
     headcount: Headcount,
     /// The most that a win leaves.
@@ -15,12 +15,12 @@ pub struct Census {
     pub greatest: u64,
 }
 
-impl Census {
-    pub fn all(sketch: &Sketch, machine: &Machine) -> Vec<Self> {
+impl CountingHeuristic {
+    pub fn all(task: &FactoredTask, machine: &Machine) -> Vec<Self> {
         let rules = machine.rules();
         let mut wins_outright = false;
         rules.walk_stmts(&mut |stmt| wins_outright |= matches!(stmt.kind, StmtKind::Win));
-        let census = |kind: KindId| {
+        let counting = |kind: KindId| {
             let spare = rules
                 .wins
                 .iter()
@@ -28,9 +28,9 @@ impl Census {
                 .collect::<Option<Vec<_>>>()?
                 .into_iter()
                 .max()?;
-            let removing = || sketch.transitions.iter().filter(|each| each.removals[kind] > 0);
+            let removing = || task.operators.iter().filter(|each| each.removals[kind] > 0);
             let price =
-                removing().map(|each| sketch.values.range(each.cost).lo.clamp(0, 1 << 16) as u32).min()?;
+                removing().map(|each| task.values.range(each.cost).lo.clamp(0, 1 << 16) as u32).min()?;
             let (headcount, spare) = (machine.headcount(kind)?, u32::try_from(spare).ok()?);
             let greatest = u64::from(price) * headcount.greatest();
             (price > 0 && removing().all(|each| each.removals[kind] == 1)).then_some(Self {
@@ -41,7 +41,7 @@ impl Census {
                 greatest,
             })
         };
-        (0..rules.kinds.len()).filter(|_| !wins_outright).filter_map(census).collect()
+        (0..rules.kinds.len()).filter(|_| !wins_outright).filter_map(counting).collect()
     }
 
     pub fn estimate(&self, state: &[u64]) -> u32 {

@@ -16,7 +16,7 @@ pub fn hash(so_far: u64, words: &[u64]) -> u64 {
     words.iter().fold(so_far, |hash, word| (hash ^ word ^ (hash ^ word) >> 29).wrapping_mul(GOLDEN))
 }
 
-pub trait Form: Copy {
+pub trait SetRepr: Copy {
     fn width(self) -> usize;
 
     /// Starts fetching the memory for a key.
@@ -52,7 +52,7 @@ impl Bitmap<'_> {
     }
 }
 
-impl Form for Bitmap<'_> {
+impl SetRepr for Bitmap<'_> {
     #[inline(always)]
     fn width(self) -> usize {
         1
@@ -96,7 +96,7 @@ impl Ranked<'_> {
     }
 }
 
-impl Form for Ranked<'_> {
+impl SetRepr for Ranked<'_> {
     #[inline(always)]
     fn width(self) -> usize {
         1
@@ -197,7 +197,7 @@ impl<'a> Narrow<'a> {
     }
 }
 
-impl Form for Narrow<'_> {
+impl SetRepr for Narrow<'_> {
     #[inline(always)]
     fn width(self) -> usize {
         1
@@ -319,7 +319,7 @@ impl<'a> Wide<'a> {
     }
 }
 
-impl Form for Wide<'_> {
+impl SetRepr for Wide<'_> {
     #[inline(always)]
     fn width(self) -> usize {
         self.width

@@ -7,8 +7,8 @@
 use rustc_hash::FxHashMap;
 
 use super::Shape;
-use super::store::Store;
-use super::view::{Desk, Path, View};
+use super::closed::ClosedSet;
+use super::view::{Path, ThreadScratch, View};
 use crate::budget::{Budget, Limit};
 use crate::edges::Expansion;
 
@@ -21,7 +21,7 @@ pub struct Toggles {
     pub goal: Vec<(u64, u64)>,
 }
 
-pub struct Ordered<'a> {
+pub struct PartialOrderReduction<'a> {
     graph: &'a dyn View,
     goal: &'a [(u64, u64)],
     /// Each move's place in the order, by what it flips.
@@ -30,7 +30,7 @@ pub struct Ordered<'a> {
     settled: Vec<Vec<u64>>,
 }
 
-impl<'a> Ordered<'a> {
+impl<'a> PartialOrderReduction<'a> {
     /// Also gives the starts their new word.
     pub fn new(graph: &'a dyn View, toggles: &'a Toggles, starts: &mut Vec<u64>) -> Self {
         *starts = starts.chunks(toggles.goal.len()).flat_map(|key| key.iter().copied().chain([0])).collect();
@@ -54,7 +54,7 @@ impl<'a> Ordered<'a> {
     }
 }
 
-impl View for Ordered<'_> {
+impl View for PartialOrderReduction<'_> {
     fn shape(&self) -> Shape {
         let inner = self.graph.shape();
         Shape { width: inner.width + 1, last_bits: usize::BITS - self.ranks.len().leading_zeros(), ..inner }
@@ -63,15 +63,15 @@ impl View for Ordered<'_> {
     fn expand(
         &self,
         keys: &[u64],
-        _: Option<&Store>,
-        desk: &mut Desk,
+        _: Option<&ClosedSet>,
+        scratch: &mut ThreadScratch,
         out: &mut Expansion,
         budget: &Budget,
     ) -> Result<(), Limit> {
         let (width, mut all) =
             (self.goal.len(), Expansion { wants_weights: true, wants_sources: true, ..Expansion::default() });
         let states: Vec<_> = keys.chunks(width + 1).flat_map(|key| &key[..width]).copied().collect();
-        self.graph.expand(&states, None, desk, &mut all, budget)?;
+        self.graph.expand(&states, None, scratch, &mut all, budget)?;
         let mut flip = vec![0; width];
         for (edges, won) in [(&all.onward, false), (&all.winning, true)] {
             for ((target, weight), source) in edges.each(width) {

@@ -3,12 +3,12 @@
 use std::cell::RefCell;
 use std::sync::Arc;
 
-use super::census::Census;
-use super::matching::{MOST_GOALS, Matching};
-use super::table::{Table, UNREACHABLE};
-use crate::compile::Sketch;
-use crate::search::{DEAD, LowerBound};
-use crate::simd::{Kernel, Vectors};
+use super::counting::CountingHeuristic;
+use super::matching::{MAX_GOALS, Matching};
+use super::pdb::{PatternDatabase, UNREACHABLE};
+use crate::compile::FactoredTask;
+use crate::search::{DEAD, Heuristic};
+use crate::simd::{Kernel, Simd};
 
 /// The states whose codes are read at once.
 const BATCH: usize = 256;
@@ -21,17 +21,17 @@ pub type Index = Vec<(usize, u32)>;
 pub enum Term {
     /// The total of some look-ups, each mover of which is in `divisor` of them. So the total falls by at
     /// most that many times a move's cost, and the quotient, rounded up, by at most the cost.
-    Total { look_ups: Vec<(Table, Index)>, divisor: u32 },
+    Total { look_ups: Vec<(PatternDatabase, Index)>, divisor: u32 },
     /// With an index for each mover.
     Matched(Arc<Matching>, Vec<Index>),
 }
 
-pub struct Estimate<'s, 'w> {
-    pub sketch: &'s Sketch<'w>,
+pub struct PdbHeuristic<'s, 'w> {
+    pub task: &'s FactoredTask<'w>,
     /// No move is charged to two shares, so they add up. A share is the greatest of its terms.
     pub shares: Vec<Vec<Term>>,
     /// Each is a bound by itself.
-    pub censuses: Vec<Census>,
+    pub countings: Vec<CountingHeuristic>,
     pub width: usize,
     pub shift: u32,
     pub description: String,
@@ -41,9 +41,9 @@ thread_local! {
     static CODES: RefCell<Vec<u32>> = const { RefCell::new(Vec::new()) };
 }
 
-impl Estimate<'_, '_> {
+impl PdbHeuristic<'_, '_> {
     /// A matching takes several times as long as the look-ups. So it is kept only if, at the starts, it
-    /// shows more than they do, and more than searching has.
+    /// shows more than they do, and more tha searching has.
     pub fn drop_idle_matchings(&mut self, starts: &[u64], proven: u64) {
         let least = |estimate: &Self| {
             let mut bounds = Vec::new();
@@ -58,16 +58,16 @@ impl Estimate<'_, '_> {
     }
 }
 
-impl LowerBound for Estimate<'_, '_> {
+impl Heuristic for PdbHeuristic<'_, '_> {
     fn greatest(&self) -> u64 {
         let of_term = |term: &Term| match term {
             Term::Total { look_ups, divisor } => look_ups.len().div_ceil(*divisor as usize),
             Term::Matched(_, movers) => movers.len(),
         };
         let entries: usize = self.shares.iter().filter_map(|terms| terms.iter().map(of_term).max()).sum();
-        self.censuses
+        self.countings
             .iter()
-            .map(|census| census.greatest)
+            .map(|counting| counting.greatest)
             .fold(entries as u64 * u64::from(UNREACHABLE), u64::max)
     }
 
@@ -85,16 +85,16 @@ impl LowerBound for Estimate<'_, '_> {
                 }
             });
         }
-        for census in &self.censuses {
+        for counting in &self.countings {
             out.iter_mut()
                 .zip(states.chunks(self.width))
-                .for_each(|(bound, state)| *bound = census.estimate(state).max(*bound));
+                .for_each(|(bound, state)| *bound = counting.estimate(state).max(*bound));
         }
     }
 }
 
 struct Batch<'a> {
-    estimate: &'a Estimate<'a, 'a>,
+    estimate: &'a PdbHeuristic<'a, 'a>,
     states: &'a [u64],
     codes: &'a mut Vec<u32>,
     bounds: &'a mut [u32],
@@ -104,8 +104,8 @@ impl Kernel for Batch<'_> {
     type Output = ();
 
     #[inline(always)]
-    fn run_with(self, _: impl Vectors) {
-        self.estimate.sketch.read(self.states, self.codes);
+    fn run_with(self, _: impl Simd) {
+        self.estimate.task.read(self.states, self.codes);
         let count = self.bounds.len();
         for terms in &self.estimate.shares {
             let mut share = [0_u32; BATCH];
@@ -126,7 +126,7 @@ impl Kernel for Batch<'_> {
 
 /// Raises each state's share to a [`Term::Total`].
 #[inline(always)]
-fn total(look_ups: &[(Table, Index)], divisor: u32, codes: &[u32], shares: &mut [u32]) {
+fn total(look_ups: &[(PatternDatabase, Index)], divisor: u32, codes: &[u32], shares: &mut [u32]) {
     let (count, mut totals, mut worst) = (shares.len(), [0_u32; BATCH], [0_u8; BATCH]);
     for (table, index) in look_ups {
         let (mut indexes, mut found, table) = ([0_u32; BATCH], [0_u8; BATCH], &table[..]);
@@ -150,7 +150,7 @@ fn total(look_ups: &[(Table, Index)], divisor: u32, codes: &[u32], shares: &mut 
 
 /// Raises each state's share to a [`Term::Matched`].
 fn matched(matching: &Matching, movers: &[Index], codes: &[u32], shares: &mut [u32]) {
-    let (count, mut states) = (shares.len(), [0; MOST_GOALS]);
+    let (count, mut states) = (shares.len(), [0; MAX_GOALS]);
     for (at, share) in shares.iter_mut().enumerate().filter(|(_, share)| **share != DEAD) {
         for (state, index) in states.iter_mut().zip(movers) {
             *state = index.iter().map(|&(part, stride)| codes[part * count + at] * stride).sum();

@@ -2,11 +2,13 @@
 //! those movers, it can do too, at no greater cost; so its distances to a win never overestimate.
 
 use crate::budget::{Budget, Ceiling, Limit};
-use crate::compile::{Sketch, Transition, Unit};
-use crate::ir::{Builder, Effect, FALSE, Features, Op, Program, Range, Relaxer, Split, TRUE, V};
+use crate::compile::{FactoredTask, Operator, Unit};
+use crate::ir::{
+    AbstractInterpreter, Builder, Effect, FALSE, Features, Op, Program, Range, Split, TRUE, ValueId,
+};
 
 /// The most cases into which one transition may be split.
-const MOST_CASES: usize = 1 << 10;
+const MAX_CASES: usize = 1 << 10;
 
 /// Units that are seen only for the sake of others, of which a gap is the first, then those whose moves are counted.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -23,39 +25,39 @@ pub fn bits(radix: u64) -> u32 {
 }
 
 impl Projection {
-    pub fn units<'s>(&self, sketch: &'s Sketch) -> impl Iterator<Item = &'s Unit> {
-        self.units.iter().map(|&unit| &sketch.units[unit])
+    pub fn units<'s>(&self, task: &'s FactoredTask) -> impl Iterator<Item = &'s Unit> {
+        self.units.iter().map(|&unit| &task.units[unit])
     }
 
     /// The parts kept. The first changes fastest in a table's index.
-    pub fn parts(&self, sketch: &Sketch) -> Vec<usize> {
-        self.units(sketch).flat_map(|unit| unit.parts.clone()).collect()
+    pub fn parts(&self, task: &FactoredTask) -> Vec<usize> {
+        self.units(task).flat_map(|unit| unit.parts.clone()).collect()
     }
 
-    pub fn radices(&self, sketch: &Sketch) -> Vec<u64> {
-        self.parts(sketch).into_iter().map(|part| sketch.radices[part]).collect()
+    pub fn radices(&self, task: &FactoredTask) -> Vec<u64> {
+        self.parts(task).into_iter().map(|part| task.radices[part]).collect()
     }
 
-    pub fn size(&self, sketch: &Sketch) -> u64 {
-        self.radices(sketch).into_iter().fold(1, u64::saturating_mul)
+    pub fn size(&self, task: &FactoredTask) -> u64 {
+        self.radices(task).into_iter().fold(1, u64::saturating_mul)
     }
 
     /// A program from the parts' codes, side by side in a word, to the indexes of successors. It is
     /// a limit on size if too much is unknown to list them.
-    pub fn program<'w>(&self, sketch: &Sketch<'w>, budget: &Budget) -> Result<Program<'w>, Limit> {
+    pub fn program<'w>(&self, task: &FactoredTask<'w>, budget: &Budget) -> Result<Program<'w>, Limit> {
         let (mut to, mut shift) = (Builder::new(Features::ALL, budget), 0);
-        let (word, width) = (to.input(0), self.radices(sketch).into_iter().map(bits).sum::<u32>());
+        let (word, width) = (to.input(0), self.radices(task).into_iter().map(bits).sum::<u32>());
         let word = to.narrow(word, Range::new(0, (1 << width) - 1));
         let input = |radix: u64| {
             let code = to.field(word, shift, bits(radix));
             shift += bits(radix);
             to.narrow(code, Range::new(0, radix as i64 - 1))
         };
-        let (inputs, mut effects) = (Vec::from_iter(self.radices(sketch).into_iter().map(input)), Vec::new());
-        for cast in self.casts(sketch)? {
-            effects.extend(cast.edges(sketch, &inputs, &mut to, budget)?);
+        let (inputs, mut effects) = (Vec::from_iter(self.radices(task).into_iter().map(input)), Vec::new());
+        for cast in self.casts(task)? {
+            effects.extend(cast.edges(task, &inputs, &mut to, budget)?);
         }
-        if let (Some(_), [gap, others @ ..]) = (sketch.gap, &inputs[..]) {
+        if let (Some(_), [gap, others @ ..]) = (task.gap, &inputs[..]) {
             effects = to.tabulate_conditions(effects, others, *gap);
         }
         to.program(effects)
@@ -64,51 +66,52 @@ impl Projection {
     /// `inputs` has the code of each part.
     fn edges<'w>(
         &self,
-        sketch: &Sketch<'w>,
-        inputs: &[V],
+        task: &FactoredTask<'w>,
+        inputs: &[ValueId],
         to: &mut Builder<'w>,
         budget: &Budget,
     ) -> Result<Vec<Effect>, Limit> {
-        let (parts, mut effects) = (self.parts(sketch), Vec::new());
-        let known: Vec<_> =
-            parts.iter().map(|&part| sketch.codes[part]).zip(inputs.iter().copied()).collect();
+        let (parts, mut effects) = (self.parts(task), Vec::new());
+        let known: Vec<_> = parts.iter().map(|&part| task.codes[part]).zip(inputs.iter().copied()).collect();
         let own_index = parts.iter().zip(inputs).rfold(FALSE, |index, (&part, &code)| {
-            let higher = to.with(Op::Mul, index, sketch.radices[part] as i64);
+            let higher = to.with(Op::Mul, index, task.radices[part] as i64);
             to.add(higher, code)
         });
-        for transition in &sketch.transitions {
-            if transition.when == FALSE {
+        for operator in &task.operators {
+            if operator.when == FALSE {
                 effects.extend(alarm(
-                    transition,
-                    &mut Relaxer::new(&sketch.values, to, &known, &[]),
+                    operator,
+                    &mut AbstractInterpreter::new(&task.values, to, &known, &[]),
                     own_index,
                 ));
                 continue;
             }
             let (mut cases, mut tried) = (vec![Vec::new()], 0);
-            let may_win = self.may_win_by_others(sketch, transition, &known, to);
+            let may_win = self.may_win_by_others(task, operator, &known, to);
             while let Some(case) = cases.pop() {
                 tried += 1;
                 budget.check()?;
-                let mut relaxer = Relaxer::new(&sketch.values, to, &known, &case);
-                let allowed = relaxer.bounds(transition.when).hi;
-                let when = relaxer.to.and(relaxer.possible, allowed);
+                let mut interpreter = AbstractInterpreter::new(&task.values, to, &known, &case);
+                let allowed = interpreter.bounds(operator.when).hi;
+                let when = interpreter.to.and(interpreter.possible, allowed);
                 if !case.is_empty() {
-                    effects.extend(alarm(transition, &mut relaxer, own_index));
+                    effects.extend(alarm(operator, &mut interpreter, own_index));
                 }
-                let mut codes = parts.iter().map(|&part| transition.codes[part]);
-                match codes.find(|&code| relaxer.bounds(code).exact().is_none()) {
+                let mut codes = parts.iter().map(|&part| operator.codes[part]);
+                match codes.find(|&code| interpreter.bounds(code).exact().is_none()) {
                     _ if when == FALSE => {}
                     Some(code) => {
-                        let Split(value, range) =
-                            relaxer.split_for(code).filter(|_| tried < MOST_CASES).ok_or(Ceiling::Extra)?;
+                        let Split(value, range) = interpreter
+                            .split_for(code)
+                            .filter(|_| tried < MAX_CASES)
+                            .ok_or(Ceiling::Extra)?;
                         cases.extend(
                             (range.lo..=range.hi).map(|number| [&case[..], &[(value, number)]].concat()),
                         );
                     }
                     None => {
-                        let won = may_win.unwrap_or_else(|| relaxer.bounds(transition.won).hi);
-                        effects.push(self.edge(sketch, transition, &mut relaxer, when, won));
+                        let won = may_win.unwrap_or_else(|| interpreter.bounds(operator.won).hi);
+                        effects.push(self.edge(task, operator, &mut interpreter, when, won));
                     }
                 }
             }
@@ -120,47 +123,47 @@ impl Projection {
     /// makes the moves of all such movers alike, and the program short.
     fn may_win_by_others<'w>(
         &self,
-        sketch: &Sketch<'w>,
-        transition: &Transition,
-        known: &[(V, V)],
+        task: &FactoredTask<'w>,
+        operator: &Operator,
+        known: &[(ValueId, ValueId)],
         to: &mut Builder<'w>,
-    ) -> Option<V> {
-        let gap = sketch.units[sketch.gap?].parts.start;
-        let stays = |part: usize| part == gap || transition.codes[part] == sketch.codes[part];
-        let known: Vec<_> = known.iter().copied().filter(|&(code, _)| code != sketch.codes[gap]).collect();
-        self.parts(sketch)
+    ) -> Option<ValueId> {
+        let gap = task.units[task.gap?].parts.start;
+        let stays = |part: usize| part == gap || operator.codes[part] == task.codes[part];
+        let known: Vec<_> = known.iter().copied().filter(|&(code, _)| code != task.codes[gap]).collect();
+        self.parts(task)
             .into_iter()
             .all(stays)
-            .then(|| Relaxer::new(&sketch.values, to, &known, &[]).bounds(transition.won).hi)
+            .then(|| AbstractInterpreter::new(&task.values, to, &known, &[]).bounds(operator.won).hi)
     }
 
     /// An edge that is `won` may also lead on.
     fn edge(
         &self,
-        sketch: &Sketch,
-        transition: &Transition,
-        relaxer: &mut Relaxer,
-        when: V,
-        won: V,
+        task: &FactoredTask,
+        operator: &Operator,
+        interpreter: &mut AbstractInterpreter,
+        when: ValueId,
+        won: ValueId,
     ) -> Effect {
         let (mut terms, mut stride, mut own_moves) = (Vec::new(), 1, FALSE);
-        for (at, unit) in self.units(sketch).enumerate() {
+        for (at, unit) in self.units(task).enumerate() {
             for part in unit.parts.clone() {
                 let (old, new) =
-                    (relaxer.bounds(sketch.codes[part]).lo, relaxer.bounds(transition.codes[part]).lo);
-                let to = &mut *relaxer.to;
+                    (interpreter.bounds(task.codes[part]).lo, interpreter.bounds(operator.codes[part]).lo);
+                let to = &mut *interpreter.to;
                 terms.push((old != new, to.with(Op::Mul, new, stride)));
                 if at >= self.context && part + 1 == unit.parts.end {
                     let stays = to.eq(old, new);
                     let moves = to.not(stays);
                     own_moves = to.or(own_moves, moves);
                 }
-                stride *= sketch.radices[part] as i64;
+                stride *= task.radices[part] as i64;
             }
         }
         // The parts that stay come first, so that edges share their sum.
         terms.sort_by_key(|&(changes, _)| changes);
-        let (cost, to) = (relaxer.bounds(transition.cost).lo, &mut *relaxer.to);
+        let (cost, to) = (interpreter.bounds(operator.cost).lo, &mut *interpreter.to);
         let (index, cost) =
             (terms.into_iter().fold(FALSE, |sum, (_, term)| to.add(sum, term)), to.with(Op::Max, cost, 0));
         let weight = if self.is_partitioned { to.select(own_moves, cost, FALSE) } else { cost };
@@ -170,14 +173,14 @@ impl Projection {
 
 /// Where the kept movers alone show that a fault would discard a move, the projection counts that as a win. So no
 /// bound leans on a fault: the search is led to it, and warns of it.
-fn alarm(transition: &Transition, relaxer: &mut Relaxer, own_index: V) -> Option<Effect> {
+fn alarm(operator: &Operator, interpreter: &mut AbstractInterpreter, own_index: ValueId) -> Option<Effect> {
     let mut any = FALSE;
-    for hazard in &transition.hazards {
-        let holds = relaxer.bounds(hazard.condition).lo;
+    for hazard in &operator.hazards {
+        let holds = interpreter.bounds(hazard.condition).lo;
         if holds != FALSE {
-            let conditions = [holds, relaxer.bounds(hazard.reached).hi, relaxer.possible];
-            let happens = relaxer.to.all(conditions);
-            any = relaxer.to.or(any, happens);
+            let conditions = [holds, interpreter.bounds(hazard.reached).hi, interpreter.possible];
+            let happens = interpreter.to.all(conditions);
+            any = interpreter.to.or(any, happens);
         }
     }
     (any != FALSE).then(|| Effect::Emit { when: any, words: vec![own_index], weight: FALSE, won: TRUE })

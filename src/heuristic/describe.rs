@@ -2,17 +2,19 @@
 
 use itertools::Itertools;
 
-use super::estimate::Term;
-use super::table::UNREACHABLE;
-use super::{Ladder, Rung};
+use super::lookup::Term;
+use super::pdb::UNREACHABLE;
+use super::{PatternCollection, PdbBuilder};
 use crate::rules::KindId;
 
-impl Ladder<'_, '_> {
-    pub(super) fn describe(&self, rung: &Rung, shares: &[Vec<Term>]) -> String {
-        let counted =
-            self.censuses.iter().map(|census| format!("how many {} must still go", self.name(census.kind)));
+impl PdbBuilder<'_, '_> {
+    pub(super) fn describe(&self, collection: &PatternCollection, shares: &[Vec<Term>]) -> String {
+        let counted = self
+            .countings
+            .iter()
+            .map(|counting| format!("how many {} must still go", self.name(counting.kind)));
         (!shares.is_empty())
-            .then(|| self.describe_tables(rung, shares))
+            .then(|| self.describe_tables(collection, shares))
             .into_iter()
             .chain(counted)
             .join("; and ")
@@ -22,13 +24,13 @@ impl Ladder<'_, '_> {
         format!("`{}`", self.machine.world.rules.kinds[kind].name)
     }
 
-    fn describe_tables(&self, rung: &Rung, shares: &[Vec<Term>]) -> String {
-        let name = |&unit: &usize| match self.sketch.gap {
+    fn describe_tables(&self, collection: &PatternCollection, shares: &[Vec<Term>]) -> String {
+        let name = |&unit: &usize| match self.task.gap {
             Some(gap) if gap == unit => "the gap".into(),
-            _ => self.name(self.sketch.units[unit].kind),
+            _ => self.name(self.task.units[unit].kind),
         };
         let kinds = self.classes.iter().map(|class| name(&class.units[0])).unique().join(" and ");
-        let who = match rung.largest_group() {
+        let who = match collection.largest_group() {
             1 => format!("each {kinds} alone"),
             most => format!("groups of up to {most} {kinds}"),
         };
@@ -43,13 +45,13 @@ impl Ladder<'_, '_> {
             }
         }
         entries += tables.iter().unique_by(|table| table.as_ptr()).map(|table| table.len()).sum::<usize>();
-        let how = match rung.partitions.len() {
-            _ if !self.adds_up => "the greatest of them".into(),
+        let how = match collection.partitions.len() {
+            _ if !self.is_additive => "the greatest of them".into(),
             0 | 1 => "added up".into(),
             ways => format!("added up, in the best of {ways} groupings"),
         };
         let may_be_dead = self.classes.iter().any(|class| {
-            let of_context = self.projection(&[]).size(self.sketch) as usize;
+            let of_context = self.projection(&[]).size(self.task) as usize;
             class
                 .table
                 .chunks(of_context)

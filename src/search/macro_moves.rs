@@ -5,8 +5,8 @@
 //! walks and other edges by turns, so the cheapest is kept whether or not a walk is free or can be undone.
 
 use super::Shape;
-use super::store::Store;
-use super::view::{Desk, Path, View};
+use super::closed::ClosedSet;
+use super::view::{Path, ThreadScratch, View};
 use crate::budget::{Budget, Limit};
 use crate::edges::{Edges, Expansion};
 
@@ -15,16 +15,16 @@ const BATCH: usize = 512;
 
 /// The field of a key that a walk changes.
 #[derive(Clone, Copy, Debug)]
-pub struct Walker {
+pub struct PusherField {
     pub word: usize,
     pub shift: u32,
     /// Few, since each state of a batch gets a flag for every value.
     pub bits: u32,
 }
 
-pub struct Walks<'a> {
+pub struct MacroMoves<'a> {
     pub graph: &'a dyn View,
-    pub walker: Walker,
+    pub walker: PusherField,
 }
 
 /// The states that can be walked to from some others, which come first.
@@ -45,13 +45,13 @@ struct Step {
     cost: u64,
 }
 
-impl Walks<'_> {
+impl MacroMoves<'_> {
     /// Gives the edges that are not steps, each with the cost of the walk to it. Their sources are positions in the flood.
     fn flood(
         &self,
         keys: &[u64],
         flood: &mut Flood,
-        desk: &mut Desk,
+        scratch: &mut ThreadScratch,
         out: &mut Expansion,
         budget: &Budget,
     ) -> Result<(), Limit> {
@@ -75,7 +75,7 @@ impl Walks<'_> {
             self.graph.expand(
                 &flood.keys[first * width..][..count * width],
                 None,
-                desk,
+                scratch,
                 &mut edges,
                 budget,
             )?;
@@ -118,7 +118,7 @@ impl Walks<'_> {
 
 impl Flood {
     #[inline(always)]
-    fn is_new(&mut self, origin: u32, key: &[u64], walker: Walker) -> bool {
+    fn is_new(&mut self, origin: u32, key: &[u64], walker: PusherField) -> bool {
         let at = (origin as usize) << walker.bits
             | (key[walker.word] >> walker.shift) as usize & ((1 << walker.bits) - 1);
         let (word, bit) = (&mut self.seen[at / 64], 1 << (at % 64));
@@ -126,7 +126,7 @@ impl Flood {
     }
 }
 
-impl View for Walks<'_> {
+impl View for MacroMoves<'_> {
     fn shape(&self) -> Shape {
         let inner = self.graph.shape();
         let longest_walk = inner.least_weight.saturating_mul(1 << self.walker.bits);
@@ -136,26 +136,27 @@ impl View for Walks<'_> {
     fn expand(
         &self,
         keys: &[u64],
-        _: Option<&Store>,
-        desk: &mut Desk,
+        _: Option<&ClosedSet>,
+        scratch: &mut ThreadScratch,
         out: &mut Expansion,
         budget: &Budget,
     ) -> Result<(), Limit> {
-        let mut flood = std::mem::take(&mut desk.flood);
-        self.flood(keys, &mut flood, desk, out, budget)?;
+        let mut flood = std::mem::take(&mut scratch.flood);
+        self.flood(keys, &mut flood, scratch, out, budget)?;
         for source in out.onward.sources.iter_mut().chain(&mut out.winning.sources) {
             *source = flood.steps[*source as usize].origin;
         }
-        desk.flood = flood;
+        scratch.flood = flood;
         Ok(())
     }
 
     fn restore(&self, path: Path, budget: &Budget) -> Result<Path, Limit> {
-        let (mut flood, mut desk, width) = (Flood::default(), Desk::default(), self.graph.shape().width);
+        let (mut flood, mut scratch, width) =
+            (Flood::default(), ThreadScratch::default(), self.graph.shape().width);
         let mut whole = Vec::from_iter(path.first().cloned());
         for (at, [(from, before), (to, after)]) in path.array_windows().enumerate() {
             let mut out = Expansion::default();
-            self.flood(from, &mut flood, &mut desk, &mut out, budget)?;
+            self.flood(from, &mut flood, &mut scratch, &mut out, budget)?;
             let exits = if at + 2 == path.len() { &out.winning } else { &out.onward };
             let last =
                 exits.each(width).find(|&(edge, _)| edge == (to, after - before)).map(|(_, source)| source);

@@ -1,16 +1,16 @@
-//! Every rung, on every state of small levels.
+//! Every pattern collection, on every state of small levels.
 
 use itertools::Itertools;
 use petgraph::visit::{EdgeRef, IntoEdges};
 use rand::{RngExt, SeedableRng};
 
 use super::matching::assign;
-use super::table::UNREACHABLE;
-use super::{Ladder, Rung};
+use super::pdb::UNREACHABLE;
+use super::{PatternCollection, PdbBuilder};
 use crate::budget::Budget;
 use crate::graph::{Scrutiny, StateGraph};
 use crate::level::Level;
-use crate::search::{Batched, DEAD, LowerBound};
+use crate::search::{Batched, DEAD, Heuristic};
 use crate::testing::{
     levels_of, random_puzzle, seeds, shipped_levels, small_budget, start_keys, themed_puzzle, vector_of,
 };
@@ -20,8 +20,8 @@ use crate::testing::{
 fn check(level: &Level, most_states: usize, most_effort: u64, about: &str) -> Option<(usize, usize)> {
     let budget = Budget::default();
     let graph = &StateGraph::new(vector_of(level), Scrutiny::Sparse);
-    let sketch = graph.machine.can_be_projected().then(|| graph.machine.sketch(&budget).ok())??;
-    let ladder = Ladder::new(&sketch, &graph.machine, &Default::default(), &budget).ok()??;
+    let task = graph.machine.can_be_projected().then(|| graph.machine.task(&budget).ok())??;
+    let builder = PdbBuilder::new(&task, &graph.machine, &Default::default(), &budget).ok()??;
     let mut states: Vec<_> =
         start_keys(level, &graph.machine, &small_budget())?.iter().map(|key| graph.node(key)).collect();
     let (mut seen, mut edges, mut next) =
@@ -36,17 +36,17 @@ fn check(level: &Level, most_states: usize, most_effort: u64, about: &str) -> Op
         next += 1;
     }
     let (mut positive, mut dead, shift) = (0, 0, graph.machine.first_measure_shift());
-    for estimate in ladder
-        .rungs(1)
+    for estimate in builder
+        .collections(1)
         .into_iter()
-        .filter(|rung| rung.effort <= most_effort)
-        .flat_map(|rung| {
-            [false, ladder.can_match(&rung)]
+        .filter(|collection| collection.effort <= most_effort)
+        .flat_map(|collection| {
+            [false, builder.can_match(&collection)]
                 .into_iter()
                 .dedup()
-                .map(move |matches| Rung { matches, ..rung.clone() })
+                .map(move |matches| PatternCollection { matches, ..collection.clone() })
         })
-        .filter_map(|rung| ladder.build(&rung, None, &budget).ok())
+        .filter_map(|collection| builder.build(&collection, None, &budget).ok())
     {
         let of = |end: fn(&crate::graph::Edge) -> crate::graph::StateId| {
             let mut estimates = Vec::new();
@@ -192,12 +192,13 @@ fn crates_that_can_reach_only_one_goal_are_found_out_by_matching() {
         .unwrap()[0];
     let budget = Budget::default();
     let machine = vector_of(level);
-    let (sketch, start) =
-        (machine.sketch(&budget).unwrap(), start_keys(level, &machine, &budget).unwrap().concat());
-    let ladder = Ladder::new(&sketch, &machine, &Default::default(), &budget).unwrap().unwrap();
+    let (task, start) =
+        (machine.task(&budget).unwrap(), start_keys(level, &machine, &budget).unwrap().concat());
+    let builder = PdbBuilder::new(&task, &machine, &Default::default(), &budget).unwrap().unwrap();
     let is_dead = |matches| {
-        let (rung, mut bounds) = (Rung { matches, ..ladder.rungs(1).remove(0) }, Vec::new());
-        ladder.build(&rung, Some((&start, 0)), &budget).unwrap().estimate(&start, &mut bounds);
+        let (collection, mut bounds) =
+            (PatternCollection { matches, ..builder.collections(1).remove(0) }, Vec::new());
+        builder.build(&collection, Some((&start, 0)), &budget).unwrap().estimate(&start, &mut bounds);
         bounds == [DEAD]
     };
     assert_eq!([false, true].map(is_dead), [false, true]);

@@ -2,7 +2,7 @@
 
 use super::projection::{Projection, bits};
 use crate::budget::{Budget, Limit};
-use crate::compile::Sketch;
+use crate::compile::FactoredTask;
 use crate::edges::{Edges, Expansion};
 use crate::ir::{Program, Registers};
 use crate::world::Cell;
@@ -10,7 +10,7 @@ use crate::world::Cell;
 pub const BATCH: usize = 512;
 
 /// A state is known by its index, in which each part is a digit.
-pub struct Space<'w> {
+pub struct AbstractStateSpace<'w> {
     program: Program<'w>,
     digits: Vec<Digit>,
     /// How many indexes there are.
@@ -28,28 +28,24 @@ struct Digit {
 
 /// Working memory for expanding states.
 pub struct Expander<'s> {
-    space: &'s Space<'s>,
+    space: &'s AbstractStateSpace<'s>,
     words: Vec<u64>,
     scratch: Registers,
     out: Expansion,
 }
 
-impl<'w> Space<'w> {
-    pub fn new(sketch: &Sketch<'w>, projection: &Projection, budget: &Budget) -> Result<Self, Limit> {
+impl<'w> AbstractStateSpace<'w> {
+    pub fn new(task: &FactoredTask<'w>, projection: &Projection, budget: &Budget) -> Result<Self, Limit> {
         let (mut digits, mut size) = (Vec::new(), 1);
-        for unit in projection.units(sketch) {
+        for unit in projection.units(task) {
             for part in unit.parts.clone() {
                 let cells =
                     unit.places.iter().filter(|_| part + 1 == unit.parts.end).map(|(_, cells)| cells.clone());
-                digits.push(Digit {
-                    radix: sketch.radices[part] as u32,
-                    stride: size,
-                    cells: cells.collect(),
-                });
-                size *= sketch.radices[part] as usize;
+                digits.push(Digit { radix: task.radices[part] as u32, stride: size, cells: cells.collect() });
+                size *= task.radices[part] as usize;
             }
         }
-        let (program, mut is_state) = (projection.program(sketch, budget)?, vec![0; size.div_ceil(64)]);
+        let (program, mut is_state) = (projection.program(task, budget)?, vec![0; size.div_ceil(64)]);
         let places = digits
             .iter()
             .flat_map(|digit| digit.cells.iter().flatten())

@@ -3,17 +3,17 @@
 //! No test waits for the one before it, through a branch or through the address of a store, so the
 //! processor has many cache misses under way at once.
 
-use super::forms::Form;
-use crate::simd::{BLOCK, Block, Vectors};
+use super::repr::SetRepr;
+use crate::simd::{BLOCK, Block, Simd};
 
 /// The most states that are marked at a time.
 pub const RUN: usize = 256;
 
 /// A bit for each state of a run.
 #[derive(Clone, Copy)]
-pub struct Marks([u64; RUN / 64]);
+pub struct LaneMask([u64; RUN / 64]);
 
-impl Marks {
+impl LaneMask {
     /// Of keys that are `width` words each.
     #[inline(always)]
     pub fn of(run: &[u64], width: usize, mut test: impl FnMut(&[u64]) -> bool) -> Self {
@@ -30,7 +30,7 @@ impl Marks {
 
     /// The keys that a store may lack.
     #[inline(always)]
-    pub fn unsure(vectors: impl Vectors, form: impl Form, run: &[u64]) -> Self {
+    pub fn unsure(vectors: impl Simd, form: impl SetRepr, run: &[u64]) -> Self {
         if form.width() > 1 {
             return Self::of(
                 run,
@@ -50,7 +50,7 @@ impl Marks {
     }
 
     #[inline(always)]
-    pub fn zeros(vectors: impl Vectors, numbers: &[u64]) -> Self {
+    pub fn zeros(vectors: impl Simd, numbers: &[u64]) -> Self {
         Self::by_blocks(
             vectors,
             numbers,
@@ -68,7 +68,7 @@ impl Marks {
     /// By a test of whole blocks, which gives 1 or 0, and the same test of the few words that are left.
     #[inline(always)]
     fn by_blocks(
-        vectors: impl Vectors,
+        vectors: impl Simd,
         run: &[u64],
         of_block: impl Fn(&[u64; BLOCK]) -> [u64; BLOCK],
         of_one: impl Fn(u64) -> bool,
@@ -103,13 +103,7 @@ impl Marks {
 
     /// Copies the marked keys of a run to the front of `spare`, which is no shorter than the run.
     #[inline(always)]
-    pub fn pick<'s>(
-        &self,
-        vectors: impl Vectors,
-        run: &[u64],
-        width: usize,
-        spare: &'s mut [u64],
-    ) -> &'s [u64] {
+    pub fn pick<'s>(&self, vectors: impl Simd, run: &[u64], width: usize, spare: &'s mut [u64]) -> &'s [u64] {
         let (mut words, whole) = (0, if width == 1 { run.len() / BLOCK } else { 0 });
         for (at, block) in run.as_chunks::<BLOCK>().0[..whole].iter().enumerate() {
             let marks = self.of_block(at);

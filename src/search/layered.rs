@@ -1,17 +1,17 @@
 //! The search loop.
 
-use super::path::Trail;
+use super::closed::ClosedSet;
+use super::path::StoredLayers;
 use super::queue::{Queue, pour};
-use super::store::Store;
 use super::view::View;
-use super::worker::{BATCH, Pile, Shift, Worker};
+use super::worker::{BATCH, Epoch, WorkQueue, Worker};
 use super::{Goal, Request, Searched, Shape, Verdict, order};
 use crate::budget::Limit;
 use crate::host::each_at_once;
 
 /// The most states that a thread keeps, and the most batches that it takes, between looks at the limits.
-const MOST_ROOM: usize = 1 << 20;
-const MOST_BATCHES: usize = 1 << 10;
+const MAX_ROOM: usize = 1 << 20;
+const MAX_BATCHES: usize = 1 << 10;
 /// A smaller round isn't worth sharing.
 const LEAST_SHARED: usize = 1 << 13;
 /// A smaller round, or one for a smaller bitmap, isn't worth putting in order.
@@ -24,15 +24,15 @@ const DEEP_ROUND: usize = 512;
 /// The words expanded between reports of progress.
 const REPORT_EVERY: usize = 1 << 15;
 
-pub struct Rounds<'a> {
+pub struct LayeredSearch<'a> {
     graph: &'a dyn View,
     shape: Shape,
     request: &'a Request<'a>,
     workers: Vec<Worker>,
-    store: Store,
-    won_store: Store,
+    store: ClosedSet,
+    won_store: ClosedSet,
     won: Vec<u64>,
-    trail: Trail,
+    trail: StoredLayers,
     /// States of the present cost that wait while newer ones are followed.
     postponed: Vec<u64>,
     /// The cost of the round under way.
@@ -47,7 +47,7 @@ pub struct Rounds<'a> {
     words_queued: usize,
 }
 
-impl<'a> Rounds<'a> {
+impl<'a> LayeredSearch<'a> {
     pub fn new(graph: &'a dyn View, request: &'a Request<'a>) -> Self {
         let (shape, threads) =
             (graph.shape(), if request.bound.is_some() { 1 } else { request.threads.max(1) });
@@ -56,10 +56,10 @@ impl<'a> Rounds<'a> {
             shape,
             request,
             workers: (0..threads).map(|_| Worker::new(shape)).collect(),
-            store: Store::new(shape),
-            won_store: Store::new(shape),
+            store: ClosedSet::new(shape),
+            won_store: ClosedSet::new(shape),
             won: Vec::new(),
-            trail: Trail::new(shape),
+            trail: StoredLayers::new(shape),
             postponed: Vec::new(),
             cost: 0,
             best: None,
@@ -253,7 +253,7 @@ impl<'a> Rounds<'a> {
             self.workers.iter().map(|worker| worker.out.onward.targets.len() / width).max().unwrap_or(0);
         self.reserve(threads * in_hand, round)?;
         let allowed = budget.max_states.map_or(u64::MAX, |most| most - states).min(states / 4 + 4096);
-        let room = (self.store.room().min(allowed as usize) / threads).min(MOST_ROOM);
+        let room = (self.store.room().min(allowed as usize) / threads).min(MAX_ROOM);
         let fits = budget.allow_memory(self.bytes(round) + 8 * (threads * room * width) as u64).is_ok();
         Ok(if fits { room.max(in_hand) } else { in_hand })
     }
@@ -263,7 +263,7 @@ impl<'a> Rounds<'a> {
     fn expand_round(&mut self, round: &[u64], capacity: usize) -> Result<Option<Limit>, Limit> {
         let (threads, graph, mut full) = (self.threads_for(round.len()), self.graph, None);
         let (pile, Request { goal, most_cost, budget, .. }) =
-            (Pile::new(round, threads, self.shape.width), self.request);
+            (WorkQueue::new(round, threads, self.shape.width), self.request);
         // A chase makes one round of a whole cost, so it is not for a trail, nor for a count that must stop exactly.
         let chases = self.shape.least_weight == 0
             && *goal == Goal::Cost
@@ -277,14 +277,14 @@ impl<'a> Rounds<'a> {
             let wanted = !self.is_decided() && full.is_none();
             let room = wanted.then(|| self.make_room(threads, capacity));
             let room = room.and_then(|room| room.map_err(|limit| full = Some(limit)).ok());
-            let shift = Shift {
+            let shift = Epoch {
                 pile: &pile,
                 shape: self.shape,
                 store: room.map(|_| &self.store),
                 is_shared: threads > 1,
                 chases,
                 room: room.unwrap_or(0),
-                batches: MOST_BATCHES,
+                batches: MAX_BATCHES,
                 cost: self.cost,
                 goal: *goal,
                 most_cost: *most_cost,

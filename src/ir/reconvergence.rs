@@ -5,17 +5,17 @@ use std::ops::RangeInclusive;
 use itertools::Itertools;
 
 use super::program::{Instruction, Register};
-use super::registers::Tenancy;
+use super::registers::LiveRange;
 
-pub struct Stops {
+pub struct ReconvergencePoints {
     /// The positions of the instructions. A loop that doesn't fork has none.
     positions: Vec<usize>,
     /// For each register, in order, the stretches of code before whose instructions it is wanted.
     wanted: Vec<Vec<RangeInclusive<usize>>>,
 }
 
-impl Stops {
-    pub fn new(code: &[Instruction], registers: usize, tenancies: impl Iterator<Item = Tenancy>) -> Self {
+impl ReconvergencePoints {
+    pub fn new(code: &[Instruction], registers: usize, live_ranges: impl Iterator<Item = LiveRange>) -> Self {
         let (mut positions, mut at) = (Vec::new(), 0);
         let chooses = |instruction: &Instruction| matches!(instruction, Instruction::Choose { .. });
         while let Some(instruction) = code.get(at) {
@@ -29,7 +29,7 @@ impl Stops {
             at += 1;
         }
         let mut wanted = vec![Vec::new(); registers];
-        tenancies.for_each(|Tenancy { register, during }| wanted[register].push(during));
+        live_ranges.for_each(|LiveRange { register, during }| wanted[register].push(during));
         wanted.iter_mut().for_each(|stretches| stretches.sort_unstable_by_key(|during| *during.end()));
         Self { positions, wanted }
     }

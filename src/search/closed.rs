@@ -3,25 +3,25 @@
 use std::sync::atomic::AtomicU64;
 
 use super::Shape;
-use super::forms::{Bitmap, Form, Narrow, Ranked, Wide};
+use super::compact::{LaneMask, RUN};
 use super::memory::zeroed;
 use super::ranks::Ranks;
-use super::sieve::{Marks, RUN};
+use super::repr::{Bitmap, Narrow, Ranked, SetRepr, Wide};
 use crate::budget::Limit;
 use crate::edges::Edges;
-use crate::simd::{Kernel, Vectors};
+use crate::simd::{Kernel, Simd};
 
 /// A store with more words than this is not in the nearer caches.
 const CACHED_WORDS: usize = 1 << 17;
 /// A bitmap is taken once it is at most so many times the table. Only the pages that are touched take memory.
 const BITMAP_FACTOR: usize = 16;
-const MOST_BITMAP_BITS: u32 = 40;
+const MAX_BITMAP_BITS: u32 = 40;
 /// A larger bitmap may be mostly untouched, which huge pages would spoil.
-const MOST_HUGE_WORDS: usize = 1 << 24;
+const MAX_HUGE_WORDS: usize = 1 << 24;
 /// With longer keys, a slot of one word would have room for too few states.
-const MOST_NARROW_BITS: u32 = 44;
+const MAX_NARROW_BITS: u32 = 44;
 
-pub struct Store {
+pub struct ClosedSet {
     shape: Shape,
     /// Only for a bitmap that they index.
     ranks: Option<Ranks>,
@@ -45,7 +45,7 @@ impl std::ops::AddAssign for Added {
     }
 }
 
-impl Store {
+impl ClosedSet {
     pub fn new(shape: Shape) -> Self {
         Self { shape, ranks: None, words: Vec::new(), slots: 1, slots_used: 0, states: 0 }
     }
@@ -67,7 +67,7 @@ impl Store {
     }
 
     fn is_narrow(&self) -> bool {
-        self.shape.width == 1 && self.shape.last_bits <= MOST_NARROW_BITS
+        self.shape.width == 1 && self.shape.last_bits <= MAX_NARROW_BITS
     }
 
     /// How many more states are sure to fit.
@@ -89,7 +89,7 @@ impl Store {
         let table = if self.is_narrow() { slots } else { slots * (self.shape.width + 1) };
         let bitmap = self.bitmap_for(table).filter(|&(words, _)| allow(8 * words as u64).is_ok());
         let (words, slots, ranks) = bitmap.map_or((table, slots, None), |(words, ranks)| (words, 0, ranks));
-        match allow(8 * words as u64).and_then(|()| zeroed(words, slots > 0 || words <= MOST_HUGE_WORDS)) {
+        match allow(8 * words as u64).and_then(|()| zeroed(words, slots > 0 || words <= MAX_HUGE_WORDS)) {
             Ok(words) => self.move_to(words, slots, ranks),
             // A crowded table is slower, but it still serves.
             Err(_) if more <= self.room() && !self.words.is_empty() => {}
@@ -102,7 +102,7 @@ impl Store {
     fn bitmap_for(&self, table: usize) -> Option<(usize, Option<Ranks>)> {
         let Shape { width: 1, last_bits, sparse, .. } = self.shape else { return None };
         let within = |most: usize, bits: u32| {
-            (bits <= MOST_BITMAP_BITS)
+            (bits <= MAX_BITMAP_BITS)
                 .then(|| (1_u64 << bits).div_ceil(64))
                 .and_then(|words| usize::try_from(words).ok())
                 .filter(|&words| words <= most)
@@ -161,7 +161,7 @@ impl Store {
 }
 
 struct Sifting<'a> {
-    store: &'a Store,
+    store: &'a ClosedSet,
     states: &'a mut [u64],
     /// The weights of the edges to the states, and where those that are not free go.
     costly: Option<(&'a [u64], &'a mut Edges)>,
@@ -172,18 +172,18 @@ struct Sifting<'a> {
 trait Task {
     type Output;
 
-    fn with(self, vectors: impl Vectors, form: impl Form) -> Self::Output;
+    fn with(self, vectors: impl Simd, form: impl SetRepr) -> Self::Output;
 }
 
-struct OnForm<'a, T>(&'a Store, T);
+struct OnForm<'a, T>(&'a ClosedSet, T);
 
 impl<T: Task> Kernel for OnForm<'_, T> {
     type Output = T::Output;
 
     #[inline(always)]
-    fn run_with(self, vectors: impl Vectors) -> T::Output {
+    fn run_with(self, vectors: impl Simd) -> T::Output {
         let Self(store, task) = self;
-        let Store { shape: Shape { width, last_bits, .. }, ref words, slots, .. } = *store;
+        let ClosedSet { shape: Shape { width, last_bits, .. }, ref words, slots, .. } = *store;
         match (slots, width) {
             (0, _) if let Some(ranks) = &store.ranks => task.with(vectors, Ranked(Bitmap(words), ranks)),
             (0, _) => task.with(vectors, Bitmap(words)),
@@ -201,14 +201,14 @@ impl Task for Dropping<'_> {
     type Output = ();
 
     #[inline(always)]
-    fn with(self, vectors: impl Vectors, form: impl Form) {
+    fn with(self, vectors: impl Simd, form: impl SetRepr) {
         let (edges, width) = (self.0, form.width());
         let mut unsure = Vec::new();
         for run in edges.targets.chunks(RUN * width) {
             for key in run.chunks_exact(width) {
                 form.prefetch(key);
             }
-            unsure.push(Marks::unsure(vectors, form, run));
+            unsure.push(LaneMask::unsure(vectors, form, run));
         }
         edges.retain(width, |at| unsure[at / RUN].has(at % RUN));
     }
@@ -219,7 +219,7 @@ impl Task for Sifting<'_> {
 
     /// Most states are old, and a pass that only reads drops those.
     #[inline(always)]
-    fn with(mut self, vectors: impl Vectors, form: impl Form) -> Added {
+    fn with(mut self, vectors: impl Simd, form: impl SetRepr) -> Added {
         let (width, mut added, states) = (form.width(), Added::default(), self.states);
         let (mut short, mut long) = ([0; RUN], Vec::new());
         long.resize(if width == 1 { 0 } else { states.len().min(RUN * width) }, 0);
@@ -233,11 +233,11 @@ impl Task for Sifting<'_> {
                     form.prefetch(key);
                 }
             }
-            let mut unsure = Marks::unsure(vectors, form, run);
+            let mut unsure = LaneMask::unsure(vectors, form, run);
             if let Some((weights, costly)) = &mut self.costly {
                 let (weights, dear) = (&weights[first..][..run.len() / width], &mut **costly);
                 let waiting;
-                (unsure, waiting) = unsure.split(Marks::zeros(vectors, weights));
+                (unsure, waiting) = unsure.split(LaneMask::zeros(vectors, weights));
                 dear.targets.extend_from_slice(waiting.pick(vectors, run, width, spare));
                 if self.store.shape.greatest_weight > 1 {
                     dear.weights.extend_from_slice(waiting.pick(vectors, weights, 1, spare));
@@ -245,13 +245,13 @@ impl Task for Sifting<'_> {
             }
             let unsure = unsure.pick(vectors, run, width, spare);
             let new = match self.shared {
-                true => Marks::of(
+                true => LaneMask::of(
                     unsure,
                     width,
                     #[inline(always)]
                     |key| form.insert::<true>(key, &mut added.slots),
                 ),
-                false => Marks::of(
+                false => LaneMask::of(
                     unsure,
                     width,
                     #[inline(always)]

@@ -3,12 +3,12 @@
 //!
 //! All of it is inlined into one function for each set of instructions, and so is compiled for that set.
 
-use super::program::{Calc, Instruction, MOST_LOOP_WORK, Operand, Register};
+use super::program::{Instruction, MAX_LOOP_WORK, Operand, Register, Rvalue};
 use super::{Op, Program};
 use crate::budget::{Budget, Ceiling, Limit};
 use crate::edges::Expansion;
 use crate::simd::{BLOCK, Block, Lane};
-use crate::simd::{Kernel, Vectors};
+use crate::simd::{Kernel, Simd};
 
 /// The most blocks in a column.
 const BLOCKS: usize = 32;
@@ -49,7 +49,7 @@ impl<L: Lane> Kernel for Run<'_, L> {
     type Output = Result<usize, Limit>;
 
     #[inline(always)]
-    fn run_with(self, vectors: impl Vectors) -> Self::Output {
+    fn run_with(self, vectors: impl Simd) -> Self::Output {
         self.column.run_with(vectors, self.memory, self.out, self.budget)
     }
 }
@@ -214,7 +214,7 @@ impl<'a> Column<'a> {
     #[inline(always)]
     fn run_with<L: Lane>(
         &self,
-        vectors: impl Vectors,
+        vectors: impl Simd,
         memory: &mut [Block<L>],
         out: &mut Expansion,
         budget: &Budget,
@@ -259,7 +259,7 @@ impl<'a> Column<'a> {
                 }
                 Instruction::Again { length } => {
                     (at, work) = (at - length - 1, work + length);
-                    if work > MOST_LOOP_WORK {
+                    if work > MAX_LOOP_WORK {
                         return Err(Ceiling::Steps.into());
                     }
                     budget.tick()?;
@@ -272,17 +272,11 @@ impl<'a> Column<'a> {
     }
 
     #[inline(always)]
-    fn calculate<L: Lane>(
-        &self,
-        vectors: impl Vectors,
-        calc: &Calc,
-        to: &mut [Block<L>],
-        from: &Readable<L>,
-    ) {
+    fn calculate<L: Lane>(&self, vectors: impl Simd, calc: &Rvalue, to: &mut [Block<L>], from: &Readable<L>) {
         use Operand::{Constant, Register};
         let select = |condition: L, a, b| if condition.is_true() { a } else { b };
         match *calc {
-            Calc::Input(word) => {
+            Rvalue::Input(word) => {
                 let to: &mut [L] = bytemuck::cast_slice_mut(to);
                 if self.width == 1 {
                     to.iter_mut().zip(self.states).for_each(|(to, &state)| *to = L::cut(state as i64));
@@ -291,9 +285,9 @@ impl<'a> Column<'a> {
                     to.iter_mut().zip(states).for_each(|(to, state)| *to = L::cut(state[word] as i64));
                 }
             }
-            Calc::Copy(operand) => each_pair(to, from, (operand, Constant(0)), |a, _| a),
-            Calc::Binary(op, a, b) => binary(op, to, from, (a, b)),
-            Calc::Select(condition, a, b) => match (from.get(condition), a, b) {
+            Rvalue::Copy(operand) => each_pair(to, from, (operand, Constant(0)), |a, _| a),
+            Rvalue::Binary(op, a, b) => binary(op, to, from, (a, b)),
+            Rvalue::Select(condition, a, b) => match (from.get(condition), a, b) {
                 (c, Register(a), Register(b)) => {
                     each(to, [c, from.get(a), from.get(b)], |[c, a, b]| select(c, a, b))
                 }
@@ -301,7 +295,7 @@ impl<'a> Column<'a> {
                 (c, Constant(a), Register(b)) => each(to, [c, from.get(b)], |[c, b]| select(c, L::cut(a), b)),
                 (c, Constant(a), Constant(b)) => each(to, [c], |[c]| select(c, L::cut(a), L::cut(b))),
             },
-            Calc::Table { ref entries, short: Some(ref table), least, index } => {
+            Rvalue::Table { ref entries, short: Some(ref table), least, index } => {
                 let table = (**table).clone();
                 for (to, &(mut at)) in to.iter_mut().zip(from.get(index)) {
                     at.0.iter_mut().for_each(|at| *at = at.minus(L::cut(least)));
@@ -311,7 +305,7 @@ impl<'a> Column<'a> {
                     };
                 }
             }
-            Calc::Table { ref entries, least, index, .. } => {
+            Rvalue::Table { ref entries, least, index, .. } => {
                 let entries = &**entries;
                 if let Some(last) = entries.len().checked_sub(1) {
                     look_up(to, from.get(index), |at| {
@@ -319,7 +313,7 @@ impl<'a> Column<'a> {
                     });
                 }
             }
-            Calc::Packed { entries, log_width, mask, shift, index } => {
+            Rvalue::Packed { entries, log_width, mask, shift, index } => {
                 let [low, high, log_width, mask, shift] =
                     [entries, entries >> 32, log_width.into(), mask, shift.into()].map(|n| L::cut(n as i64));
                 let from_bit = |bit: L| match L::BITS {
@@ -333,25 +327,25 @@ impl<'a> Column<'a> {
                     _ => each(to, [from.get(index)], |[at]| (from_bit(at.up(log_width)) & mask).up(shift)),
                 }
             }
-            Calc::Byte(id, index) => {
+            Rvalue::Byte(id, index) => {
                 let bytes = &*self.program.bytes[id];
                 look_up(to, from.get(index), |at| bytes.get(at as usize).copied().unwrap_or(0).into());
             }
-            Calc::Field { word, shift, mask } => {
+            Rvalue::Field { word, shift, mask } => {
                 let (shift, mask) = if shift < L::BITS { (shift % L::BITS, mask) } else { (0, 0) };
                 each(to, [from.get(word)], |[word]| word.down(L::cut(shift.into())) & L::cut(mask))
             }
-            Calc::Match { word, mask, pattern } => {
+            Rvalue::Match { word, mask, pattern } => {
                 each(to, [from.get(word)], |[word]| (word & L::cut(mask) == L::cut(pattern)).into())
             }
-            Calc::Blend { word, keep, flip } => {
+            Rvalue::Blend { word, keep, flip } => {
                 each(to, [from.get(word)], |[word]| word & L::cut(keep) ^ L::cut(flip))
             }
         }
     }
 
     #[inline(always)]
-    fn choose<L: Lane>(&self, vectors: impl Vectors, memory: &[Block<L>], truth: Operand) -> Chosen {
+    fn choose<L: Lane>(&self, vectors: impl Simd, memory: &[Block<L>], truth: Operand) -> Chosen {
         let (mut chosen, last) = (Chosen::default(), self.blocks - 1);
         let bits = &mut chosen.bits[..self.blocks];
         match truth {
@@ -377,7 +371,7 @@ impl<'a> Column<'a> {
     #[inline(always)]
     fn emit<L: Lane>(
         &self,
-        vectors: impl Vectors,
+        vectors: impl Simd,
         memory: &[Block<L>],
         (words, weight, is_won): (&[Operand], Operand, bool),
         chosen: &Chosen,
@@ -410,7 +404,7 @@ impl<'a> Column<'a> {
     #[inline(always)]
     fn gather<'s, L: Lane>(
         &self,
-        vectors: impl Vectors,
+        vectors: impl Simd,
         memory: &[Block<L>],
         operand: Operand,
         chosen: &Chosen,
@@ -435,7 +429,7 @@ impl<'a> Column<'a> {
     }
 
     #[inline(always)]
-    fn add_sources(&self, vectors: impl Vectors, chosen: &Chosen, spare: &mut [i32], sources: &mut Vec<u32>) {
+    fn add_sources(&self, vectors: impl Simd, chosen: &Chosen, spare: &mut [i32], sources: &mut Vec<u32>) {
         let (mut positions, mut count) = (Block(std::array::from_fn(|lane| (self.first + lane) as i32)), 0);
         for &bits in &chosen.bits[..self.blocks] {
             vectors.compress(&positions, bits, spare[count..].first_chunk_mut().expect("room for a column"));

@@ -8,7 +8,7 @@ use crate::rules::{
 };
 
 #[derive(Clone, Debug, Default)]
-pub struct Usage {
+pub struct EffectSummary {
     /// Kinds that a motion lists.
     pub driven: KindSet,
     pub slid: KindSet,
@@ -40,28 +40,28 @@ pub struct Usage {
     pub watched: KindSet,
 }
 
-impl Usage {
+impl EffectSummary {
     /// Of all the rules, but for some statements of `after move`.
     pub fn of(rules: &Rules, skip: &[&Stmt]) -> Self {
         let outer =
             rules.blocks().flatten().filter(|&stmt| !skip.iter().any(|&other| std::ptr::eq(stmt, other)));
-        let mut usage = Self::of_stmts(rules, outer);
+        let mut summary = Self::of_stmts(rules, outer);
         for rule in rules.rules.iter().filter(|rule| rule.event == Event::Meets) {
-            usage.note_rule(rule);
+            summary.note_rule(rule);
         }
-        usage.removed |= usage.leave_board & (usage.driven | usage.pushed);
+        summary.removed |= summary.leave_board & (summary.driven | summary.pushed);
         rules.walk_exprs(&mut |expr| {
             if let ExprKind::Unary(Unary::Moved, mover) = &expr.kind {
-                usage.watched |= mover.ty.kinds();
+                summary.watched |= mover.ty.kinds();
             }
         });
-        usage
+        summary
     }
 
     pub fn of_stmts<'a>(rules: &Rules, stmts: impl IntoIterator<Item = &'a Stmt>) -> Self {
-        let mut usage = Self { written: vec![false; rules.variables.len()], ..Self::default() };
-        stmts.into_iter().for_each(|stmt| stmt.walk(&mut |inner| usage.note(rules, &inner.kind)));
-        usage
+        let mut summary = Self { written: vec![false; rules.variables.len()], ..Self::default() };
+        stmts.into_iter().for_each(|stmt| stmt.walk(&mut |inner| summary.note(rules, &inner.kind)));
+        summary
     }
 
     fn note_rule(&mut self, rule: &Rule) {
@@ -166,7 +166,7 @@ impl Usage {
 
     /// Whether an expression has one value throughout a game, given the locals that `is_known`.
     /// Movers keep their identity, so it may list them, but it can't ask where they are.
-    pub fn is_steady(&self, rules: &Rules, expr: &Expr, is_known: &dyn Fn(usize) -> bool) -> bool {
+    pub fn is_invariant(&self, rules: &Rules, expr: &Expr, is_known: &dyn Fn(usize) -> bool) -> bool {
         let mut bound = Vec::new();
         let mut steady = true;
         expr.walk(&mut |part| {

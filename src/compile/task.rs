@@ -5,26 +5,26 @@ use std::ops::Range;
 
 use itertools::Itertools;
 
-use super::layout::{Codec, Layout, Slot};
-use super::usage::Usage;
-use super::{Machine, Plan, Purpose, Reason, Setback, TIE_CAP, Tier, check, vector};
+use super::effects::EffectSummary;
+use super::layout::{Domain, Layout, Slot};
+use super::{Bailout, CompileOptions, Machine, Purpose, Reason, TIE_CAP, Tier, check, vector};
 use crate::budget::{Budget, Ceiling, Limit};
-use crate::ir::{Builder, V};
+use crate::ir::{Builder, ValueId};
 use crate::rules::{KindId, KindSet};
-use crate::search::Walker;
+use crate::search::PusherField;
 use crate::world::{Cell, EDGE, Fault};
 
-/// With more movers, a sketch takes longer to make than it can save.
-const MOST_MOVERS: usize = 64;
+/// With more movers, a factored task takes longer to make than it can save.
+const MAX_MOVERS: usize = 64;
 /// Rules that were too much for the vector executor seldom give a bound.
-const MOST_WORK_BESIDE_SCALAR: usize = 1 << 15;
+const MAX_WORK_BESIDE_SCALAR: usize = 1 << 15;
 
-pub struct Sketch<'w> {
+pub struct FactoredTask<'w> {
     pub values: Builder<'w>,
     /// For each part, its code in the state being expanded, and how many codes it has.
-    pub codes: Vec<V>,
+    pub codes: Vec<ValueId>,
     pub radices: Vec<u64>,
-    pub transitions: Vec<Transition>,
+    pub operators: Vec<Operator>,
     pub units: Vec<Unit>,
     /// On a crowded board, the unit that stands for the one free cell.
     pub gap: Option<usize>,
@@ -39,13 +39,13 @@ pub struct Sketch<'w> {
 
 /// One way on from a state.
 #[derive(Clone, PartialEq, Eq)]
-pub struct Transition {
-    pub when: V,
-    pub won: V,
+pub struct Operator {
+    pub when: ValueId,
+    pub won: ValueId,
     /// The code of each part afterwards.
-    pub codes: Vec<V>,
+    pub codes: Vec<ValueId>,
     /// What it adds to the first minimized measure.
-    pub cost: V,
+    pub cost: ValueId,
     /// For each kind, at most how many times one of its movers changes cells, counting no further than 2.
     pub relocations: Vec<i64>,
     /// Likewise, how many are removed.
@@ -58,8 +58,8 @@ pub struct Transition {
 #[derive(Clone, PartialEq, Eq)]
 pub struct Hazard {
     pub fault: Fault,
-    pub reached: V,
-    pub condition: V,
+    pub reached: ValueId,
+    pub condition: ValueId,
 }
 
 /// One mover's share of the state.
@@ -114,7 +114,7 @@ impl<'w> Machine<'w> {
         let mask = |part: usize| {
             (
                 layout.parts[part].word,
-                ((1 << layout.parts[part].codec.bits()) - 1) << layout.parts[part].shift,
+                ((1 << layout.parts[part].domain.bits()) - 1) << layout.parts[part].shift,
             )
         };
         Some(Headcount {
@@ -136,7 +136,7 @@ impl<'w> Machine<'w> {
     /// Whether a state holds a mover on a small board, and something else to leave out.
     pub fn can_be_projected(&self) -> bool {
         let Some(layout) = self.layout() else { return false };
-        let moves = |slot: &&Slot| matches!(&layout.parts[slot.cells[0]].codec, Codec::List(places) if places.len() > 1);
+        let moves = |slot: &&Slot| matches!(&layout.parts[slot.cells[0]].domain, Domain::List(places) if places.len() > 1);
         let has_others = layout
             .classes
             .iter()
@@ -148,30 +148,35 @@ impl<'w> Machine<'w> {
             && (!layout.layers.is_empty() || (has_others && layout.slots.iter().any(|slot| moves(&slot))))
     }
 
-    pub fn sketch(&self, budget: &Budget) -> Result<Sketch<'w>, Limit> {
+    pub fn task(&self, budget: &Budget) -> Result<FactoredTask<'w>, Limit> {
         let (own, prepared) = self.layout().zip(self.prepared.as_ref()).ok_or(Ceiling::Extra)?;
-        if prepared.drawn.movers.len().max(own.slots.len()) > MOST_MOVERS {
+        if prepared.drawn.movers.len().max(own.slots.len()) > MAX_MOVERS {
             return Err(Ceiling::Extra.into());
         }
-        let most_work = if self.tier() == Tier::Vector { usize::MAX } else { MOST_WORK_BESIDE_SCALAR };
-        let plan = Plan { unlayered: KindSet::ALL, no_clock: true, most_work, ..Plan::default() };
-        let lowered = prepared.lay_out_and(vector::sketch, self.world, Purpose::Solve, plan, budget);
-        let (layout, _, (values, codes, transitions)) = lowered.map_err(|setback| {
-            if let Setback::Limit(limit) = setback { limit } else { Ceiling::Extra.into() }
+        let most_work = if self.tier() == Tier::Vector { usize::MAX } else { MAX_WORK_BESIDE_SCALAR };
+        let plan = CompileOptions {
+            unlayered: KindSet::ALL,
+            no_clock: true,
+            most_work,
+            ..CompileOptions::default()
+        };
+        let lowered = prepared.lay_out_and(vector::task, self.world, Purpose::Solve, plan, budget);
+        let (layout, _, (values, codes, operators)) = lowered.map_err(|bailout| {
+            if let Bailout::Limit(limit) = bailout { limit } else { Ceiling::Extra.into() }
         })?;
         let mut radices: Vec<_> =
-            layout.parts.iter().map(|part| part.codec.last_code().saturating_add(1)).collect();
-        let (mut units, mut fields, usage) = (Vec::new(), Vec::new(), &prepared.usage);
+            layout.parts.iter().map(|part| part.domain.last_code().saturating_add(1)).collect();
+        let (mut units, mut fields, summary) = (Vec::new(), Vec::new(), &prepared.summary);
         // The slots that the machine has too come in the same order in both layouts.
         let mut twins = own.slots.iter();
         for slot in &layout.slots {
             let twin = own.layer_of(slot.model.kind).is_none().then(|| twins.next()).flatten();
-            let Some(unit) = self.unit(&layout, slot, usage) else { continue };
+            let Some(unit) = self.unit(&layout, slot, summary) else { continue };
             for (at, part) in
                 twin.iter().flat_map(|twin| unit.parts.clone().rev().zip((0..=twin.cells[0]).rev()))
             {
                 let part = &own.parts[part];
-                fields.push((at, part.word, part.shift, (1 << part.codec.bits()) - 1));
+                fields.push((at, part.word, part.shift, (1 << part.domain.bits()) - 1));
             }
             units.push(unit);
         }
@@ -185,11 +190,11 @@ impl<'w> Machine<'w> {
             radices.push(of_layout.cells.len() as u64);
             (gap, crowd) = (Some(units.len() - 1), (of_layout.parts.clone(), of_layout.all_codes() as u32));
         }
-        Ok(Sketch {
+        Ok(FactoredTask {
             values,
             codes,
             radices,
-            transitions,
+            operators,
             units,
             gap,
             crowd,
@@ -201,24 +206,24 @@ impl<'w> Machine<'w> {
 
     /// The place of the one mover that pushes others on a small board, if some move is free. Where walking
     /// costs, a bound cuts most walks short, and that saves more than joining them does.
-    pub fn walker(&self) -> Result<Walker, Reason> {
+    pub fn walker(&self) -> Result<PusherField, Reason> {
         let (layout, prepared) = self.layout().zip(self.prepared.as_ref()).ok_or("the simulator ran")?;
-        let pushers = layout.slots.iter().filter(|slot| prepared.usage.pushers.has(slot.model.kind));
+        let pushers = layout.slots.iter().filter(|slot| prepared.summary.pushers.has(slot.model.kind));
         let slot = pushers.exactly_one().map_err(|_| "not just one mover pushes")?;
         let part = &layout.parts[slot.cells[0]];
-        let (stride, bits) = (self.weights().0, part.codec.bits());
-        check(matches!(part.codec, Codec::List(_)), "the pusher's places are not listed")?;
+        let (stride, bits) = (self.weights().0, part.domain.bits());
+        check(matches!(part.domain, Domain::List(_)), "the pusher's places are not listed")?;
         // A whole walk's second measure must not carry into the first.
         check(
             stride >> self.first_measure_shift() == 0 && stride < TIE_CAP as u64 >> bits,
             "no move is free",
         )?;
-        Ok(Walker { word: part.word, shift: part.shift, bits })
+        Ok(PusherField { word: part.word, shift: part.shift, bits })
     }
 
-    fn unit(&self, layout: &Layout, slot: &Slot, usage: &Usage) -> Option<Unit> {
+    fn unit(&self, layout: &Layout, slot: &Slot, summary: &EffectSummary) -> Option<Unit> {
         let (kind, anchor, board) = (slot.model.kind, slot.cells[0], &self.world.board);
-        let (shape, Codec::List(places)) = (slot.shape.as_ref()?, &layout.parts[anchor].codec) else {
+        let (shape, Domain::List(places)) = (slot.shape.as_ref()?, &layout.parts[anchor].domain) else {
             return None;
         };
         let record_in = |(class, each): (usize, &super::layout::Class)| {
@@ -229,7 +234,7 @@ impl<'w> Machine<'w> {
             Some((class, record[0].parts.start..anchor + 1))
         };
         let (class, parts) =
-            layout.classes.iter().enumerate().find_map(record_in).filter(|_| !usage.spawned.has(kind))?;
+            layout.classes.iter().enumerate().find_map(record_in).filter(|_| !summary.spawned.has(kind))?;
         let is_solid = layout.exclusive && !self.world.rules.kinds[kind].ghost;
         let body = |anchor| {
             shape
@@ -246,7 +251,7 @@ impl<'w> Machine<'w> {
             parts,
             places,
             is_solid,
-            is_lone_pusher: is_lone && usage.pushers.has(kind),
+            is_lone_pusher: is_lone && summary.pushers.has(kind),
         })
     }
 
@@ -261,7 +266,7 @@ impl<'w> Machine<'w> {
                         .filter(|unit| unit.kind == layer.model.kind)
                         .map(|unit| unit.parts.start);
                     let (first, code) =
-                        firsts.find_map(|first| Some((first, layout.parts[first].codec.encode(cell)?)))?;
+                        firsts.find_map(|first| Some((first, layout.parts[first].domain.encode(cell)?)))?;
                     let boards = classes.entry(first).or_default();
                     if boards.last().is_none_or(|board| board.word != part.word) {
                         boards.push(Bitboard { word: part.word, mask: 0, codes: [0; 64] });
@@ -275,7 +280,7 @@ impl<'w> Machine<'w> {
     }
 }
 
-impl Sketch<'_> {
+impl FactoredTask<'_> {
     /// Reads the codes of the units' parts out of some of the machine's states. With `n` states,
     /// the code of a part in a state is at `part * n + state`.
     #[inline(always)]

@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-use super::{Builder, FALSE, Node, Op, Range, TRUE, V};
+use super::{Builder, FALSE, Node, Op, Range, TRUE, ValueId};
 
 /// Anything deeper counts as unknown, which bounds the recursion.
 const DEEPEST: usize = 400;
@@ -11,43 +11,48 @@ const WIDEST_SPLIT: u64 = 64;
 
 /// Values of the new builder, both included.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub struct Bounds {
-    pub lo: V,
-    pub hi: V,
+pub struct Interval {
+    pub lo: ValueId,
+    pub hi: ValueId,
 }
 
-impl Bounds {
-    fn exactly(value: V) -> Self {
+impl Interval {
+    fn exactly(value: ValueId) -> Self {
         Self { lo: value, hi: value }
     }
 
-    pub fn exact(self) -> Option<V> {
+    pub fn exact(self) -> Option<ValueId> {
         (self.lo == self.hi).then_some(self.lo)
     }
 }
 
 /// An unknown value of the old builder, and the numbers that it can be.
-pub struct Split(pub V, pub Range);
+pub struct Split(pub ValueId, pub Range);
 
 /// Translates values from one builder to another, in one case of some unknown values.
-pub struct Relaxer<'a, 'w> {
+pub struct AbstractInterpreter<'a, 'w> {
     from: &'a Builder<'w>,
     pub to: &'a mut Builder<'w>,
-    done: FxHashMap<V, Bounds>,
-    supposed: FxHashMap<V, i64>,
+    done: FxHashMap<ValueId, Interval>,
+    supposed: FxHashMap<ValueId, i64>,
     /// Whether the known inputs allow the case.
-    pub possible: V,
+    pub possible: ValueId,
 }
 
-impl<'a, 'w> Relaxer<'a, 'w> {
+impl<'a, 'w> AbstractInterpreter<'a, 'w> {
     /// `known` gives the new value of some old ones, and `case` numbers for others.
-    pub fn new(from: &'a Builder<'w>, to: &'a mut Builder<'w>, known: &[(V, V)], case: &[(V, i64)]) -> Self {
-        let done = known.iter().map(|&(old, new)| (old, Bounds::exactly(new))).collect();
-        let mut relaxer = Self { from, to, done, supposed: FxHashMap::default(), possible: TRUE };
+    pub fn new(
+        from: &'a Builder<'w>,
+        to: &'a mut Builder<'w>,
+        known: &[(ValueId, ValueId)],
+        case: &[(ValueId, i64)],
+    ) -> Self {
+        let done = known.iter().map(|&(old, new)| (old, Interval::exactly(new))).collect();
+        let mut interpreter = Self { from, to, done, supposed: FxHashMap::default(), possible: TRUE };
         let (mut pending, mut all) = (case.to_vec(), Vec::new());
         while let Some((value, number)) = pending.pop() {
             all.push((value, number));
-            if relaxer.supposed.insert(value, number).is_none() {
+            if interpreter.supposed.insert(value, number).is_none() {
                 match (from.node(value), from.negated(value)) {
                     (_, Some(opposite)) => pending.push((opposite, number ^ 1)),
                     (Node::Binary(Op::And, a, b), _)
@@ -61,45 +66,45 @@ impl<'a, 'w> Relaxer<'a, 'w> {
         }
         for (value, number) in all {
             let bounds =
-                relaxer.done.get(&value).copied().filter(|_| known.iter().any(|&(old, _)| old == value));
+                interpreter.done.get(&value).copied().filter(|_| known.iter().any(|&(old, _)| old == value));
             let (bounds, number) =
-                (bounds.unwrap_or_else(|| relaxer.derive(value, 0)), relaxer.to.constant(number));
-            let fits = relaxer.may_equal(bounds, Bounds::exactly(number));
-            let is_consistent = relaxer.to.is(number, relaxer.supposed[&value]);
-            relaxer.possible = relaxer.to.all([relaxer.possible, fits, is_consistent]);
+                (bounds.unwrap_or_else(|| interpreter.derive(value, 0)), interpreter.to.constant(number));
+            let fits = interpreter.may_equal(bounds, Interval::exactly(number));
+            let is_consistent = interpreter.to.is(number, interpreter.supposed[&value]);
+            interpreter.possible = interpreter.to.all([interpreter.possible, fits, is_consistent]);
         }
-        relaxer
+        interpreter
     }
 
-    pub fn bounds(&mut self, value: V) -> Bounds {
+    pub fn bounds(&mut self, value: ValueId) -> Interval {
         self.bounds_at(value, 0)
     }
 
-    fn bounds_at(&mut self, value: V, depth: usize) -> Bounds {
+    fn bounds_at(&mut self, value: ValueId, depth: usize) -> Interval {
         if let Some(&bounds) = self.done.get(&value) {
             return bounds;
         }
         let bounds = match self.supposed.get(&value) {
-            Some(&number) => Bounds::exactly(self.to.constant(number)),
+            Some(&number) => Interval::exactly(self.to.constant(number)),
             None => self.derive(value, depth),
         };
         self.done.insert(value, bounds);
         bounds
     }
 
-    fn derive(&mut self, value: V, depth: usize) -> Bounds {
+    fn derive(&mut self, value: ValueId, depth: usize) -> Interval {
         let (node, range) = (self.from.node(value), self.from.range(value));
         let operands: smallvec::SmallVec<[_; 3]> =
             node.operands().filter(|_| depth < DEEPEST).map(|each| self.bounds_at(each, depth + 1)).collect();
         let exact: Option<smallvec::SmallVec<[_; 3]>> = operands.iter().map(|each| each.exact()).collect();
         let derived = exact
             .and_then(|operands| self.rebuild(node, &operands))
-            .map(Bounds::exactly)
+            .map(Interval::exactly)
             .or_else(|| self.relax(node, &operands, range));
-        derived.unwrap_or_else(|| Bounds { lo: self.to.constant(range.lo), hi: self.to.constant(range.hi) })
+        derived.unwrap_or_else(|| Interval { lo: self.to.constant(range.lo), hi: self.to.constant(range.hi) })
     }
 
-    fn rebuild(&mut self, node: Node, operands: &[V]) -> Option<V> {
+    fn rebuild(&mut self, node: Node, operands: &[ValueId]) -> Option<ValueId> {
         let (from, to) = (self.from, &mut *self.to);
         Some(match (node, operands) {
             (Node::Const(constant), _) => to.constant(constant),
@@ -125,7 +130,7 @@ impl<'a, 'w> Relaxer<'a, 'w> {
     }
 
     /// Bounds that follow from the operands' bounds, for the operations that keep order.
-    fn relax(&mut self, node: Node, operands: &[Bounds], range: Range) -> Option<Bounds> {
+    fn relax(&mut self, node: Node, operands: &[Interval], range: Range) -> Option<Interval> {
         let (from, to) = (self.from, &mut *self.to);
         let (lo, hi) = match (node, operands) {
             (Node::Binary(Op::And, a, b), [x, y]) if from.is_truth(a) && from.is_truth(b) => {
@@ -151,10 +156,10 @@ impl<'a, 'w> Relaxer<'a, 'w> {
             },
             _ => return None,
         };
-        Some(Bounds { lo, hi })
+        Some(Interval { lo, hi })
     }
 
-    fn may_equal(&mut self, a: Bounds, b: Bounds) -> V {
+    fn may_equal(&mut self, a: Interval, b: Interval) -> ValueId {
         if let Some((a, b)) = a.exact().zip(b.exact()) {
             return self.to.eq(a, b);
         }
@@ -164,7 +169,7 @@ impl<'a, 'w> Relaxer<'a, 'w> {
     }
 
     /// For a value that is not exact, one whose cases bring it nearer to being so.
-    pub fn split_for(&mut self, mut value: V) -> Option<Split> {
+    pub fn split_for(&mut self, mut value: ValueId) -> Option<Split> {
         loop {
             let (node, range) = (self.from.node(value), self.from.range(value));
             let unknown = node.operands().find(|&operand| self.bounds(operand).exact().is_none());
@@ -183,7 +188,7 @@ impl<'a, 'w> Relaxer<'a, 'w> {
 }
 
 impl Builder<'_> {
-    fn is_truth(&self, value: V) -> bool {
+    fn is_truth(&self, value: ValueId) -> bool {
         self.range(value) == Range::BOOL
     }
 }

@@ -1,71 +1,72 @@
-//! Choosing which movers are followed together, for each rung of the ladder.
+//! Choosing which movers are followed together, for each pattern collection of the ladder.
 
 use itertools::Itertools;
 
-use super::table::LARGEST_TABLE;
-use super::{Class, Ladder};
+use super::pdb::LARGEST_TABLE;
+use super::{Class, PdbBuilder};
 
 /// The most look-ups for one class of interchangeable movers.
-const MOST_LOOK_UPS: usize = 128;
+const MAX_LOOK_UPS: usize = 128;
 /// The most movers in one projection, apart from its context.
 const LARGEST_GROUP: usize = 8;
-/// A rung that takes less effort is used in place of those below it.
+/// A pattern collection that takes less effort is used in place of those below it.
 const SLIGHT_EFFORT: u64 = 1 << 14;
 
 /// About how many states a search expands before a matching is tried.
 const MATCHING_EFFORT: u64 = 1 << 16;
 
-/// Movers that are followed together, as units of the sketch.
-pub type Group = Vec<usize>;
+/// Movers that are followed together, as units of the factored task.
+pub type Pattern = Vec<usize>;
 
 #[derive(Clone)]
-pub struct Rung {
+pub struct PatternCollection {
     /// For each class of interchangeable movers, all its groups of one size. They share a table.
-    pub alike: Vec<Vec<Group>>,
+    pub alike: Vec<Vec<Pattern>>,
     /// Some ways to split the other movers into groups.
-    pub partitions: Vec<Vec<Group>>,
+    pub partitions: Vec<Vec<Pattern>>,
     /// Whether to try matching interchangeable movers to goals as well.
     pub matches: bool,
     /// About how many states a search expands in the time that it takes to build.
     pub effort: u64,
 }
 
-impl Rung {
+impl PatternCollection {
     pub fn largest_group(&self) -> usize {
         self.alike.iter().chain(&self.partitions).flatten().map(Vec::len).max().unwrap_or(0)
     }
 }
 
-impl Ladder<'_, '_> {
+impl PdbBuilder<'_, '_> {
     /// From the weakest to the strongest, for one of so many levels.
-    pub fn rungs(&self, levels: usize) -> Vec<Rung> {
-        let mut rungs = Vec::<Rung>::new();
-        for rung in (1..=LARGEST_GROUP).filter_map(|group| self.rung(group, levels)) {
-            if rungs.last().is_none_or(|last| last.largest_group() < rung.largest_group()) {
-                rungs.pop_if(|last| last.largest_group() > 1 && rung.effort < SLIGHT_EFFORT);
-                rungs.push(rung);
+    pub fn collections(&self, levels: usize) -> Vec<PatternCollection> {
+        let mut collections = Vec::<PatternCollection>::new();
+        for collection in (1..=LARGEST_GROUP).filter_map(|group| self.collection(group, levels)) {
+            if collections.last().is_none_or(|last| last.largest_group() < collection.largest_group()) {
+                collections.pop_if(|last| last.largest_group() > 1 && collection.effort < SLIGHT_EFFORT);
+                collections.push(collection);
             }
         }
-        if let Some(last) = rungs.last().filter(|last| last.effort < MATCHING_EFFORT && self.can_match(last))
+        if let Some(last) =
+            collections.last().filter(|last| last.effort < MATCHING_EFFORT && self.can_match(last))
         {
-            rungs.push(Rung { effort: MATCHING_EFFORT, ..last.clone() });
+            collections.push(PatternCollection { effort: MATCHING_EFFORT, ..last.clone() });
         }
-        for rung in rungs.iter_mut().skip(1) {
-            rung.matches = rung.effort >= MATCHING_EFFORT && self.can_match(rung);
+        for collection in collections.iter_mut().skip(1) {
+            collection.matches = collection.effort >= MATCHING_EFFORT && self.can_match(collection);
         }
-        rungs
+        collections
     }
 
     /// A table of a whole class has nothing to gain from a matching.
-    pub(super) fn can_match(&self, rung: &Rung) -> bool {
-        self.adds_up && rung.alike.iter().any(|groups| groups.len() > 1)
+    pub(super) fn can_match(&self, collection: &PatternCollection) -> bool {
+        self.is_additive && collection.alike.iter().any(|groups| groups.len() > 1)
     }
 
-    fn rung(&self, group: usize, levels: usize) -> Option<Rung> {
+    fn collection(&self, group: usize, levels: usize) -> Option<PatternCollection> {
         let (lone, alike): (Vec<_>, Vec<_>) = self.classes.iter().partition(|class| class.units.len() == 1);
         let groups_of = |class: &&Class| {
             let groups = class.units.iter().copied().combinations(group.min(class.units.len()));
-            Some(groups.take(MOST_LOOK_UPS + 1).collect_vec()).filter(|groups| groups.len() <= MOST_LOOK_UPS)
+            Some(groups.take(MAX_LOOK_UPS + 1).collect_vec()).filter(|groups| groups.len() <= MAX_LOOK_UPS)
         };
         let alike: Vec<_> = alike.iter().map(groups_of).collect::<Option<_>>()?;
         let by_rows_and_by_columns = [false, true].into_iter().filter(|_| !lone.is_empty());
@@ -73,25 +74,25 @@ impl Ladder<'_, '_> {
             .map(|turned| self.neighbourhoods(&lone, group, turned))
             .unique()
             .collect_vec();
-        let size = |group: &Group| {
-            Some(self.projection(group).size(self.sketch)).filter(|&size| size <= LARGEST_TABLE)
+        let size = |group: &Pattern| {
+            Some(self.projection(group).size(self.task)).filter(|&size| size <= LARGEST_TABLE)
         };
         let own: u64 = alike.iter().map(|groups| size(&groups[0])).sum::<Option<_>>()?;
         // The levels of a collection tend to share these tables.
         let shared: u64 = partitions.iter().flatten().unique().map(size).sum::<Option<_>>()?;
         let effort = own + shared / 16 / levels.clamp(1, 128) as u64;
-        Some(Rung { alike, partitions, matches: false, effort })
+        Some(PatternCollection { alike, partitions, matches: false, effort })
     }
 
     /// Groups movers whose best places lie close together, since those get in each other's way.
-    fn neighbourhoods(&self, lone: &[&Class], group: usize, turned: bool) -> Vec<Group> {
+    fn neighbourhoods(&self, lone: &[&Class], group: usize, turned: bool) -> Vec<Pattern> {
         let best_place = |Class { units, table }: &&Class| {
-            let places = &self.sketch.units[units[0]].places;
+            let places = &self.task.units[units[0]].places;
             let (row, col) =
                 places[table.iter().position_min().unwrap_or(0) / (table.len() / places.len())].0;
             (if turned { (col, row) } else { (row, col) }, units[0])
         };
-        let (mut left, mut groups): (Vec<_>, Vec<Group>) =
+        let (mut left, mut groups): (Vec<_>, Vec<Pattern>) =
             (lone.iter().map(best_place).sorted().collect(), Vec::new());
         while let Some(seed) = left.pop() {
             let mut members = vec![seed];

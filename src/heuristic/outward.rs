@@ -3,13 +3,13 @@
 //!
 //! Nothing is taken on trust: each edge is checked to lower the result by no more than its weight.
 
-use super::space::{BATCH, Space};
-use super::table::{UNREACHABLE, beyond};
+use super::pdb::{UNREACHABLE, beyond};
+use super::space::{AbstractStateSpace, BATCH};
 use crate::budget::filled;
 use crate::budget::{Budget, Limit};
 
 /// `None` if the distances from the wins are no bound.
-pub fn distances(space: &Space, budget: &Budget) -> Result<Option<Vec<u8>>, Limit> {
+pub fn distances(space: &AbstractStateSpace, budget: &Budget) -> Result<Option<Vec<u8>>, Limit> {
     budget.allow_memory(2 * space.size as u64)?;
     let (mut distances, mut farthest) = (filled(UNREACHABLE, space.size)?, 0);
     space.each_edge(

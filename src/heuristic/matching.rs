@@ -3,14 +3,14 @@
 
 use itertools::Itertools;
 
+use super::pdb::{Backward, LARGEST_TABLE, UNREACHABLE};
 use super::projection::Projection;
-use super::space::Space;
-use super::table::{Backward, LARGEST_TABLE, UNREACHABLE};
+use super::space::AbstractStateSpace;
 use crate::budget::{Budget, Limit};
-use crate::compile::Sketch;
+use crate::compile::FactoredTask;
 
 /// The most places that a mover may end on.
-pub const MOST_GOALS: usize = 64;
+pub const MAX_GOALS: usize = 64;
 
 pub struct Matching {
     /// For each state of one mover's projection, its distance to a win on each goal.
@@ -21,20 +21,20 @@ pub struct Matching {
 impl Matching {
     /// For so many movers like the projection's own. `None` if they may share a place, or end on too many.
     pub fn new(
-        sketch: &Sketch,
+        task: &FactoredTask,
         projection: &Projection,
         movers: usize,
         budget: &Budget,
     ) -> Result<Option<Self>, Limit> {
-        let places = &sketch.units[projection.units[projection.context]].places;
-        let space = Space::new(sketch, projection, budget)?;
+        let places = &task.units[projection.units[projection.context]].places;
+        let space = AbstractStateSpace::new(task, projection, budget)?;
         let (backward, place_of) =
             (Backward::of(&space, budget)?, |state: usize| state / (space.size / places.len()));
         let goals: Vec<_> =
             backward.wins.iter().map(|&(_, target)| place_of(target as usize)).unique().collect();
         let are_exclusive = goals.iter().all(|&goal| !places[goal].1.is_empty());
         if !are_exclusive
-            || !(movers..=MOST_GOALS).contains(&goals.len())
+            || !(movers..=MAX_GOALS).contains(&goals.len())
             || (goals.len() * space.size) as u64 > LARGEST_TABLE
         {
             return Ok(None);
@@ -65,8 +65,8 @@ pub fn assign<'r>(movers: usize, goals: usize, row: impl Fn(usize) -> &'r [u8]) 
     const FREE: u8 = u8::MAX;
     const FAR: i32 = i32::MAX / 2;
     // A goal's price falls as movers compete for it.
-    let (mut prices, mut owners) = ([0_i32; MOST_GOALS], [FREE; MOST_GOALS]);
-    let (mut lengths, mut before) = ([0_i32; MOST_GOALS], [FREE; MOST_GOALS]);
+    let (mut prices, mut owners) = ([0_i32; MAX_GOALS], [FREE; MAX_GOALS]);
+    let (mut lengths, mut before) = ([0_i32; MAX_GOALS], [FREE; MAX_GOALS]);
     for newcomer in 0..movers {
         let (mut mover, mut via, mut base, mut open) = (newcomer, FREE, 0, u64::MAX >> (64 - goals));
         lengths[..goals].fill(FAR);

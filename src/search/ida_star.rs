@@ -3,16 +3,16 @@
 //! It goes depth first, a batch at a time, through every path up to some cost, and then raises the cost. It
 //! never undoes its last move, and a table of fixed size forgets old states for new ones.
 
-use super::view::{Desk, Path, View};
+use super::view::{Path, ThreadScratch, View};
 use super::{Request, Searched, Shape, Verdict};
 use crate::budget::Limit;
 use crate::edges::{Edges, Expansion};
 
 const BATCH: usize = 256;
 /// A search that has reached so many times the states that its table holds is mostly repeating itself.
-const MOST_TURNOVER: u64 = 64;
+const MAX_TURNOVER: u64 = 64;
 
-struct Deepening<'a> {
+struct IdaStar<'a> {
     graph: &'a dyn View,
     shape: Shape,
     request: &'a Request<'a>,
@@ -21,7 +21,7 @@ struct Deepening<'a> {
     layers: Vec<Layer>,
     states: u64,
     out: Expansion,
-    desk: Desk,
+    scratch: ThreadScratch,
 }
 
 #[derive(Default)]
@@ -35,8 +35,16 @@ pub fn deepen(graph: &dyn View, request: &Request, mut most: u64) -> Searched {
     let (shape, out) =
         (graph.shape(), Expansion { wants_weights: true, wants_sources: true, ..Expansion::default() });
     let table = Table::new(shape.width, request);
-    let mut search =
-        Deepening { graph, shape, request, table, layers: Vec::new(), states: 0, out, desk: Desk::default() };
+    let mut search = IdaStar {
+        graph,
+        shape,
+        request,
+        table,
+        layers: Vec::new(),
+        states: 0,
+        out,
+        scratch: ThreadScratch::default(),
+    };
     let verdict = loop {
         match search.up_to(most) {
             Ok(Pass::Won(path)) => break Verdict::Found { cost: path[path.len() - 1].1, path },
@@ -56,7 +64,7 @@ enum Pass {
     Exhausted,
 }
 
-impl Deepening<'_> {
+impl IdaStar<'_> {
     fn up_to(&mut self, most: u64) -> Result<Pass, Limit> {
         if most > self.request.most_cost {
             return Ok(Pass::Exhausted);
@@ -76,7 +84,7 @@ impl Deepening<'_> {
             layer.expanded = batch.end;
             self.out.clear();
             let keys = &layer.edges.targets[batch.start * width..batch.end * width];
-            self.graph.expand(keys, None, &mut self.desk, &mut self.out, self.request.budget)?;
+            self.graph.expand(keys, None, &mut self.scratch, &mut self.out, self.request.budget)?;
             for edges in [&mut self.out.onward, &mut self.out.winning] {
                 for (weight, source) in edges.weights.iter_mut().zip(&mut edges.sources) {
                     *source += batch.start as u32;
@@ -127,7 +135,7 @@ impl Deepening<'_> {
             budget.check()?;
         }
         budget.allow_states(self.states)?;
-        if self.states > MOST_TURNOVER * self.table.slots as u64 { Err(Limit::Memory) } else { Ok(()) }
+        if self.states > MAX_TURNOVER * self.table.slots as u64 { Err(Limit::Memory) } else { Ok(()) }
     }
 
     fn path(&self, win: &[u64], cost: u64, mut source: u32) -> Path {
@@ -167,7 +175,7 @@ impl Table {
 
     /// Notes a state, unless it is known to have been reached at no greater cost.
     fn improves(&mut self, key: &[u64], cost: u64) -> bool {
-        let at = (super::forms::hash(0, key) >> (64 - self.slots.trailing_zeros())) as usize;
+        let at = (super::repr::hash(0, key) >> (64 - self.slots.trailing_zeros())) as usize;
         let (held, known) = self.words[at * (key.len() + 1)..][..=key.len()].split_at_mut(key.len());
         if (1..=cost + 1).contains(&known[0]) && held.iter().eq(key) {
             return false;
