@@ -15,6 +15,8 @@ mod registers;
 mod scalar;
 mod schedule;
 mod tables;
+#[cfg(test)]
+mod tests;
 mod vectorized;
 mod waves;
 
