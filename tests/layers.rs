@@ -17,9 +17,6 @@ const LAYERS: [(&str, &[&str]); 7] = [
     ("facade", &["api"]),
 ];
 
-/// Imports that break the layers, and are yet to be removed.
-const ALLOWED: [(&str, &str); 1] = [("search", "ir")];
-
 /// What only `host` may use, since a browser lacks it or panics at it.
 const OF_THE_HOST: &str = "std::env std::fs std::net std::process std::thread std::{ SystemTime rayon:: rustix:: \
     sysinfo:: web_time:: .canonicalize( .exists( .is_file( .metadata( stdin( stdout( stderr( print!( println!(";
@@ -41,7 +38,7 @@ fn breaches(path: &str, text: &str) -> Vec<String> {
             let other = rest.split(|letter: char| !letter.is_alphanumeric() && letter != '_').next().unwrap();
             match layer(other) {
                 None => note("name one module of a layer after `crate::`".into()),
-                Some(theirs) if theirs > own && !ALLOWED.contains(&(module, other)) => {
+                Some(theirs) if theirs > own => {
                     note(format!("{} imports `{other}`, of {}", LAYERS[own].0, LAYERS[theirs].0));
                 }
                 Some(_) => {}

@@ -1,3 +1,5 @@
+//! Effect analysis (Lucassen and Gifford, 1988).
+//!
 //! What a rule file can change, read off its statements. Every other choice of the compiler starts here.
 
 #![deny(clippy::wildcard_enum_match_arm)]

@@ -1,3 +1,5 @@
+//! A factored task, as in SAS+ planning (Bäckström and Nebel, 1995).
+//!
 //! The rules in a form that can be projected: every mover has a slot, and keeps it.
 
 use std::collections::BTreeMap;

@@ -1,3 +1,5 @@
+//! A counting heuristic, like the goal count of STRIPS (Fikes and Nilsson, 1971).
+//!
 //! A projection onto a head count: where a win needs few movers of a kind, and a move removes at most
 //! one, each mover too many costs a move.
 

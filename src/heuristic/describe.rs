@@ -1,4 +1,4 @@
-//! A bound in plain words.
+//! A heuristic in plain words.
 
 use itertools::Itertools;
 

@@ -1,4 +1,4 @@
-//! A lower bound made of table look-ups.
+//! The heuristic that the search asks: sums and maxima of look-ups in pattern databases.
 
 use std::cell::RefCell;
 use std::sync::Arc;

@@ -1,3 +1,5 @@
+//! The minimum-cost matching heuristic (Junghanns and Schaeffer, 2001).
+//!
 //! Interchangeable solid movers can't end on one place. So each is given a place of its own, in the
 //! cheapest way, and their distances to those places are added up.
 

@@ -1,8 +1,16 @@
-//! Lower bounds and dead states, derived from the rules by projection.
+//! Admissible, consistent heuristics and dead states, derived from the rules: pattern databases (Culberson and
+//! Schaeffer, 1998), added up where no move is charged twice (Felner, Korf and Hanan, 2004).
 //!
-//! The bounds form a ladder. Its first pattern collection follows each mover alone; higher ones follow several at
-//! once, and so see them get in each other's way. Every pattern collection is consistent: no move lowers it by more
-//! than the move costs.
+//! The first pattern collection follows each mover alone. Later ones follow several at once, and so see them get in
+//! each other's way.
+//!
+//! - A lone mover that pushes is in every pattern. So is the gap, where solid movers fill all their cells but one.
+//! - Distances add up only if a move takes at most one of the movers elsewhere. Otherwise the greatest counts.
+//! - Distinct movers are split into patterns whose goals lie together, by rows and by columns. The greater total counts.
+//! - Interchangeable movers are looked up in every pair or triple, and the total is divided by how many each is in.
+//!   Solid ones are also matched to distinct goals, where that shows more at the start than searching has.
+//! - Where a pattern alone shows that a fault discards a move, that counts as a win until the search has met the
+//!   fault. So no heuristic hides one.
 
 mod cache;
 mod counting;

@@ -1,4 +1,4 @@
-//! Choosing which movers are followed together, for each pattern collection of the ladder.
+//! Pattern selection: which movers are followed together, in each pattern collection.
 
 use itertools::Itertools;
 

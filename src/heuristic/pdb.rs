@@ -1,4 +1,4 @@
-//! A projection's distances to a win, found by searching it backwards.
+//! A pattern database (Culberson and Schaeffer, 1998): a projection's distances to a win, by backward search.
 
 use std::hint::select_unpredictable;
 use std::sync::Arc;

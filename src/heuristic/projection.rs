@@ -1,3 +1,5 @@
+//! Abstraction by projection (Edelkamp, 2001).
+//!
 //! A projection keeps a few movers and treats all else as unknown. Whatever the real game can do to
 //! those movers, it can do too, at no greater cost; so its distances to a win never overestimate.
 

@@ -1,4 +1,4 @@
-//! The states of a projection, and the edges between them.
+//! The abstract state space: the states of a projection, and the edges between them.
 
 use super::projection::{Projection, bits};
 use crate::budget::{Budget, Limit};

@@ -1,3 +1,5 @@
+//! Local value numbering and constant folding (Cocke and Schwartz, 1970).
+//!
 //! Making values. Each constructor folds what it can, so specialising to a level needs no pass of its own.
 
 use std::hash::BuildHasher;

@@ -1,3 +1,5 @@
+//! Abstract interpretation on intervals (Cousot and Cousot, 1977).
+//!
 //! Relaxing a computation: with some of its inputs unknown, each value lies between two that are known.
 
 use rustc_hash::FxHashMap;

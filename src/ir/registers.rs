@@ -1,4 +1,4 @@
-//! Giving registers to values.
+//! Linear-scan register allocation (Poletto and Sarkar, 1999).
 
 use super::program::{Instruction, Operand, Register, Rvalue};
 

@@ -1,3 +1,5 @@
+//! A vectorized interpreter (Boncz, Zukowski and Nes, 2005).
+//!
 //! Running a program on a column of states at once. Each instruction is a plain loop, which the
 //! compiler turns into vector instructions, and its dispatch is shared by the whole column.
 //!

@@ -1,3 +1,5 @@
+//! Dynamic warp formation (Fung and others, 2007).
+//!
 //! Running a program that forks. Each run is a lane of a column. Where runs fork, end or part ways they are
 //! regrouped: those that have come to one instruction wait there as a wave, and go on together.
 

@@ -1,4 +1,4 @@
-//! The set of states reached: a hash table that grows into a bitmap.
+//! The closed set: a hash table of the states reached, which grows into a bitmap.
 
 use std::sync::atomic::AtomicU64;
 

@@ -1,3 +1,5 @@
+//! Stream compaction.
+//!
 //! Picking states out of a list in two passes: one marks them, and one moves those marked.
 //!
 //! No test waits for the one before it, through a branch or through the address of a store, so the

@@ -1,3 +1,5 @@
+//! Greedy best-first search (Doran and Michie, 1966).
+//!
 //! Looking for any path, where the cheapest is too hard to prove: the states that seem nearest a win go first.
 
 use std::collections::BTreeMap;

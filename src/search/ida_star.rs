@@ -1,3 +1,5 @@
+//! IDA* (Korf, 1985) with a transposition table (Reinefeld and Marsland, 1994).
+//!
 //! Iterative deepening, for a search that doesn't fit in memory. On reduced weights it is IDA*.
 //!
 //! It goes depth first, a batch at a time, through every path up to some cost, and then raises the cost. It

@@ -1,4 +1,4 @@
-//! The search loop.
+//! The search loop: Dijkstra's algorithm on buckets (Dial, 1969), a layer of one cost at a time.
 
 use super::closed::ClosedSet;
 use super::path::StoredLayers;

@@ -1,3 +1,5 @@
+//! Macro moves (Korf, 1985).
+//!
 //! A reduction: a walk, and the move that ends it, are one edge. The states on the way are never stored,
 //! and no bound is asked about them.
 //!

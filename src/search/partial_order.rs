@@ -1,3 +1,5 @@
+//! Partial-order reduction (Godefroid, 1996).
+//!
 //! A reduction: where every move flips fixed bits at a fixed weight, moves commute and each undoes itself.
 //! So they are made in one order only, and at most once. A bit that no later move flips must then be as a
 //! win needs it.

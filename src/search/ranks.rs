@@ -1,3 +1,5 @@
+//! A minimal perfect hash by the combinatorial number system (Knuth, TAOCP 7.2.1.3).
+//!
 //! Numbering the keys that have few bits set, with no gaps, so that a bitmap of them is small.
 
 use crate::simd::BLOCK;

@@ -1,3 +1,5 @@
+//! A* (Hart, Nilsson and Raphael, 1968) by reduced weights.
+//!
 //! A* as a view of a graph. An edge's reduced weight is what it adds to its cost so far plus its lower
 //! bound; the cheapest path is the same, and the plain search of reduced weights is A*.
 

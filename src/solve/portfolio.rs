@@ -1,3 +1,5 @@
+//! A sequential portfolio with restarts (Gomes and Selman, 2001).
+//!
 //! Searching with ever stronger bounds. Each is built once the search has done about as much work as
 //! building it takes, and the search then starts again. Counts of states decide, never the clock.
 
