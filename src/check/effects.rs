@@ -55,7 +55,10 @@ impl Effects {
                 owner.iter().for_each(|owner| self.changing |= owner.ty.kinds());
             }
             StmtKind::Pay(_) => self.pays = true,
-            _ => {}
+            StmtKind::Let(..) | StmtKind::If(..) | StmtKind::For(..) | StmtKind::Repeat(..) => {}
+            StmtKind::RepeatAny(_) | StmtKind::Settle(_) | StmtKind::Choose(..) | StmtKind::May(_) => {}
+            StmtKind::Stop | StmtKind::Pass | StmtKind::Say(_) => {}
+            StmtKind::Fail | StmtKind::Win | StmtKind::Lose | StmtKind::Wait => {}
         }
     }
 

@@ -83,7 +83,7 @@ impl Clock {
         let mut frame = clock.frame(world, drawn, paints).expect("every sort has been learnt");
         let (sim, mut position, mut fates) = (Sim::new(world, budget), drawn.clone(), FxHashMap::default());
         let one_by_one =
-            goes_one_by_one(block) && !paints && !clock.globals.contains(&true) && summary.spawned.is_empty();
+            goes_one_by_one(block, kinds) && !paints && !clock.globals.contains(&true) && summary.spawned.is_empty();
         while clock.frames.len() < MAX_TIMES.min(MAX_PLACE_TIMES / world.board.places()) {
             if let Some(&time) = clock.times.get(&frame) {
                 return Ok(Ok(Self { restart: time, ..clock }));
@@ -241,12 +241,12 @@ fn independent_run(rules: &Rules) -> Option<Range<usize>> {
     None
 }
 
-/// Whether statements take each mover by itself and look at no other. What becomes of a mover on a cell
-/// is then worked out only once.
-fn goes_one_by_one(block: &[Stmt]) -> bool {
+/// Whether statements take each mover of the clock's `own` kinds by itself and look at no other. What becomes of a
+/// mover on a cell is then worked out only once.
+fn goes_one_by_one(block: &[Stmt], own: KindSet) -> bool {
     block.iter().all(|outer| {
-        let StmtKind::For(_, Expr { kind: ExprKind::Kinds(_), .. }, body) = &outer.kind else { return false };
-        let mut is_alone = true;
+        let StmtKind::For(_, Expr { kind: ExprKind::Kinds(kinds), .. }, body) = &outer.kind else { return false };
+        let mut is_alone = *kinds & own == *kinds;
         let mut note = |part: &Expr| {
             is_alone &=
                 part.ty.kinds().is_empty() || matches!(part.kind, ExprKind::Local(_) | ExprKind::List(_));

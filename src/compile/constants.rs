@@ -9,6 +9,8 @@ use crate::world::Position;
 pub fn frozen(rules: &Rules, starts: &[&Position]) -> Result<Vec<VariableId>, Reason> {
     let at_start = EffectSummary::of_stmts(rules, &rules.at_start);
     check(at_start.written.contains(&true), "`at start` sets no variable")?;
+    // `reach` would judge its motions by the variables' last values.
+    check(at_start.driven.is_empty(), "`at start` moves a mover")?;
     let (first, others) = starts.split_first().ok_or("the starts are not known")?;
     let in_play = EffectSummary::of(rules, &Vec::from_iter(&rules.at_start));
     let is_frozen = |&id: &VariableId| match rules.variables[id].owner {

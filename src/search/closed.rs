@@ -83,7 +83,7 @@ impl ClosedSet {
             return Ok(());
         }
         // A small table grows faster, since rebuilding costs more than its size does.
-        let growth = if self.slots < CACHED_WORDS { 4 } else { 2 };
+        let growth = if self.slots.max(self.words.len() / 4) < CACHED_WORDS { 4 } else { 2 };
         let slots =
             (self.slots * growth).max((self.slots_used + more) / 2 * 3 + 8).next_power_of_two().max(64);
         let table = if self.is_narrow() { slots } else { slots * (self.shape.width + 1) };
