@@ -82,8 +82,10 @@ impl Clock {
         clock.learn_sorts(world, drawn);
         let mut frame = clock.frame(world, drawn, paints).expect("every sort has been learnt");
         let (sim, mut position, mut fates) = (Sim::new(world, budget), drawn.clone(), FxHashMap::default());
-        let one_by_one =
-            goes_one_by_one(block, kinds) && !paints && !clock.globals.contains(&true) && summary.spawned.is_empty();
+        let one_by_one = goes_one_by_one(block, kinds)
+            && !paints
+            && !clock.globals.contains(&true)
+            && summary.spawned.is_empty();
         while clock.frames.len() < MAX_TIMES.min(MAX_PLACE_TIMES / world.board.places()) {
             if let Some(&time) = clock.times.get(&frame) {
                 return Ok(Ok(Self { restart: time, ..clock }));
@@ -245,7 +247,9 @@ fn independent_run(rules: &Rules) -> Option<Range<usize>> {
 /// mover on a cell is then worked out only once.
 fn goes_one_by_one(block: &[Stmt], own: KindSet) -> bool {
     block.iter().all(|outer| {
-        let StmtKind::For(_, Expr { kind: ExprKind::Kinds(kinds), .. }, body) = &outer.kind else { return false };
+        let StmtKind::For(_, Expr { kind: ExprKind::Kinds(kinds), .. }, body) = &outer.kind else {
+            return false;
+        };
         let mut is_alone = *kinds & own == *kinds;
         let mut note = |part: &Expr| {
             is_alone &=

@@ -4,6 +4,7 @@ mod arrange;
 mod choice;
 mod clock;
 mod constants;
+mod dominance;
 mod effects;
 mod layout;
 mod normalise;

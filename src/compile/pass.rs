@@ -60,7 +60,7 @@ passes! {
     /// Several forced moves make one edge.
     ForcedRuns "forced runs" "the vector executor did not run",
     /// A slide that only tiles and movers stop takes no ticks.
-    Gliding "gliding" "the scalar executor did not run",
+    Gliding "gliding" "the scalar executor made no slide",
     /// A set that no move can change is worked out once for each of its arguments.
     Memo "memoised sets" "the scalar executor did not run",
     /// A heuristic from the distances of a few movers alone.
@@ -71,6 +71,8 @@ passes! {
     MacroMoves "macro moves" "no heuristic was used",
     /// Moves that commute are made in one order.
     PartialOrder "partial order" "no reduction was wanted",
+    /// Only the first arrival at a position counts, whatever the time.
+    Dominance "dominance" "no reduction was wanted",
 }
 
 impl FromStr for Pass {

@@ -21,6 +21,8 @@ pub struct Spread {
     pub changes: Arc<Vec<u8>>,
     /// The faces that cells change to.
     pub faces: Vec<FaceId>,
+    /// Each old face, with each new one that it takes somewhere.
+    pub recolourings: Vec<(FaceId, FaceId)>,
     /// For each time, how many cells have changed by then.
     counts: Vec<usize>,
 }
@@ -139,6 +141,7 @@ impl Spread {
         });
         let mut faces: Vec<_> = (0..places).map(|place| board.face(place as Cell) as u8).collect();
         let (mut changes, mut counts) = (vec![NEVER.to_le_bytes(); places], vec![0]);
+        let mut recolourings = Vec::new();
         for time in 1..NEVER {
             let mut count = counts[counts.len() - 1];
             for at in 0..paints.len() {
@@ -158,13 +161,22 @@ impl Spread {
                     if std::mem::replace(&mut changes[cell as usize], change) != NEVER.to_le_bytes() {
                         return Ok(None);
                     }
-                    faces[cell as usize] = face;
+                    let recolouring =
+                        (std::mem::replace(&mut faces[cell as usize], face).into(), face.into());
+                    if !recolourings.contains(&recolouring) {
+                        recolourings.push(recolouring);
+                    }
                     paints.iter_mut().for_each(|paint| paint.wake_near(board, cell));
                 }
             }
             if count == counts[counts.len() - 1] {
                 let faces = paints.iter().map(|paint| paint.face).unique().collect();
-                return Ok(Some(Self { changes: changes.into_flattened().into(), faces, counts }));
+                return Ok(Some(Self {
+                    changes: changes.into_flattened().into(),
+                    faces,
+                    recolourings,
+                    counts,
+                }));
             }
             counts.push(count);
         }

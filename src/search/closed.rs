@@ -29,6 +29,8 @@ pub struct ClosedSet {
     /// A power of two, or 0 for a bitmap.
     slots: usize,
     slots_used: usize,
+    /// The bits of a key that are not compared.
+    time: u64,
     pub states: u64,
 }
 
@@ -47,7 +49,13 @@ impl std::ops::AddAssign for Added {
 
 impl ClosedSet {
     pub fn new(shape: Shape) -> Self {
-        Self { shape, ranks: None, words: Vec::new(), slots: 1, slots_used: 0, states: 0 }
+        Self { shape, ranks: None, words: Vec::new(), slots: 1, slots_used: 0, time: 0, states: 0 }
+    }
+
+    /// A set of one-word keys that ignores their bits from `time` up. Keys that are added together agree in those.
+    pub fn timeless(shape: Shape, time: u32) -> Self {
+        assert!(shape.width == 1 && shape.least_weight == shape.greatest_weight);
+        Self { time: u64::MAX << time, ..Self::new(Shape { last_bits: time, sparse: None, ..shape }) }
     }
 
     pub fn bytes(&self) -> u64 {
@@ -141,7 +149,15 @@ impl ClosedSet {
     /// Adds states for which room is reserved, and moves the new ones to the front. Gives how many
     /// words those take, and what to [`note`](Self::note). `shared` says that other threads are adding too.
     pub fn keep_new(&self, states: &mut [u64], shared: bool) -> (usize, Added) {
+        let time = states.first().map_or(0, |key| key & self.time);
+        if self.time != 0 {
+            assert!(states.iter().all(|key| key & self.time == time), "a layer has one time");
+            states.iter_mut().for_each(|key| *key ^= time);
+        }
         let added = OnForm(self, Sifting { store: self, states, costly: None, shared }).run();
+        if time != 0 {
+            states[..added.states].iter_mut().for_each(|key| *key |= time);
+        }
         (added.states * self.shape.width, added)
     }
 

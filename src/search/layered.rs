@@ -5,7 +5,7 @@ use super::path::StoredLayers;
 use super::queue::{Queue, pour};
 use super::view::View;
 use super::worker::{BATCH, Epoch, WorkQueue, Worker};
-use super::{Goal, Request, Searched, Shape, Verdict, order};
+use super::{Goal, Reduction, Request, Searched, Shape, Verdict, order};
 use crate::budget::Limit;
 use crate::host::each_at_once;
 
@@ -56,7 +56,10 @@ impl<'a> LayeredSearch<'a> {
             shape,
             request,
             workers: (0..threads).map(|_| Worker::new(shape)).collect(),
-            store: ClosedSet::new(shape),
+            store: match request.reduction {
+                Some(Reduction::Dominance(time)) => ClosedSet::timeless(shape, time),
+                _ => ClosedSet::new(shape),
+            },
             won_store: ClosedSet::new(shape),
             won: Vec::new(),
             trail: StoredLayers::new(shape),

@@ -92,7 +92,10 @@ pub enum Reduction<'a> {
     /// Most edges change one small field alone. It is for use with a bound.
     MacroMoves(PusherField),
     /// It is for use without one.
-    PartialOrderReduction(&'a Toggles),
+    PartialOrder(&'a Toggles),
+    /// A key is one word, whose bits from this one up tell the time. All edges weigh the same, each layer has one time,
+    /// and a state dominates its later selves. It is for use without a bound.
+    Dominance(u32),
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -139,9 +142,9 @@ pub fn search<G: Batched>(graph: G, request: &Request) -> Searched {
     let whole = Whole { graph, shape: graph.shape(), alarms: request.alarms, raised: Default::default() };
     let mut request = request.clone();
     let mut searched = match request.reduction {
-        None => search_view(&whole, request),
+        None | Some(Reduction::Dominance(_)) => search_view(&whole, request),
         Some(Reduction::MacroMoves(walker)) => search_view(&MacroMoves { graph: &whole, walker }, request),
-        Some(Reduction::PartialOrderReduction(toggles)) => {
+        Some(Reduction::PartialOrder(toggles)) => {
             search_view(&PartialOrderReduction::new(&whole, toggles, &mut request.starts), request)
         }
     };

@@ -231,9 +231,10 @@ impl<'a> Job<'a> {
         self.stats.bound = config.bound.map(|bound| bound.description.clone());
         self.stats.reduction = config.reduction.map(|reduction| match reduction {
             Reduction::MacroMoves(_) => "a walk and the move that ends it count as one",
-            Reduction::PartialOrderReduction(_) => {
-                "moves commute, so they are made in one order, and at most once"
+            Reduction::Dominance(_) => {
+                "the world only gets worse, so the first arrival at a position is the best"
             }
+            Reduction::PartialOrder(_) => "moves commute, so they are made in one order, and at most once",
         });
         searched
     }
@@ -293,7 +294,7 @@ impl<'a> Job<'a> {
         match Portfolio::run(self, graph, &problem) {
             Verdict::Exhausted => Ok(Outcome::Unsolvable),
             Verdict::Inconsistent | Verdict::Alarmed => {
-                unreachable!("the climb ends with a search that has no bound")
+                unreachable!("the portfolio ends with a search that has no bound")
             }
             Verdict::Stopped { limit, lower_bound } => {
                 let unseen = i64::try_from(lower_bound >> shift).unwrap_or(i64::MAX);

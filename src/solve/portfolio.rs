@@ -61,6 +61,13 @@ impl<'a, 'j> Portfolio<'a, 'j> {
     fn all_the_way(&mut self) -> Result<Verdict, Verdict> {
         let Job { options, budget, .. } = *self.job;
         let machine = &self.graph.machine;
+        let worsening = || Ok((machine.dominated_time()?, || "what spreads only takes moves away".into()));
+        if options.bounds
+            && let Some(time) = machine.passes.decide(Pass::Dominance, worsening)
+        {
+            let reduction = Some(Reduction::Dominance(time));
+            return Ok(self.config(SearchConfig { reduction, ..SearchConfig::default() }));
+        }
         if !options.bounds || !(machine.can_be_projected() || machine.toggles.is_some()) {
             return Ok(self.config(SearchConfig::default()));
         }
@@ -72,7 +79,7 @@ impl<'a, 'j> Portfolio<'a, 'j> {
         };
         if let Some(toggles) = machine.passes.decide(Pass::PartialOrder, commuting) {
             return Ok(self.config(SearchConfig {
-                reduction: Some(Reduction::PartialOrderReduction(toggles)),
+                reduction: Some(Reduction::PartialOrder(toggles)),
                 ..SearchConfig::default()
             }));
         }

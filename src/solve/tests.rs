@@ -328,6 +328,28 @@ fn a_search_that_outgrows_memory_goes_on_by_deepening() {
 }
 
 #[test]
+fn only_the_first_arrival_counts_where_what_spreads_only_hinders() {
+    let (mut pruned, mut whole) = (0, 0);
+    let spreading = seeds(1600).map(themed_puzzle).filter(|text| text.contains("tile fire"));
+    for text in spreading.map(|text| text.replace("minimize cost", "minimize moves")) {
+        for level in levels_of(&text).unwrap() {
+            let [with, without] = [true, false].map(|bounds| {
+                let report = solve(&level.world, &level.drawn, &Options { bounds, ..Options::default() });
+                let cost = match report.outcome {
+                    Outcome::Solved(solution) => Some(solution.cost),
+                    Outcome::Unsolvable => None,
+                    other => panic!("{other:?} of {text}"),
+                };
+                (cost, report.stats.passes.contains(&"dominance"))
+            });
+            assert_eq!(with.0, without.0, "{text}");
+            *if with.1 { &mut pruned } else { &mut whole } += 1;
+        }
+    }
+    assert!(pruned * 20 > whole && whole > pruned, "{pruned} were pruned, and {whole} not");
+}
+
+#[test]
 fn commuting_moves_are_made_in_one_order() {
     let text = format!("import \"lights-out\"\nlevel \"\" \"\"\"\n{}\"\"\"", "########\n".repeat(8));
     let (cost, stats) = solved(&text, &Options::default());
