@@ -177,7 +177,7 @@ fn a_long_chain_of_conditional_steps_compiles_in_little_work() {
 #[test]
 fn they_agree_on_the_language_tests_and_the_invented_puzzles() {
     let mut states = 0;
-    for folder in ["tests/language", "tests/invented"] {
+    for folder in ["tests/language", "tests/invented", "tests/unsolvable"] {
         for entry in std::fs::read_dir(std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join(folder)).unwrap()
         {
             let (files, path) = (Files::default(), entry.unwrap().path());

@@ -6,6 +6,7 @@ mod retrace;
 mod why;
 
 use std::hash::BuildHasher;
+use std::sync::atomic::Ordering::Relaxed;
 
 use itertools::Itertools;
 use rustc_hash::FxBuildHasher;
@@ -137,7 +138,7 @@ impl<'a> Job<'a> {
         const LEVELS_A_HEAD_START: usize = 16;
         let lot = || FxBuildHasher.hash_one(self.world.key(self.drawn)) as usize >> 8;
         match self.options.levels.min(4 * LEVELS_A_HEAD_START).div_ceil(LEVELS_A_HEAD_START) {
-            _ if self.options.verify => Scrutiny::Every,
+            _ if self.options.verify || self.options.distrust.load(Relaxed) => Scrutiny::Every,
             odds @ 2.. if !lot().is_multiple_of(odds * odds) => Scrutiny::Sparse,
             _ => Scrutiny::Sample,
         }
@@ -167,6 +168,7 @@ impl<'a> Job<'a> {
             let result = work(self, &graph);
             self.stats.checked += graph.audit.checked();
             if let Some(finding) = graph.audit.finding() {
+                options.distrust.store(true, Relaxed);
                 self.faults.truncate(earlier_faults);
                 self.note_fault(&finding);
                 let machine = Machine::simulated(world, purpose, "the compiled rules were found wrong");

@@ -48,6 +48,8 @@ pub struct Options {
     pub executor: Option<Tier>,
     /// The pattern databases of the last level, which the next may share.
     pub tables: SharedTables,
+    /// Set once a level's compiled rules are found wrong. Every state of the later levels is then checked.
+    pub distrust: Arc<AtomicBool>,
     /// Set it to stop the search.
     pub interrupt: Option<Arc<AtomicBool>>,
     /// Called now and then during a long search.
@@ -75,6 +77,7 @@ impl Default for Options {
             disabled: PassSet::default(),
             executor: None,
             tables: SharedTables::default(),
+            distrust: Arc::default(),
             interrupt: None,
             progress: None,
         }

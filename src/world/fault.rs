@@ -82,8 +82,8 @@ impl Fault {
         if self.cause.is_internal() {
             let message = format!("carom found a fault of its own, and searched again {help}.");
             return Diagnostic::warning("internal-disagreement", message).with_label(&self.span, what).with_help(
-                "Your files are not at fault and the answer holds, but it took longer. Please report this, with the \
-                 rule file, the level and what `carom --version` prints.",
+                "Your files are not at fault and this level's answer holds. Check those of other levels with \
+                 `--verify`. Please report this, with the rule file, the level and what `carom --version` prints.",
             );
         }
         let message = match self.cause {
