@@ -70,6 +70,8 @@ fn each_wrong_example_gives_its_code_and_each_mended_one_none() {
         for (example, expected) in examples.into_iter().zip([vec![code], vec![]]) {
             let folder = Folder::new();
             folder.write("level.txt", "#@ $.#\n");
+            folder.write("lettered.txt", "###\n #\n #\n\n#@ $.#\n");
+            folder.write("gap-last.txt", "1 2 3 4 5 6 7 8 9 10 11 12 13 14 15 0\n");
             let run = match example.split_once('\n').unwrap() {
                 ("sh", command) => folder.carom(&command.split_whitespace().skip(1).collect::<Vec<_>>()),
                 ("text", levels) => {

@@ -30,6 +30,25 @@ fn every_puzzle_passes_its_own_tests_without_a_warning() {
     assert_eq!(ran.err, "");
 }
 
+fn examples_under(folder: &std::path::Path) -> Vec<String> {
+    let paths = std::fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path());
+    let within = |path: std::path::PathBuf| match path.extension() {
+        _ if path.is_dir() => examples_under(&path),
+        Some(ending) if ending == "carom" => vec![path.to_str().unwrap().into()],
+        _ => Vec::new(),
+    };
+    paths.flat_map(within).collect()
+}
+
+#[test]
+fn every_example_passes_its_own_tests_without_a_warning() {
+    let files = examples_under(&crate::run::root().join("examples"));
+    assert!(files.len() >= 7);
+    let ran = crate::run::finish(crate::run::command("test").args(files), b"");
+    assert!(!ran.exits(0).contains("no levels"));
+    assert_eq!(ran.err, "");
+}
+
 #[test]
 fn levels_are_written_as_they_are_read() {
     for file in all_files() {

@@ -10,7 +10,7 @@ fn program(name: &str) -> String {
     static BUILT: OnceLock<std::path::PathBuf> = OnceLock::new();
     let folder = BUILT.get_or_init(|| {
         let folder = std::path::PathBuf::from(env!("CARGO_TARGET_TMPDIR"));
-        for source in ["marbles.rs", "mirrors.rs"] {
+        for source in ["corridor.rs", "marbles.rs", "mirrors.rs"] {
             let mut rustc = Command::new(std::env::var_os("RUSTC").unwrap_or("rustc".into()));
             rustc
                 .args(["--edition", "2024", "--out-dir"])
@@ -175,4 +175,20 @@ mod unix {
             assert!(is_gone_soon, "process {id}");
         }
     }
+}
+
+#[test]
+fn state_left_over_between_cases_is_caught() {
+    let folder = Folder::new();
+    let rules = r#"input { once cases as count; n; grid 1 by n }
+        output { solved "Case {case}: {moves}"; unsolvable "Case {case}: none" }
+        tile floor '.'; tile wall '#'; tile goal 'G' count 1; mover player '@'
+        move walk(d: direction) { step player toward d }; stop at wall; win when player at goal"#;
+    folder.write("p.carom", rules);
+    stress(&folder, "p.carom --count 40", &[&program("corridor")]).says("No disagreement on 40").exits(0);
+    stress(&folder, "p.carom --count 40 --cases 1", &[&program("corridor"), "keeps"]).exits(0);
+    let run = stress(&folder, "p.carom --count 40", &[&program("corridor"), "keeps"]);
+    run.says("not in one run").says("Case 2: 1").says("Case 2: none").exits(1);
+    let lines: Vec<_> = run.out.lines().collect();
+    assert!(matches!(lines[..], ["2", "3", "@#G" | "G#@", "2", "@G" | "G@"]), "{}", run.out);
 }

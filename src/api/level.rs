@@ -8,7 +8,7 @@ use crate::budget::Budget;
 use crate::diagnostic::{Source, Span};
 use crate::level::{self, Draft, level_text};
 use crate::render::{Paper, story};
-use crate::replay::{Steps, replay, spell};
+use crate::replay::{Steps, replay_saved, spell};
 use crate::sim::{Attempt, Detail, Sim};
 use crate::solve;
 
@@ -82,7 +82,7 @@ impl Level {
     pub fn replay(&self, moves: &str) -> Result<Solution, Error> {
         let budget = Budget::default();
         let sim = Sim { detail: Detail::Events, ..Sim::new(&self.0.world, &budget) };
-        let replay = replay(sim, &self.0.drawn, &Span::whole(&Source::new("moves", moves)))?;
+        let replay = replay_saved(sim, &self.0.drawn, &Span::whole(&Source::new("moves", moves)))?;
         Ok(Solution { level: self.clone(), answer: replay.answer(sim)??, steps: replay.steps })
     }
 

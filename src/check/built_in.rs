@@ -35,6 +35,8 @@ pub const FUNCTIONS: &[(&str, &str, &str)] = &[
     ("symmetric", "`symmetric(direction)`", "A direction's rotations and reflections."),
     ("shows", "`shows(picture, cell)`", "Whether the board matches a picture there."),
     ("fenced", "`fenced(cell, direction)`", "Whether a fence stands on that side of a cell."),
+    ("length", "`length(word)`", "How many letters a word of the input has."),
+    ("letter", "`letter(word, position)`", "A word's letter at a position, from 0."),
     ("abs", "`abs(number)`", "A number without its sign."),
     ("sign", "`sign(number)`", "-1, 0 or 1."),
     ("min", "`min(a, b)`, `min(set)` or `min(x in set: number)`", "The least of some numbers."),

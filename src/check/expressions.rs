@@ -108,7 +108,7 @@ impl<'a> Checker<'a> {
         {
             return self.glyph_range(*from, *to, at.0);
         }
-        let (left, right) = (self.expr(left), self.expr(right));
+        let (left, right) = (self.beside_letter(left, right), self.beside_letter(right, left));
         self.operate(operator, left?, right?, at)
     }
 
@@ -168,6 +168,10 @@ impl<'a> Checker<'a> {
     }
 
     fn index(&mut self, movers: &'a ast::Expr, region: &'a ast::Expr, at: At) -> Checking<Expr> {
+        if let Some(list) = self.list_named(movers) {
+            let position = self.number(region)?;
+            return self.list_entry(list, position, at);
+        }
         let (set, region) = (self.collection(movers), self.expr(region));
         let (set, region) = (set?, region?);
         let (set_text, region_text) = (brief(&set), brief(&region));

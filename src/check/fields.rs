@@ -181,6 +181,9 @@ impl<'a> Checker<'a> {
             let owner = self.single(owner)?;
             return Ok(self.read_slots(&slots, owner, at));
         }
+        if let Some(value) = self.floor_field(&owner, name.text(), at)? {
+            return Ok(value);
+        }
         if !fields_of(owner.ty.sort()).contains(&name.text()) {
             return Err(self.unknown_field(&owner, name));
         }

@@ -26,24 +26,33 @@ impl<'a> Checker<'a> {
         const CELL: Type = Type::One(ANY_CELL);
         const WAYS: Type = Type::Set(Sort::Direction);
         let ways = self.rules.ways;
+        if let Some(value) = self.list_call(name, arguments, at)? {
+            return Ok(value);
+        }
         Ok(match (name.text(), arguments) {
             ("count", [set]) => at.unary(Unary::Count, self.collection(set)?),
             ("first", [set]) => at.unary(Unary::First, self.collection(set)?),
             ("last", [set]) => at.unary(Unary::Last, self.collection(set)?),
             ("nth", [set, position]) => at.binary(Binary::Nth, self.collection(set)?, self.number(position)?),
+            ("cell", [_, _] | [_, _, _]) if self.rules.input.floors.is_some() => {
+                self.needs_level(at.0)?;
+                let coordinates = self.each(arguments, Self::number)?;
+                self.cell_on_floor(coordinates, at)
+            }
             ("cell", [row, col]) => {
                 self.needs_level(at.0)?;
                 at.binary(Binary::CellAt, self.number(row)?, self.number(col)?)
             }
             ("near", [place]) => {
                 let cells = self.expr(place).and_then(|place| self.footprint(place))?;
-                self.map(cells, |_, cell| at.unary(Unary::Neighbours, cell))
+                self.map(cells, |this, cell| this.neighbours(cell, at))
             }
             ("rotate", [way]) => {
                 let way = self.one_or_many(way, WAYS)?;
                 self.map(way, |_, way| turned(&way, ways, at))
             }
             ("rotate", [place, centre]) => {
+                self.part_floors();
                 let cells = self.expr(place).and_then(|place| self.footprint(place))?;
                 let centre = self.expect(centre, CELL)?;
                 self.rotated(cells, centre, at)
@@ -54,6 +63,7 @@ impl<'a> Checker<'a> {
                 self.map(way, |this, way| this.symmetric(way, at))
             }
             ("shows", [picture, corner]) => {
+                self.part_floors();
                 let picture = self.picture(picture)?;
                 at.expr(ExprKind::Shows(picture, Box::new(self.expect(corner, CELL)?)), Type::BOOL)
             }
@@ -93,8 +103,8 @@ impl<'a> Checker<'a> {
         if !["sum", "min", "max"].contains(&name.text()) {
             return Err(self.bad_call(name, at));
         }
-        let set = self.selection(&selection.binder, &selection.guard);
-        let (local, number) = self.for_member(&selection.binder.name, &set, |this| this.number(body));
+        let (local, set, number) =
+            self.for_each_of(&selection.binder, &selection.guard, |this| this.number(body));
         let (set, number) = (Box::new(set?), number?);
         if name.text() == "sum" {
             return Ok(at.expr(ExprKind::Sum(local, set, Box::new(number)), Type::INT));

@@ -99,12 +99,11 @@ impl Checker<'_> {
         if let Some(id) = self.rules.constants.iter().position(|constant| constant.name == BORDER) {
             return at.expr(ExprKind::Constant(id), Type::Set(ANY_CELL));
         }
-        let directions = self.rules.ways.directions();
+        let directions = self.board_directions(at);
         let cells = self.keep(at.tiles(self.all_tiles()), |cell| {
-            let is_off = |&way| {
-                at.binary(Binary::Equal, at.binary(Binary::Shift, cell.clone(), at.direction(way)), at.edge())
-            };
-            directions.iter().map(is_off).fold(at.truth(false), |any, side| at.or(any, side))
+            let is_off =
+                |way| at.binary(Binary::Equal, at.binary(Binary::Shift, cell.clone(), way), at.edge());
+            directions.into_iter().map(is_off).fold(at.truth(false), |any, side| at.or(any, side))
         });
         self.add_constant(BORDER, cells)
     }

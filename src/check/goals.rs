@@ -16,17 +16,25 @@ use crate::syntax::ast::{self, DeclarationKind as Kind};
 /// The rules of a file that declares nothing.
 pub(super) fn defaults(source: &Arc<Source>) -> Rules {
     let span = Span::new(source, 0..0);
-    let grid = Drawing { style: DrawingStyle::Grid, size: None, marker: None, run_length: false };
+    let grid = Drawing::plain(DrawingStyle::Grid);
+    let number = |name: &str| Datum { name: name.into(), notation: Notation::Number };
     let measure = |name: &str| Measure { name: name.into(), counts_when: None, limit: None };
     Rules {
         title: Path::new(&source.name).file_stem().unwrap_or_default().to_string_lossy().into(),
         ways: Ways::Four,
         wrapped: false,
         input: Input {
-            numbers: vec!["rows".into(), "cols".into()],
+            numbers: vec![number("rows"), number("cols")],
+            lists: Vec::new(),
             pictures: Vec::new(),
-            once: Vec::new(),
-            items: vec![(InputItem::Board(grid), span.clone())],
+            layouts: vec![Layout {
+                items: vec![(InputItem::Board(grid), span.clone())],
+                ..Layout::default()
+            }],
+            letterings: Vec::new(),
+            formats: Formats::default(),
+            floors: None,
+            has_board: true,
             ignore: Vec::new(),
             until: None,
         },
@@ -65,7 +73,9 @@ impl<'a> Checker<'a> {
             let claims = match &declaration.kind {
                 Kind::Puzzle(_) => keyword("`puzzle`"),
                 Kind::Board { .. } => keyword("`board`"),
-                Kind::Input(_) => keyword("`input`"),
+                Kind::Input { .. } => keyword("`input`"),
+                Kind::Output(_) => keyword("`output`"),
+                Kind::Prefer(_) => keyword("`prefer`"),
                 Kind::Collide { .. } => keyword("`collide`"),
                 Kind::Answer(_) => keyword("`answer`"),
                 Kind::Unsolvable(_) => keyword("`unsolvable`"),
@@ -99,6 +109,13 @@ impl<'a> Checker<'a> {
             Kind::Puzzle(title) => self.rules.title.clone_from(title),
             Kind::Unsolvable(text) => self.rules.unsolvable.clone_from(text),
             Kind::Separator(text) => self.rules.separator.clone_from(text),
+            Kind::Output(items) => self.declare_output(items)?,
+            Kind::Prefer(order) => self.declare_preference(order.as_ref())?,
+            Kind::Warn { message, condition } => self.at_top_level(Moment::Load, |this| {
+                let (message, condition) = (this.text(message), this.condition(condition));
+                this.rules.notes.cautions.push(Caution { message: message?, condition: condition? });
+                Ok(())
+            })?,
             Kind::Collide { in_order: true } => self.rules.collide = Collide::InOrder,
             Kind::Phase { at_start, after_move, body } => {
                 if *at_start {

@@ -8,18 +8,22 @@ mod convert;
 mod effects;
 mod expressions;
 mod fields;
+mod floors;
 mod functions;
 mod geometry;
 mod glyphs;
 mod goals;
 mod imports;
 mod input;
+mod letterings;
+mod lists;
 mod misreadings;
 mod motion;
 mod names;
 mod notes;
 mod operators;
 pub mod outline;
+mod output;
 mod pieces;
 mod routines;
 mod setup;
@@ -116,6 +120,8 @@ struct Checker<'a> {
     unknown: FxHashSet<&'a str>,
     /// The numbers of the input that have been read so far.
     numbers_read: Vec<usize>,
+    /// Those that some layout of the input does not read.
+    optional_numbers: Vec<usize>,
     /// Locals that hold the set of a kind with exactly one mover.
     lone_locals: FxHashSet<LocalId>,
 
@@ -146,6 +152,7 @@ impl<'a> Checker<'a> {
             in_junk: file.junk.iter().flat_map(|junk| tokens(junk.text())).collect(),
             unknown: FxHashSet::default(),
             numbers_read: Vec::new(),
+            optional_numbers: Vec::new(),
             lone_locals: FxHashSet::default(),
             moment: Moment::Fixed,
             scope: Vec::new(),
@@ -161,6 +168,7 @@ impl<'a> Checker<'a> {
         self.declare_names();
         self.declare_board();
         self.apply_settings(settings);
+        self.declare_floors();
         self.declare_pieces();
         self.declare_input();
         self.declare_setup();
@@ -173,6 +181,7 @@ impl<'a> Checker<'a> {
             };
         }
         self.check_unused_routines();
+        self.space_floors();
         self.refuse_gaps();
     }
 

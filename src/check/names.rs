@@ -2,11 +2,12 @@
 
 use super::build::At;
 use super::built_in::{FUNCTIONS, VALUES};
+use super::lists::positions;
 use super::setup::Deferred;
 use super::{Checker, Checking, Moment, Reported, error};
 use crate::diagnostic::{Diagnostic, Span, nearest};
 use crate::rules::*;
-use crate::syntax::ast::{self, DeclarationKind as Kind, InputKind};
+use crate::syntax::ast::{self, DeclarationKind as Kind};
 
 /// The most tiles, and the most kinds.
 pub(super) const MAX_PIECES: usize = 64;
@@ -25,6 +26,7 @@ pub(super) enum Meaning<'a> {
     Enum(EnumId),
     Member(EnumId, i64),
     Number(NumberId),
+    List(ListId),
     Picture(PictureId),
     Measure(MeasureId),
     /// These three index [`Checker::deferred`].
@@ -45,6 +47,7 @@ impl Meaning<'_> {
             Self::Enum(_) => "an enum",
             Self::Member(..) => "an enum member",
             Self::Number(_) => "a number from the input",
+            Self::List(_) => "a list from the input",
             Self::Picture(_) => "a picture",
             Self::Measure(_) => "a tally",
             Self::Param(_) => "a param",
@@ -104,7 +107,7 @@ impl<'a> Checker<'a> {
                 Kind::Define(routine) => self.declare(&routine.name, Meaning::Define(routine)),
                 Kind::Action(routine) => self.declare(&routine.name, Meaning::Action(routine)),
                 Kind::Enum(name, members) => self.declare_enum(name, members),
-                Kind::Input(items) => items.iter().for_each(|item| self.declare_input_names(&item.kind)),
+                Kind::Input { layouts, .. } => self.declare_input_names(layouts),
                 Kind::Tally(tally) => {
                     self.declare(&tally.name, Meaning::Measure(self.rules.measures.len()));
                     let name = tally.name.text().into();
@@ -126,29 +129,7 @@ impl<'a> Checker<'a> {
         self.rules.enums.push(Enum { name: name.text().into(), members });
     }
 
-    fn declare_input_names(&mut self, item: &'a InputKind) {
-        match item {
-            InputKind::Header(names) | InputKind::Once(names) => {
-                for name in names {
-                    let numbers = &mut self.rules.input.numbers;
-                    let id = [ROWS, COLS].into_iter().find(|&id| numbers[id] == name.text()).unwrap_or_else(
-                        || {
-                            numbers.push(name.text().into());
-                            numbers.len() - 1
-                        },
-                    );
-                    self.declare(name, Meaning::Number(id));
-                }
-            }
-            InputKind::Picture(name, _) => {
-                self.declare(name, Meaning::Picture(self.rules.input.pictures.len()));
-                self.rules.input.pictures.push(name.text().into());
-            }
-            _ => {}
-        }
-    }
-
-    fn declare(&mut self, span: &'a Span, meaning: Meaning<'a>) {
+    pub(super) fn declare(&mut self, span: &'a Span, meaning: Meaning<'a>) {
         let table = if let Meaning::Action(_) = meaning { &mut self.actions } else { &mut self.symbols };
         let Some(first) = table.get_mut(span.text()) else {
             table.insert(span.text(), Symbol { meaning, span, used: false });
@@ -267,6 +248,7 @@ impl<'a> Checker<'a> {
             }
             Meaning::Member(id, position) => Ok(at.value(position, Sort::Enum(id))),
             Meaning::Number(id) => self.input_number(id, span),
+            Meaning::List(id) => self.list_members(id, span),
             Meaning::Measure(id) => self.measure(id, span),
             Meaning::Param(id) => self.read_deferred(id, span),
             Meaning::Let(id) | Meaning::Variable(id) => {
@@ -286,7 +268,14 @@ impl<'a> Checker<'a> {
         match name {
             "true" | "false" => Ok(at.truth(name == "true")),
             "bool" => Ok(at.list(vec![at.truth(false), at.truth(true)], Sort::Bool)),
-            "direction" => Ok(at.directions(self.rules.ways.directions())),
+            "direction" => self.every_direction(span),
+            "above" | "below" if self.rules.input.floors.is_some() => {
+                self.needs_level(span).map(|()| self.vertical(name == "below", at))
+            }
+            "word" if self.reads_words() => {
+                self.needs_level(span)?;
+                Ok(positions(self.word_count(at), at))
+            }
             "diagonal" => Ok(at.directions(&Ways::DIAGONALS)),
             "rows" => self.input_number(ROWS, span),
             "cols" => self.input_number(COLS, span),
@@ -350,6 +339,9 @@ impl<'a> Checker<'a> {
         let help = match name {
             "up" | "down" => {
                 Some("A six-way board has `up_left`, `up_right`, `down_left` and `down_right`.".into())
+            }
+            "above" | "below" => {
+                Some("Only a board of several floors has it: `grid floors by rows by cols`.".into())
             }
             "none" | "nothing" | "null" => Some("The empty set is `[]`.".into()),
             "north" | "south" | "east" | "west" => {

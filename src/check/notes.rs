@@ -161,6 +161,7 @@ impl<'a> Checker<'a> {
                         (Hint::Number(COLS, range.clone()), 1)
                     }
                     (Some(Meaning::Number(id)), _) => (Hint::Number(id, range.clone()), i64::MIN),
+                    (Some(Meaning::List(id)), _) => (Hint::Values(id, range.clone()), i64::MIN),
                     _ => (Hint::Count(self.note_subject(piece)?, range.clone()), 0),
                 };
                 if *range.start() < least {

@@ -127,12 +127,12 @@ impl Checker<'_> {
     /// `op` on two values, or on every pair if either is a set.
     fn pairwise(&mut self, op: Binary, left: Expr, right: Expr, at: At) -> Expr {
         match (left.ty.is_set(), right.ty.is_set()) {
-            (false, false) => at.binary(op, left, right),
+            (false, false) => self.within_floor(op, left, right, at),
             (true, _) => self
                 .share(right, |this, right| this.map(left, |this, left| this.pairwise(op, left, right, at))),
-            (false, true) => {
-                self.share(left, |this, left| this.map(right, |_, right| at.binary(op, left, right)))
-            }
+            (false, true) => self.share(left, |this, left| {
+                this.map(right, |this, right| this.within_floor(op, left, right, at))
+            }),
         }
     }
 
@@ -147,6 +147,7 @@ impl Checker<'_> {
             }
             (Sort::Direction, _) if adds && is_place(right.ty) => self.sum(op, right, left, at),
             _ if !adds && is_place(left.ty) && is_place(right.ty) && !is_surely_many(&left) => {
+                self.part_floors();
                 let (to, from) = self.both(left, right, Type::One(ANY_CELL))?;
                 Ok(self.share(to, |this, to| {
                     this.share(from, |_, from| super::geometry::between(&from, &to, at))

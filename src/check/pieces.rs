@@ -62,6 +62,7 @@ impl<'a> Checker<'a> {
     }
 
     pub(super) fn declare_pieces(&mut self) {
+        self.declare_missing_board();
         self.pieces(false).take(MAX_PIECES).for_each(|tile| self.declare_tile(tile));
         self.pieces(true).take(MAX_PIECES).for_each(|kind| self.declare_kind(kind));
         let mut painted = Vec::new();

@@ -198,11 +198,11 @@ impl<'a> Checker<'a> {
         at: At,
     ) -> Checking<StmtKind> {
         let (binder, inner) = binders.split_first().expect("a loop has a binder");
-        let set = self.selection(binder, if inner.is_empty() { guard } else { &None });
-        let (local, body) = self.for_member(&binder.name, &set, |this| match inner {
-            [] => Ok(this.block(body)),
-            _ => this.deeper(at.0, |this| Ok(vec![at.stmt(this.loops(inner, guard, body, at)?)])),
-        });
+        let (local, set, body) =
+            self.for_each_of(binder, if inner.is_empty() { guard } else { &None }, |this| match inner {
+                [] => Ok(this.block(body)),
+                _ => this.deeper(at.0, |this| Ok(vec![at.stmt(this.loops(inner, guard, body, at)?)])),
+            });
         Ok(StmtKind::For(local, set?, body?))
     }
 

@@ -62,7 +62,7 @@ impl<'a> Checker<'a> {
         }
     }
 
-    fn template_part(&mut self, part: &'a TemplatePart) -> Checking<Text> {
+    pub(super) fn template_part(&mut self, part: &'a TemplatePart) -> Checking<Text> {
         match part {
             TemplatePart::Wording(wording) => Ok(Text::Literal(wording.clone())),
             TemplatePart::Hole(value, None) => self.text(value),
@@ -78,6 +78,10 @@ impl<'a> Checker<'a> {
         let (needed, order) = match value.ty.sort() {
             Sort::Int => (letters.len(), ""),
             Sort::Bool => (2, "for false, then true"),
+            Sort::Direction if self.rules.input.floors.is_some() => (
+                self.rules.ways.directions().len() + 2,
+                "clockwise from up, with `above` after `up` and `below` after `down`",
+            ),
             Sort::Direction => (self.rules.ways.directions().len(), "clockwise from up"),
             Sort::Enum(id) => (self.rules.enums[id].members.len(), "in the order declared"),
             Sort::Cell(_) | Sort::Mover(_) => {

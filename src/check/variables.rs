@@ -122,6 +122,11 @@ impl<'a> Checker<'a> {
                 return Ok(Holds::Values(domain));
             }
         }
+        if self.is_built_in(ty, "word") && self.reads_words() {
+            let at = At(&ty.span);
+            let last = at.binary(Binary::Subtract, self.word_count(at), at.int(1));
+            return Ok(Holds::Values(Domain::Range(at.int(0), last)));
+        }
         match &ty.kind {
             ast::ExprKind::Binary(Operator::Range, ..) => {
                 return self.bounds(ty).map(|(least, most)| Holds::Values(Domain::Range(least, most)));

@@ -212,7 +212,7 @@ impl Checker<'_> {
             |kinds: KindSet| kinds.ids(self.rules.kinds.len()).any(|kind| self.rules.kinds[kind].ghost);
         let is_lattice = |(item, _): &(InputItem, Span)| matches!(item, InputItem::Board(board) if board.style == DrawingStyle::Lattice);
         match (&rule.target, rule.event) {
-            (Target::Fence, _) if !self.rules.input.items.iter().any(is_lattice) => {
+            (Target::Fence, _) if !self.rules.input.layouts.iter().flat_map(|layout| &layout.items).any(is_lattice) => {
                 dead("no level has a fence", "Fences are drawn between the cells of `input { lattice }`.")
             }
             (Target::Movers(_, others), Event::Enters)

@@ -86,7 +86,8 @@ impl<'a> Cursor<'a> {
         let mut open = Vec::new();
         for (at, token) in self.before.iter().enumerate() {
             match (token.text, self.before[at.saturating_sub(1)].text) {
-                ("{", "input") => open.push(Where::Input),
+                ("{", "input" | "or" | "json" | "sok" | "slc") => open.push(Where::Input),
+                ("{", "output") => open.push(Where::Output),
                 ("{", "generate") => open.push(Where::Generate),
                 ("{", _) => open.push(Where::Block),
                 ("}", _) => drop(open.pop()),

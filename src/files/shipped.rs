@@ -28,6 +28,7 @@ pub const SHIPPED: &[(&str, &str)] = shipped![
     "reindeer",
     "ricochet",
     "rush-hour",
+    "sliding-tiles",
     "sokoban",
     "sokoban-pushes",
     "theseus"

@@ -5,14 +5,16 @@ use std::sync::Arc;
 
 use super::editable::{EditableLevel, Splice, Spot};
 use super::format::Format;
+use super::lists::ListShape;
 use super::random::Random;
 use super::stock::{Amount, Stock, piece_of_glyph, stocks};
 use crate::budget::Budget;
 use crate::level::{Draft, Level};
 use crate::rules::{
-    COLS, Drawing, DrawingStyle, Expr, ExprKind, FaceId, Glyph, Hint, NumberId, OFF_BOARD, Piece, ROWS,
-    Rules, Subject, Ways,
+    COLS, Drawing, DrawingStyle, Expr, ExprKind, FaceId, Glyph, Hint, Input, NumberId, OFF_BOARD, Output,
+    Piece, ROWS, Rules, Subject, Ways,
 };
+use crate::solve::prints_moves;
 use crate::world::{Position, World};
 
 /// No larger board is drawn, whatever the hints say.
@@ -28,6 +30,8 @@ pub struct Distribution {
     pub(super) format: Format,
     /// Indexed by [`NumberId`].
     pub(super) numbers: Vec<RangeInclusive<i64>>,
+    /// Indexed by [`ListId`](crate::rules::ListId).
+    pub(super) lists: Vec<ListShape>,
     /// The numbers that the board's size depends on.
     pub(super) sizing: Vec<NumberId>,
     /// All but the ground.
@@ -52,6 +56,7 @@ impl Distribution {
         distribution.samples =
             samples.iter().map(|level| EditableLevel::of(&level.world, &level.drawn)).collect();
         distribution.learn(!like.is_empty());
+        distribution.shape_values(!like.is_empty());
         distribution.fix_shared_numbers(seed);
         distribution
     }
@@ -65,7 +70,7 @@ impl Distribution {
             ground.map_or(vec![*rules.tiles[0].faces.start()], |at| faces(&stocks.remove(at).pieces));
         let drawing = rules.input.board();
         let mut sizing = if drawing.size.is_none() { vec![ROWS, COLS] } else { Vec::new() };
-        for size in drawing.size.iter().flat_map(|(rows, cols)| [rows, cols]) {
+        for size in drawing.sizes() {
             size.walk(&mut |part| match part.kind {
                 ExprKind::Number(id) if !sizing.contains(&id) => sizing.push(id),
                 _ => {}
@@ -78,13 +83,21 @@ impl Distribution {
         };
         let widened = if rules.ways == Ways::Six && drawing.size.is_none() { 2 } else { 1 };
         let usual = |id| match id {
-            COLS if sizing.contains(&id) => 3 * widened..=8 * widened,
+            COLS if sizing.contains(&id) && drawing.floors.is_none() => 3 * widened..=8 * widened,
+            _ if sizing.contains(&id) && drawing.floors.is_some() => 1..=5,
             _ if sizing.contains(&id) => 3..=8,
             ROWS | COLS => 1..=i64::MAX,
             _ => 1..=4,
         };
+        // What is written must be read back as it was meant, and not in some other way that happens to be valid.
+        let input = Input {
+            layouts: vec![rules.input.layout().clone()],
+            letterings: Vec::new(),
+            ..rules.input.clone()
+        };
         let mut distribution = Self {
-            rules: Arc::new(Rules { requirements: Vec::new(), ..Rules::clone(rules) }),
+            rules: Arc::new(Rules { requirements: Vec::new(), input, ..Rules::clone(rules) }),
+            lists: Vec::new(),
             requirements: rules.requirements.iter().map(|each| each.condition.clone()).collect(),
             is_solvable: false,
             format,
@@ -105,7 +118,7 @@ impl Distribution {
                 Hint::Border(subject) => distribution.border = face_of(*subject),
                 Hint::Require(condition) => distribution.requirements.push(condition.clone()),
                 Hint::Solvable => distribution.is_solvable = true,
-                Hint::Count(..) | Hint::Share(..) => {}
+                Hint::Count(..) | Hint::Share(..) | Hint::Values(..) => {}
             }
         }
         // With `grid n by n`, a hint about the rows says what `n` should be.
@@ -123,7 +136,7 @@ impl Distribution {
     /// The numbers that stand before the first level are the same for all.
     fn fix_shared_numbers(&mut self, seed: u64) {
         let mut random = Random::new(seed, u64::MAX);
-        for &id in &self.rules.input.once {
+        for &id in &self.rules.input.layout().once {
             let value =
                 if self.format.counts_levels(id) { 1 } else { random.within(self.numbers[id].clone()) };
             self.numbers[id] = value..=value;
@@ -162,7 +175,26 @@ impl Distribution {
         Some((self.evaluate(rows, numbers)?, self.evaluate(cols, numbers)?.checked_mul(spread)?))
     }
 
-    /// The size of the board that has these numbers, if there is one.
+    /// How many floors the board has that has these numbers.
+    fn floor_count(&self, numbers: &[i64]) -> Option<i64> {
+        let floors = self.rules.input.board().floors.as_ref();
+        floors
+            .map_or(Some(1), |floors| self.evaluate(floors, numbers))
+            .filter(|count| (1..=MAX_CELLS).contains(count))
+    }
+
+    /// A board of nothing but ground, if there is one with these numbers.
+    pub(super) fn blank(&self, mut numbers: Vec<i64>) -> Option<EditableLevel> {
+        let (mut rows, cols) = self.size(&numbers)?;
+        if let Some(floors) = self.rules.input.floors {
+            numbers[ROWS] = rows;
+            rows += (self.floor_count(&numbers)? - 1) * floors.pitch(rows);
+        }
+        (rows.checked_mul(cols)? <= MAX_CELLS)
+            .then(|| EditableLevel::filled(&self.rules, (rows, cols), self.ground[0], numbers))
+    }
+
+    /// The size of the board that has these numbers, or of each of its floors, if there is one.
     pub(super) fn size(&self, numbers: &[i64]) -> Option<Spot> {
         let drawing = self.rules.input.board();
         let size = if drawing.size.is_some() {
@@ -170,6 +202,7 @@ impl Distribution {
         } else {
             (numbers[ROWS], numbers[COLS])
         };
+        let size = if drawing.is_square { (size.0, size.0) } else { size };
         (size.0 > 0 && size.1 > 0 && size.0.checked_mul(size.1)? <= MAX_CELLS).then_some(size)
     }
 
@@ -199,7 +232,8 @@ impl Distribution {
                 editable.fence_places().filter_map(|(place, is_frame)| is_frame.then_some(place)).collect();
             editable.fences.extend(frame);
         }
-        for (id, length) in [(ROWS, editable.rows), (COLS, editable.cols)] {
+        let rows = if self.rules.input.floors.is_some() { editable.numbers[ROWS] } else { editable.rows };
+        for (id, length) in [(ROWS, rows), (COLS, editable.cols)] {
             if !self.sizing.contains(&id) {
                 editable.numbers[id] = length;
             }
@@ -218,9 +252,18 @@ impl Distribution {
             group.iter().for_each(|&id| numbers[id] += sign * step);
             let (old, new) = (self.size(&editable.numbers)?, self.size(&numbers)?);
             let gain = (new.0 - old.0, new.1 - old.1);
+            self.floor_count(&numbers)?;
             (editable.rows + gain.0 > 0 && editable.cols + gain.1 > 0).then_some((numbers, gain))
         };
         steps.iter().flat_map(|&step| groups.iter().filter_map(move |group| resizing(group, step))).collect()
+    }
+
+    /// Where rows can be put into the board, or taken out of it. Each floor gets the same.
+    pub(super) fn row_splices(&self, editable: &EditableLevel, lines: i64) -> Vec<Splice> {
+        self.splices(
+            if self.rules.input.floors.is_some() { editable.numbers[ROWS] } else { editable.rows },
+            lines,
+        )
     }
 
     /// Where so many lines can be put into a side of the board, or taken out of it.
@@ -237,8 +280,19 @@ impl Distribution {
         rows: Splice,
         cols: Splice,
     ) -> EditableLevel {
-        let mut resized = editable.spliced(&self.rules, rows, cols, self.ground[0]);
-        resized.numbers = numbers.to_vec();
+        let mut resized = match self.rules.input.floors {
+            Some(floors) => {
+                let [old, new] =
+                    [&editable.numbers[..], numbers].map(|numbers| self.floor_count(numbers).unwrap_or(1));
+                let stack = Splice { at: old.min(new) / 2, lines: new - old };
+                let restack = |blank| editable.restacked(floors, blank, [stack, rows, cols]);
+                self.blank(numbers.to_vec()).map_or_else(|| editable.clone(), restack)
+            }
+            None => EditableLevel {
+                numbers: numbers.to_vec(),
+                ..editable.spliced(&self.rules, rows, cols, self.ground[0])
+            },
+        };
         self.enclose(&mut resized);
         resized
     }
@@ -264,7 +318,7 @@ impl Distribution {
     pub(super) fn floor(&self, id: NumberId) -> i64 {
         let (least, is_size) = (*self.numbers[id].start(), self.is_size(id));
         match self.hint(id).filter(|_| self.format.is_written(id)) {
-            _ if self.rules.input.once.contains(&id) => least,
+            _ if self.rules.input.layout().once.contains(&id) => least,
             Some(hinted) => least.min(*hinted.start()),
             None if is_size => 0,
             None => least,
@@ -274,6 +328,20 @@ impl Distribution {
     /// Some levels as one file, or as the input of one run of a program.
     pub fn file(&self, levels: &[&str]) -> String {
         self.format.file(levels)
+    }
+
+    /// Whether the rules' input or output shows that a program takes several levels in one run.
+    pub fn takes_several(&self) -> bool {
+        let is_numbered = |output: &Output| {
+            let is_case = |part: &Expr| matches!(part.kind, ExprKind::Local(local) if local == output.case);
+            !output.between.is_empty() || output.solved.iter().any(|line| line.wording.reads(&is_case))
+        };
+        self.format.has_several() || self.rules.notes.output.as_ref().is_some_and(is_numbered)
+    }
+
+    /// Whether the output shows one of several optimal solutions, and the rules don't say which.
+    pub fn prints_any_solution(&self) -> bool {
+        prints_moves(&self.rules) && self.rules.notes.preference.is_none()
     }
 
     /// What stands between two levels of a file, if the file is no more than its levels.

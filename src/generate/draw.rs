@@ -9,6 +9,8 @@ use crate::world::Picture;
 
 /// How many places are tried for a thing of several cells.
 const TRIES: usize = 24;
+/// So many glyphs are more than an alphabet has.
+const LARGE_PACK: usize = 64;
 
 /// An editable level being drawn.
 struct Canvas<'a> {
@@ -53,7 +55,7 @@ impl Distribution {
         numbers: Vec<i64>,
         is_crowded: bool,
     ) -> Option<EditableLevel> {
-        let mut editable = EditableLevel::filled(&self.rules, self.size(&numbers)?, self.ground[0], numbers);
+        let mut editable = self.blank(numbers)?;
         self.enclose(&mut editable);
         let mut free = self.interior(&editable);
         for &spot in &free {
@@ -80,6 +82,7 @@ impl Distribution {
         }
         canvas.put_fences();
         canvas.take_pictures();
+        self.draw_lists(&mut canvas.editable, canvas.random);
         Some(canvas.editable)
     }
 
@@ -133,7 +136,10 @@ impl Canvas<'_> {
 
     /// Rules often want each glyph once, or twice, so both are tried as well as any mixture.
     fn deal(&mut self, stock: &Stock, count: usize) -> Vec<Piece> {
-        let mut pack = stock.usual.clone();
+        // Of very many numerals, they often want the first few, each once.
+        let is_lowest = stock.usual.len() > LARGE_PACK && count > 0 && self.random.one_in(2);
+        let mut pack =
+            stock.usual[..if is_lowest { count.min(stock.usual.len()) } else { stock.usual.len() }].to_vec();
         self.random.shuffle(&mut pack);
         let (repeats, length) = (self.random.below(3), pack.len());
         let mut position = |index: usize| {
@@ -200,7 +206,7 @@ impl Canvas<'_> {
     /// A picture is a sample's, or else the board itself, which later edits then take apart.
     fn take_pictures(&mut self) {
         let (distribution, editable) = (self.distribution, &mut self.editable);
-        for (item, _) in &distribution.rules.input.items {
+        for item in distribution.rules.input.layout().items() {
             let InputItem::Picture(id, drawing) = item else { continue };
             let size = distribution
                 .stated_size(drawing, &editable.numbers)

@@ -4,7 +4,7 @@ use super::Distribution;
 use super::editable::{EditableLevel, Spot, Token};
 use super::random::Random;
 use super::stock::Amount;
-use crate::rules::{FaceId, KindId, Piece};
+use crate::rules::{FaceId, InputItem, KindId, Piece};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Edit {
@@ -19,7 +19,7 @@ pub enum Edit {
     /// Gives a mover another shape, or another glyph.
     Recast,
     Fence,
-    /// Changes a number that is no size.
+    /// Changes a number that is no size, a word or a list.
     Number,
     Resize,
     /// Several toggles and shifts, close together.
@@ -115,7 +115,12 @@ impl Editor<'_> {
     fn bears(&self, kind: KindId, face: FaceId) -> bool {
         let rules = &self.distribution.rules;
         let tile = |face: FaceId| rules.faces[face as usize].tile;
-        tile(face) == 0 || rules.kinds[kind].glyphs.iter().any(|each| tile(each.on) == tile(face))
+        let is_layered = |item: &InputItem| matches!(item, InputItem::Layer(_, kinds) if kinds.has(kind));
+        let is_counted = rules.tiles[tile(face)].count.is_some();
+        // A layer could put a mover on anything, but a tile that is strewn about may be a wall.
+        tile(face) == 0
+            || (is_counted && rules.input.layout().items().any(is_layered))
+            || rules.kinds[kind].glyphs.iter().any(|each| tile(each.on) == tile(face))
     }
 
     fn put(&mut self, token: Token) -> Option<()> {
@@ -221,8 +226,11 @@ impl Editor<'_> {
     }
 
     fn number(&mut self) -> Option<()> {
+        if (!self.editable.lists.is_empty() || !self.editable.words.is_empty()) && !self.random.one_in(3) {
+            return self.distribution.edit_lists(&mut self.editable, self.random);
+        }
         let id = self.random.below(self.editable.numbers.len());
-        (!self.distribution.is_size(id))
+        (!self.distribution.is_size(id) && !self.distribution.is_word(id))
             .then(|| self.editable.numbers[id] = self.random.within(self.distribution.numbers[id].clone()))
     }
 
@@ -230,7 +238,7 @@ impl Editor<'_> {
         let resizings =
             self.distribution.resizings(&self.editable, if self.random.one_in(3) { -1 } else { 1 });
         let (numbers, gain) = self.random.pick(&resizings)?;
-        let rows = *self.random.pick(&self.distribution.splices(self.editable.rows, gain.0))?;
+        let rows = *self.random.pick(&self.distribution.row_splices(&self.editable, gain.0))?;
         let cols = *self.random.pick(&self.distribution.splices(self.editable.cols, gain.1))?;
         self.editable = self.distribution.resized(&self.editable, numbers, rows, cols);
         Some(())

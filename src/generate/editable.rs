@@ -4,8 +4,8 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use crate::level::mover_glyph;
-use crate::rules::{FaceId, Glyph, KindId, OFF_BOARD, Offset, Piece, Rules, Ways};
-use crate::world::{Board, EDGE, Mover, Picture, Position, World};
+use crate::rules::{FaceId, Floors, Glyph, KindId, OFF_BOARD, Offset, Piece, ROWS, Rules, Ways};
+use crate::world::{Board, EDGE, Lists, Mover, Picture, Position, World};
 
 /// A row and a column.
 pub type Spot = (i64, i64);
@@ -22,12 +22,15 @@ pub struct EditableLevel {
     pub rows: i64,
     pub cols: i64,
     /// Row by row.
-    faces: Vec<FaceId>,
+    pub(super) faces: Vec<FaceId>,
     /// The movers that a level's text shows.
     pub tokens: Vec<Token>,
     /// As in a lattice drawing, where the cell at `(r, c)` is at `(2r + 1, 2c + 1)`.
     pub fences: BTreeSet<Spot>,
     pub numbers: Vec<i64>,
+    pub lists: Vec<Vec<i64>>,
+    /// What the numbers that are words stand for. They are all different.
+    pub words: Vec<String>,
     pub pictures: Vec<Picture>,
 }
 
@@ -55,7 +58,10 @@ impl Splice {
 impl EditableLevel {
     /// A board all of one face.
     pub fn filled(rules: &Rules, (rows, cols): Spot, face: FaceId, numbers: Vec<i64>) -> Self {
-        let is_gap = |index: i64| rules.ways == Ways::Six && (index / cols + index % cols) % 2 == 1;
+        let is_gap = |index: i64| match rules.input.floors {
+            Some(floors) => index / cols % floors.pitch(numbers[ROWS]) >= numbers[ROWS],
+            None => rules.ways == Ways::Six && (index / cols + index % cols) % 2 == 1,
+        };
         Self {
             rows,
             cols,
@@ -63,6 +69,8 @@ impl EditableLevel {
             tokens: Vec::new(),
             fences: BTreeSet::new(),
             numbers,
+            lists: vec![Vec::new(); rules.input.lists.len()],
+            words: Vec::new(),
             pictures: vec![Picture::new(); rules.input.pictures.len()],
         }
     }
@@ -91,6 +99,8 @@ impl EditableLevel {
             tokens: tokens.collect(),
             fences: fences.collect(),
             numbers: world.numbers.clone(),
+            lists: world.lists.values.clone(),
+            words: world.lists.words.clone(),
             pictures: world.pictures.clone(),
         }
     }
@@ -109,8 +119,13 @@ impl EditableLevel {
                 board.add_fence(cell, side);
             }
         }
-        let world =
-            World { board, pictures: self.pictures.clone(), ..World::bare(rules, self.numbers.clone()) };
+        let lists = Lists::new(self.lists.clone(), self.words.clone());
+        let world = World {
+            board,
+            lists,
+            pictures: self.pictures.clone(),
+            ..World::bare(rules, self.numbers.clone())
+        };
         let movers = self.tokens.iter().map(|token| {
             let cells = token.spots.iter().map(|&(row, col)| world.board.place(row as usize, col as usize));
             world.outfit(Mover::new(token.kind, token.glyph, cells.collect()))
@@ -199,8 +214,25 @@ impl EditableLevel {
     /// The editable level with rows and columns put in or taken out. New cells have the face `blank`.
     pub fn spliced(&self, rules: &Rules, rows: Splice, cols: Splice, blank: FaceId) -> Self {
         let size = (self.rows + rows.lines, self.cols + cols.lines);
-        let mut result = Self::filled(rules, size, blank, self.numbers.clone());
         let follow = |(row, col): Spot| rows.follow(row).zip(cols.follow(col));
+        let mut result = self.moved_to(Self::filled(rules, size, blank, self.numbers.clone()), follow);
+        let fence =
+            |&(y, x): &Spot| rows.follow_in_lattice(y, self.rows).zip(cols.follow_in_lattice(x, self.cols));
+        result.fences = self.fences.iter().filter_map(fence).collect();
+        result
+    }
+
+    /// Copies a board of several floors to a blank one of another size. The splices count within a floor.
+    pub fn restacked(&self, floors: Floors, blank: Self, [stack, rows, cols]: [Splice; 3]) -> Self {
+        let (old, new) = (floors.pitch(self.numbers[ROWS]), floors.pitch(blank.numbers[ROWS]));
+        self.moved_to(blank, |(row, col)| {
+            Some((stack.follow(row / old)? * new + rows.follow(row % old)?, cols.follow(col)?))
+        })
+    }
+
+    /// Copies all but the fences and the numbers to a blank level.
+    fn moved_to(&self, blank: Self, follow: impl Fn(Spot) -> Option<Spot> + Copy) -> Self {
+        let mut result = Self { lists: self.lists.clone(), words: self.words.clone(), ..blank };
         for spot in self.spots() {
             follow(spot).into_iter().for_each(|to| result.paint(to, self.face(spot)));
         }
@@ -209,9 +241,6 @@ impl EditableLevel {
             ..*token
         };
         result.tokens = self.tokens.iter().map(moved).filter(|token| !token.spots.is_empty()).collect();
-        let fence =
-            |&(y, x): &Spot| rows.follow_in_lattice(y, self.rows).zip(cols.follow_in_lattice(x, self.cols));
-        result.fences = self.fences.iter().filter_map(fence).collect();
         let mark = |&(by, piece): &(Offset, Piece)| {
             follow((by.rows, by.cols)).map(|(row, col)| (Offset::new(row, col), piece))
         };

@@ -77,7 +77,9 @@ impl<'a> Generator<'a> {
 
     fn load(&mut self, editable: &EditableLevel) -> Result<Candidate, Halt> {
         self.effort += LOADING + (editable.rows * editable.cols) as u64;
-        let text = self.distribution.format.level(editable, &self.distribution.stocks);
+        let fitted = self.distribution.with_fitted_lists(editable, &mut self.random);
+        let text =
+            self.distribution.format.level(fitted.as_ref().unwrap_or(editable), &self.distribution.stocks);
         let span = Span::whole(&Source::new("generated level", text.as_str()));
         let level = Draft::only(&self.distribution.rules, &span).load(&self.options.budget())?;
         Ok(Candidate { editable: EditableLevel::of(&level.world, &level.drawn), text, level })

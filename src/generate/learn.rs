@@ -12,7 +12,7 @@ const FEW: i64 = 4;
 /// The longest side that is taken over from a rule file's own levels, unless all are longer.
 const HANDY_SIDE: i64 = 10;
 
-fn span(values: impl Iterator<Item = i64> + Clone) -> RangeInclusive<i64> {
+pub(super) fn span(values: impl Iterator<Item = i64> + Clone) -> RangeInclusive<i64> {
     values.clone().min().unwrap_or(0)..=values.max().unwrap_or(0)
 }
 

@@ -12,6 +12,7 @@ mod format;
 mod generator;
 mod jobs;
 mod learn;
+mod lists;
 mod objective;
 mod random;
 mod series;

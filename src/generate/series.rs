@@ -19,7 +19,7 @@ use crate::diagnostic::Diagnostic;
 use crate::host::{Instant, MAX_THREADS};
 use crate::level::Level;
 use crate::render::{Answer, cite};
-use crate::solve::Options;
+use crate::solve::{Options, Solution, between, printout, prints_moves};
 
 /// A level, and what the rules answer.
 #[derive(Clone)]
@@ -28,6 +28,7 @@ pub struct Case {
     /// `None` if it is unsolvable.
     pub answer: Option<i64>,
     pub(super) cost: i64,
+    solution: Option<Solution>,
     /// What it was made to be.
     pub purpose: &'static str,
 }
@@ -41,7 +42,17 @@ impl Case {
         &self.candidate.level
     }
 
-    /// As `solve --format answer` prints it.
+    /// What `solve --format answer` prints for a file of these levels.
+    pub fn output(cases: &[&Self]) -> String {
+        let printed = cases.iter().zip(1..).map(|(case, number)| {
+            let Level { world, drawn, .. } = case.loaded();
+            let gap = if number > 1 { between(&world.rules) } else { String::new() };
+            let lines = printout(world, drawn, case.solution.as_ref(), number, &Budget::unlimited());
+            gap + &lines.unwrap_or_else(|_| format!("{}\n", Answer::unknown()))
+        });
+        printed.collect()
+    }
+
     pub fn spelled_answer(&self) -> Answer {
         Answer::of(&self.loaded().world.rules, self.answer)
     }
@@ -75,12 +86,15 @@ pub struct Series<'a> {
 impl Generator<'_> {
     /// Nothing if the answer can't be found, or there is none and the hints promise one.
     pub(super) fn case(&mut self, candidate: Candidate, purpose: &'static str) -> Option<Case> {
-        let solution = self.solve(&candidate.level.world, &candidate.level.drawn, false)?.solution;
-        let (answer, cost) = solution.map_or((None, 0), |solution| (Some(solution.answer), solution.cost));
+        let moves = prints_moves(&self.distribution.rules);
+        let solution = self.solve(&candidate.level.world, &candidate.level.drawn, moves)?.solution;
+        let (answer, cost) =
+            solution.as_ref().map_or((None, 0), |solution| (Some(solution.answer), solution.cost));
         (answer.is_some() || !self.distribution.is_solvable).then_some(Case {
             candidate,
             answer,
             cost,
+            solution,
             purpose,
         })
     }

@@ -44,6 +44,8 @@ enum Reduction {
     Pair(Spot, Spot),
     Fence(Spot),
     Number(usize),
+    /// Takes a record out of the list that an item of the input reads.
+    Record(usize, usize),
     /// Makes the first of so many parts of the solution.
     Advance(usize),
 }
@@ -55,6 +57,7 @@ impl Distribution {
         let tiles = editable.spots().filter(|&spot| editable.face(spot) != self.ground[0]).count();
         let things = tiles
             + editable.fences.len()
+            + editable.lists.iter().map(Vec::len).sum::<usize>()
             + editable.tokens.iter().map(|token| token.spots.len()).sum::<usize>();
         [
             editable.spots().count() as i64,
@@ -83,7 +86,7 @@ impl Distribution {
                 if gain.0 != 0 && gain.1 != 0 && self.sizing.len() > 1 && !self.ties_sizes() {
                     continue;
                 }
-                for rows in self.splices(editable.rows, gain.0) {
+                for rows in self.row_splices(editable, gain.0) {
                     let cut = |cols| Reduction::Cut { numbers: numbers.clone(), rows, cols, rescue };
                     cuts.extend(self.splices(editable.cols, gain.1).into_iter().map(cut));
                 }
@@ -112,7 +115,14 @@ impl Distribution {
             .fence_places()
             .filter(|&(place, is_frame)| editable.fences.contains(&place) && !(is_frame && self.is_framed));
         steps.extend(fences.map(|(place, _)| Reduction::Fence(place)));
-        steps.extend((0..editable.numbers.len()).filter(|&id| !self.is_size(id)).map(Reduction::Number));
+        steps.extend(
+            (0..editable.numbers.len())
+                .filter(|&id| !self.is_size(id) && !self.is_word(id))
+                .map(Reduction::Number),
+        );
+        for (item, list) in self.list_items().enumerate() {
+            steps.extend((0..editable.length_of(list)).rev().map(|at| Reduction::Record(item, at)));
+        }
         steps.extend([1, 2, 4, usize::MAX].map(Reduction::Advance));
         steps
     }
@@ -157,6 +167,7 @@ impl Generator<'_> {
                 editable.numbers[id] -=
                     editable.numbers[id].abs_diff(distribution.floor(id)).div_ceil(2) as i64
             }
+            Reduction::Record(item, at) => editable.remove_record(distribution.list_items().nth(item)?, at),
             Reduction::Advance(parts) => {
                 let level = case.loaded();
                 let steps = self.solve(&level.world, &level.drawn, true)?.solution?.steps;

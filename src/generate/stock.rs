@@ -107,7 +107,7 @@ pub fn stocks(rules: &Rules) -> Vec<Stock> {
         }
     }
     let mut listed = Vec::new();
-    for (item, _) in &rules.input.items {
+    for item in rules.input.layout().items() {
         let InputItem::Places(list) = item else { continue };
         let subject = match list.what {
             Piece::Face(face) => Subject::Tile(rules.faces[face as usize].tile),
@@ -121,7 +121,8 @@ pub fn stocks(rules: &Rules) -> Vec<Stock> {
         }
         listed.push(list.what);
     }
-    if rules.input.board().style == DrawingStyle::Blank {
+    let has_layers = rules.input.layout().items().any(|item| matches!(item, InputItem::Layer(..)));
+    if rules.input.board().style == DrawingStyle::Blank && !has_layers {
         return stocks;
     }
     let kinds = rules.kinds.iter().enumerate().map(|(id, kind)| {

@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use crate::diagnostic::{Diagnostic, Span};
-use crate::rules::{FaceId, Glyph, OFF_BOARD, Piece, Rules};
+use crate::rules::{FaceId, Glyph, OFF_BOARD, Piece, Reading, Rules};
 
 pub struct Alphabet {
     pieces: FxHashMap<Glyph, Piece>,
@@ -11,17 +11,34 @@ pub struct Alphabet {
     pub faces: [FaceId; 256],
     /// Whether a space draws a cell.
     pub has_space: bool,
+    /// The glyphs that a lettering gives, and whether each cell of one is a mover of its own.
+    pub lettered: FxHashMap<Glyph, bool>,
 }
 
 impl Alphabet {
     pub fn new(rules: &Rules) -> Self {
+        Self::lettered(rules, &[])
+    }
+
+    /// For finding the rows of a level, before it is known which lettering it has.
+    pub fn of_all_letterings(rules: &Rules, plain: &Self) -> Self {
+        let is_new = |each: &&Reading| each.glyph != Glyph::Char(' ') && plain.piece(each.glyph).is_none();
+        Self::lettered(
+            rules,
+            &Vec::from_iter(rules.input.letterings.iter().flatten().filter(is_new).copied()),
+        )
+    }
+
+    pub fn lettered(rules: &Rules, readings: &[Reading]) -> Self {
         let faces = rules.faces.iter().zip(0..).skip(1).map(|(face, id)| (face.glyph, Piece::Face(id)));
         let movers = rules.kinds.iter().enumerate().flat_map(|(id, kind)| {
             kind.glyphs.iter().map(move |each| (each.glyph, Piece::Mover(id, Some(each.glyph))))
         });
-        let pieces: FxHashMap<_, _> = faces.chain(movers).collect();
+        let pieces: FxHashMap<_, _> =
+            faces.chain(movers).chain(readings.iter().map(|each| (each.glyph, each.piece))).collect();
+        let lettered = readings.iter().map(|each| (each.glyph, each.each)).collect();
         let has_space = pieces.contains_key(&Glyph::Char(' '));
-        let mut alphabet = Self { pieces, faces: [OFF_BOARD; 256], has_space };
+        let mut alphabet = Self { pieces, faces: [OFF_BOARD; 256], has_space, lettered };
         for byte in 0..128_u8 {
             if let Some(Piece::Face(face)) = alphabet.piece(Glyph::Char(byte.into())) {
                 alphabet.faces[byte as usize] = face;

@@ -2,7 +2,7 @@
 
 use super::{Draft, counted};
 use crate::diagnostic::{Diagnostic, Span};
-use crate::rules::{COLS, Domain, Expr, ExprKind, InputItem, NumberId, ROWS, Rules, Setup};
+use crate::rules::{COLS, Domain, Drawing, Expr, ExprKind, InputItem, NumberId, ROWS, Rules, Setup};
 
 pub struct LevelCount {
     /// The numbers that may be the count. None, once a level could not be told from the next.
@@ -13,7 +13,8 @@ pub struct LevelCount {
 
 impl LevelCount {
     pub fn new(rules: &Rules) -> Self {
-        Self { candidates: unread_numbers(rules), stated: Vec::new(), found: 0 }
+        let unchecked = if rules.input.layout().count.is_some() { Vec::new() } else { unread_numbers(rules) };
+        Self { candidates: unchecked, stated: Vec::new(), found: 0 }
     }
 
     pub fn note(&mut self, draft: &Draft) {
@@ -37,9 +38,12 @@ impl LevelCount {
     }
 }
 
-/// The numbers before the first level that no rule reads. Such a one can only be how many levels follow.
+/// The numbers that may be how many levels follow: the one that is said to be, or else those that no rule reads.
 pub fn unread_numbers(rules: &Rules) -> Vec<NumberId> {
-    let mut unread = rules.input.once.clone();
+    if let Some(count) = rules.input.layout().count {
+        return vec![count];
+    }
+    let mut unread = rules.input.layout().once.clone();
     unread.retain(|id| ![ROWS, COLS].contains(id));
     walk_meaning(rules, &mut |expr| {
         unread.retain(|&id| !matches!(expr.kind, ExprKind::Number(read) if read == id))
@@ -67,13 +71,12 @@ pub fn walk_meaning<'a>(rules: &'a Rules, visit: &mut impl FnMut(&'a Expr)) {
             more.push(set);
         }
     }
-    for (item, _) in &rules.input.items {
+    for item in rules.input.layout().items() {
+        more.extend(item.drawing().into_iter().flat_map(Drawing::sizes));
         match item {
-            InputItem::Board(drawing) | InputItem::Picture(_, drawing) => {
-                more.extend(drawing.size.iter().flat_map(|(rows, cols)| [rows, cols]));
-            }
             InputItem::Places(list) => more.push(&list.count),
-            InputItem::Numbers(_) => {}
+            InputItem::List(list) => more.extend(&list.count),
+            _ => {}
         }
     }
     more.into_iter().for_each(|expr| expr.walk(visit));

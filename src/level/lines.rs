@@ -61,6 +61,12 @@ pub fn is_invisible(letter: char) -> bool {
     matches!(letter, '\u{200b}' | '\u{feff}' | '\u{fe0e}' | '\u{fe0f}')
 }
 
+/// Where a text that is part of another stands in it.
+pub fn range_in(whole: &str, part: &str) -> Range<usize> {
+    let start = part.as_ptr().addr() - whole.as_ptr().addr();
+    start..start + part.len()
+}
+
 /// How many spaces a text starts with.
 pub fn indent(text: &str) -> usize {
     text.chars().take_while(|&letter| is_space(letter)).count()
@@ -73,11 +79,11 @@ pub fn skip_chars(text: &str, range: &Range<usize>, count: usize) -> Range<usize
 
 /// The words in part of a text. Spaces part them, and so do the commas and brackets of a pasted list.
 pub fn words(text: &str, range: Range<usize>) -> impl Iterator<Item = (&str, Range<usize>)> {
-    let words = text[range].split(|letter| is_space(letter) || matches!(letter, ',' | '[' | ']' | '(' | ')'));
-    words.filter(|word| !word.is_empty()).map(|word| {
-        let start = word.as_ptr().addr() - text.as_ptr().addr();
-        (word, start..start + word.len())
-    })
+    // A row of a matrix may end in a semicolon.
+    let line = &text[range];
+    let line = line.strip_suffix(';').filter(|row| row.ends_with(|last| !is_space(last))).unwrap_or(line);
+    let words = line.split(|letter| is_space(letter) || matches!(letter, ',' | '[' | ']' | '(' | ')'));
+    words.filter(|word| !word.is_empty()).map(|word| (word, range_in(text, word)))
 }
 
 /// What a word stands for on a board of numbers.

@@ -29,6 +29,8 @@ pub struct Sheet<'a> {
     pub lines: Vec<Range<usize>>,
     pub rows: usize,
     pub cols: usize,
+    /// The board's row for the first, which is not 0 on a lower floor.
+    pub top: usize,
     is_six_way: bool,
 }
 
@@ -94,9 +96,13 @@ impl<'a> Sheet<'a> {
             lines: outline.lines.clone(),
             rows: 0,
             cols: 0,
+            top: 0,
             is_six_way,
         };
         let (rows, cols) = match (outline.style, outline.size) {
+            _ if sheet.is_decoded() => {
+                (outline.decoded.len(), outline.decoded.iter().map(Vec::len).max().unwrap_or(0))
+            }
             (DrawingStyle::Grid, _) => sheet.measure_grid()?,
             (DrawingStyle::Lattice, _) => sheet.measure_lattice()?,
             (DrawingStyle::Folded, _) => sheet.measure_folded()?,
@@ -110,6 +116,15 @@ impl<'a> Sheet<'a> {
         Ok(sheet)
     }
 
+    pub fn is_decoded(&self) -> bool {
+        !self.outline.decoded.is_empty()
+    }
+
+    /// Whether each line of the text is a row, with a character for each cell.
+    pub fn is_grid(&self) -> bool {
+        self.outline.style == DrawingStyle::Grid && !self.is_decoded()
+    }
+
     pub fn whole(&self) -> Span {
         match (self.outline.lines.first(), self.outline.lines.last()) {
             (Some(first), Some(last)) => self.span.at(first.start..last.end),
@@ -119,7 +134,7 @@ impl<'a> Sheet<'a> {
 
     /// On a six-way board, a drawing that does not show the stagger has its odd rows shifted right.
     pub fn is_staggered_by_row(&self) -> bool {
-        self.is_six_way && self.outline.style != DrawingStyle::Grid
+        self.is_six_way && !self.is_grid()
     }
 
     pub fn board_cols(&self) -> usize {
@@ -301,7 +316,7 @@ impl<'a> Sheet<'a> {
             } else if !is_space(letter) || self.keeps_columns() || self.alphabet.has(letter) {
                 for _ in 0..count {
                     visit(Mark {
-                        row,
+                        row: self.top + row,
                         col,
                         glyph: Glyph::Char(letter),
                         at: line.start + at.start..line.start + at.end,
@@ -311,9 +326,9 @@ impl<'a> Sheet<'a> {
             }
         }
         let padding = if self.pads_rows() { col..self.cols } else { 0..0 };
-        padding
-            .into_iter()
-            .try_for_each(|col| visit(Mark { row, col, glyph: Glyph::Char(' '), at: line.end..line.end }))
+        padding.into_iter().try_for_each(|col| {
+            visit(Mark { row: self.top + row, col, glyph: Glyph::Char(' '), at: line.end..line.end })
+        })
     }
 
     /// Every cell, in reading order.
@@ -322,9 +337,13 @@ impl<'a> Sheet<'a> {
         let mut next = |index: &mut usize, glyph, at| {
             let (row, col) = (*index / self.cols, *index % self.cols);
             *index += 1;
-            visit(Mark { row, col: self.board_col(row, col), glyph, at })
+            visit(Mark { row: self.top + row, col: self.board_col(row, col), glyph, at })
         };
         match self.outline.style {
+            _ if self.is_decoded() => self.outline.decoded.iter().enumerate().try_for_each(|(row, cells)| {
+                index = row * self.cols;
+                cells.iter().try_for_each(|(glyph, at)| next(&mut index, *glyph, at.clone()))
+            }),
             DrawingStyle::Blank => Ok(()),
             DrawingStyle::Grid => (0..self.rows).try_for_each(|row| self.walk_row(row, visit)),
             DrawingStyle::Lattice => self.walk_lattice(visit),

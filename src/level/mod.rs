@@ -7,26 +7,40 @@ mod alphabet;
 mod build;
 mod count;
 mod drafts;
+mod gaps;
+mod json;
 mod lattice;
+mod layouts;
 mod lines;
+mod lists;
+mod marked;
 mod marks;
 mod notes;
 mod outline;
 mod reader;
+mod runs;
+mod slc;
 mod validate;
+mod values;
 mod write;
+mod write_board;
 
 use std::ops::Range;
 use std::sync::Arc;
 
+use indexmap::IndexSet;
+use rustc_hash::FxBuildHasher;
+
 pub use count::{LevelCount, unread_numbers, walk_meaning};
 pub use drafts::Drafts;
-pub use validate::unmet;
-pub use write::{board_text, differences, level_text, mover_glyph};
+pub use runs::{Unexpanded, expand};
+pub use validate::{cautions, unmet};
+pub use write::level_text;
+pub use write_board::{board_text, differences, mover_glyph};
 
 use crate::budget::{Halt, Limit};
 use crate::diagnostic::{Diagnostic, Source, Span};
-use crate::rules::{DrawingStyle, Piece, Rules};
+use crate::rules::{Drawing, DrawingStyle, Glyph, Piece, Rules};
 use crate::world::{Position, World};
 use alphabet::Alphabet;
 use reader::Reader;
@@ -51,6 +65,8 @@ pub struct Draft {
     pub span: Span,
     rules: Arc<Rules>,
     alphabet: Arc<Alphabet>,
+    /// What to try in its place, if the level is not valid.
+    letterings: Arc<[Arc<Alphabet>]>,
     parts: Result<Parts, Halt>,
 }
 
@@ -60,8 +76,13 @@ struct Parts {
     numbers: Vec<i64>,
     /// Where each number was read, if it was.
     written: Vec<Option<Range<usize>>>,
-    /// There is exactly one.
+    lists: Vec<Vec<i64>>,
+    words: IndexSet<String, FxBuildHasher>,
+    /// Whether a JSON value has been read, after which values may be labelled anyhow.
+    has_json: bool,
+    /// One for each floor.
     board: Vec<Outline>,
+    layers: Vec<Outline>,
     pictures: Vec<(usize, Outline)>,
     places: Vec<Placed>,
 }
@@ -74,10 +95,30 @@ struct Outline {
     has_marker: bool,
     /// Without their trailing spaces.
     lines: Vec<Range<usize>>,
+    /// The cells of each of those, where they can't simply be read off the text, as in JSON. Otherwise empty.
+    decoded: Vec<Row>,
     /// Rows and columns, where the rules or the level's numbers state them.
     size: Option<(usize, usize)>,
     /// The numbers that the size comes from.
     header: Option<Range<usize>>,
+}
+
+/// Each cell's glyph, and where it is written.
+type Row = Vec<(Glyph, Range<usize>)>;
+
+impl Outline {
+    fn of(drawing: &Drawing) -> Self {
+        let (style, run_length, has_marker) = (drawing.style, drawing.run_length, drawing.marker.is_some());
+        Self {
+            style,
+            run_length,
+            has_marker,
+            lines: Vec::new(),
+            decoded: Vec::new(),
+            size: None,
+            header: None,
+        }
+    }
 }
 
 /// One pair of coordinates, counted from 0.

@@ -11,6 +11,41 @@ pub fn is_comment(alphabet: &Alphabet, line: &str) -> bool {
     [(";", ';'), ("//", '/'), ("```", '`')]
         .iter()
         .any(|&(mark, first)| line.starts_with(mark) && !alphabet.has(first))
+        || is_answer(alphabet, line)
+        || is_bare_label(alphabet, line)
+}
+
+/// `>> 7` or `답 7`: an arrow, or a word that is too short to pass for prose, and then a number.
+pub fn is_answer(alphabet: &Alphabet, line: &str) -> bool {
+    let is_mark = |letter: char| {
+        !alphabet.has(letter)
+            && (matches!(letter, '=' | '>' | '-' | '→' | '⇒') || !letter.is_ascii() && letter.is_alphabetic())
+    };
+    if !line.starts_with(is_mark) {
+        return false;
+    }
+    let rest = line.trim_start_matches(is_mark);
+    let mark = &line[..line.len() - rest.len()];
+    !mark.ends_with('-')
+        && rest.trim_start_matches(|letter| is_space(letter) || letter == ':').parse::<i64>().is_ok()
+}
+
+/// `grid =`, with its value on the next line.
+fn is_bare_label(alphabet: &Alphabet, line: &str) -> bool {
+    line.strip_suffix('=').is_some_and(|name| !alphabet.has('=') && is_name(name.trim_end_matches(is_space)))
+}
+
+pub fn is_name(word: &str) -> bool {
+    word.starts_with(char::is_alphabetic)
+        && word.chars().all(|letter| letter.is_alphanumeric() || letter == '_')
+}
+
+/// Whether a line is drawn across the page, with a mark that is no glyph.
+pub fn is_rule(alphabet: &Alphabet, line: &str) -> bool {
+    let is_of = |mark| {
+        line.chars().all(|letter| letter == mark || is_space(letter)) && line.matches(mark).count() >= 3
+    };
+    line.chars().next().is_some_and(|mark| "-=*_~#+—─".contains(mark) && !alphabet.has(mark) && is_of(mark))
 }
 
 /// Whether a line reads as words. `beside` holds the widths of the rows that it could belong with.

@@ -2,10 +2,10 @@
 
 use std::ops::Range;
 
-use super::lines::{Line, is_space, words};
+use super::lines::{Line, glyph_of_word, is_space, words};
 use super::marks::{self, count_cells};
 use super::{Locate, Outline, Parts, Reader, allowed_size, counted};
-use crate::diagnostic::Diagnostic;
+use crate::diagnostic::{Diagnostic, Span};
 use crate::rules::{Drawing, DrawingStyle, InputItem};
 
 /// What is read after a drawing.
@@ -15,41 +15,88 @@ pub struct Following<'a> {
     pub same_level: bool,
 }
 
+/// What is known of a drawing's size before it is read.
+#[derive(Clone, Copy)]
+pub enum Size {
+    Stated(usize, usize),
+    Square,
+    Open,
+}
+
 impl Reader<'_> {
-    pub(super) fn outline(
+    /// One for each floor.
+    pub(super) fn outlines(
         &mut self,
         drawing: &Drawing,
         item: &InputItem,
         following: Following,
-        parts: &Parts,
-    ) -> Result<Outline, Diagnostic> {
-        let (style, run_length, has_marker) = (drawing.style, drawing.run_length, drawing.marker.is_some());
-        let mut outline =
-            Outline { style, run_length, has_marker, lines: Vec::new(), size: None, header: None };
+        parts: &mut Parts,
+    ) -> Result<Vec<Outline>, Diagnostic> {
+        let (mut blank, mut floors) = (Outline::of(drawing), None);
         if let Some((rows, cols)) = &drawing.size {
-            outline.header = self.header_of(&[rows, cols], parts);
-            let place =
-                outline.header.clone().map_or_else(|| rows.span.clone(), |header| self.span.at(header));
-            outline.size =
-                Some(allowed_size(self.evaluate(rows, parts)?, self.evaluate(cols, parts)?, &place)?);
+            blank.header = self.header_of(&Vec::from_iter(drawing.sizes()), parts);
+            let place = blank.header.clone().map_or_else(|| rows.span.clone(), |header| self.span.at(header));
+            let (rows, cols) =
+                allowed_size(self.evaluate(rows, parts)?, self.evaluate(cols, parts)?, &place)?;
+            blank.size = Some((rows, cols));
+            if let Some((count, spacing)) = drawing.floors.as_ref().zip(self.rules.input.floors) {
+                let count = self.evaluate(count, parts)?;
+                allowed_size(count.saturating_mul(spacing.pitch(rows as i64)), cols as i64, &place)?;
+                floors = Some(count as usize);
+            }
         }
-        if style == DrawingStyle::Blank {
-            return Ok(outline);
+        let count = floors.unwrap_or(1);
+        if drawing.style == DrawingStyle::Blank {
+            return Ok(vec![blank; count]);
         }
-        if matches!(style, DrawingStyle::Grid | DrawingStyle::Lattice) {
+        let size = match blank.size {
+            Some((rows, cols)) => Size::Stated(rows, cols),
+            None if drawing.is_square => Size::Square,
+            None => Size::Open,
+        };
+        let start = self.at;
+        self.skip_gap(item);
+        match self.line().filter(|&line| drawing.style != DrawingStyle::Lattice && self.starts_json(line)) {
+            Some(line) => {
+                if let Some(outlines) = self.json_board(line, &blank, floors)? {
+                    parts.has_json = true;
+                    return outlines.into_iter().map(|outline| self.squared(outline, size)).collect();
+                }
+            }
+            None => self.at = start,
+        }
+        let next_floor = Following { item, same_level: true };
+        let floor = |floor| {
+            self.outline(blank.clone(), size, item, if floor < count { next_floor } else { following })
+        };
+        (1..=count).map(floor).collect()
+    }
+
+    fn outline(
+        &mut self,
+        mut outline: Outline,
+        size: Size,
+        item: &InputItem,
+        following: Following,
+    ) -> Result<Outline, Diagnostic> {
+        if matches!(outline.style, DrawingStyle::Grid | DrawingStyle::Lattice) {
             self.finish_line()?;
         }
         self.skip_gap(item);
-        if self.line().is_none() {
+        let Some(first) = self.line() else {
             return Err(Diagnostic::error("missing-board", "The text ends where a board should start.")
                 .with_label(&self.span.at(self.read_to..self.read_to), "the rows should follow this"));
+        };
+        if outline.style != DrawingStyle::Lattice
+            && let Some(whole) = self.marked_off_board(first, &outline, size)?
+        {
+            return self.squared(whole, size);
+        } else if let Size::Square = size {
+            self.measure_square(first, &mut outline, following)?;
         }
-        match (style, outline.size) {
+        match (outline.style, outline.size) {
             (DrawingStyle::Numbers | DrawingStyle::Folded, Some(size)) => {
                 self.stream(&mut outline, size, item, following)?
-            }
-            (DrawingStyle::Folded, None) => {
-                self.take(self.line().expect("the text has not ended"), &mut outline)
             }
             (DrawingStyle::Lattice, Some((rows, _))) => {
                 self.lines_from(self.at).take(2 * rows + 1).for_each(|line| self.take(line, &mut outline));
@@ -57,7 +104,45 @@ impl Reader<'_> {
             (_, Some(size)) => self.sized_grid(&mut outline, size, item, following)?,
             (_, None) => self.paragraph(&mut outline, item, following),
         }
-        Ok(outline)
+        self.ungrouped(outline)
+    }
+
+    /// A square has as many rows as its first has cells, and a folded one is all on that line.
+    fn measure_square(
+        &self,
+        first: Line,
+        outline: &mut Outline,
+        following: Following,
+    ) -> Result<(), Diagnostic> {
+        let (mut cells, is_folded) = (first.content_range(), outline.style == DrawingStyle::Folded);
+        if is_folded {
+            let all: Vec<_> = words(self.text, cells.clone()).collect();
+            let is_cell =
+                |word| glyph_of_word(word).is_some_and(|glyph| self.alphabet.piece(glyph).is_some());
+            if all.len() > 1 && all.iter().all(|(word, _)| is_cell(word)) && !self.alphabet.has_space {
+                outline.style = DrawingStyle::Numbers;
+            } else if following.same_level {
+                cells = all.first().map_or(cells, |(_, at)| at.clone());
+            }
+        }
+        let count = self.count_in_stream(cells.clone(), outline);
+        let side = if is_folded { count.isqrt() } else { count };
+        if count == 0 || (is_folded && side * side != count) {
+            return Err(not_square(&self.span.at(cells), count));
+        }
+        outline.size = Some(allowed_size(side as i64, side as i64, &self.span.at(cells))?);
+        Ok(())
+    }
+
+    /// Holds decoded rows to being a square, if they must be one.
+    fn squared(&self, outline: Outline, size: Size) -> Result<Outline, Diagnostic> {
+        let Size::Square = size else { return Ok(outline) };
+        let count: usize = outline.decoded.iter().map(Vec::len).sum();
+        let whole = outline.lines[0].start..self.read_to;
+        if count.isqrt().pow(2) != count {
+            return Err(not_square(&self.span.at(whole), count));
+        }
+        self.shaped(Outline { size: Some((count.isqrt(), count.isqrt())), ..outline }, whole, false)
     }
 
     /// Rows start on a line of their own.
@@ -89,9 +174,20 @@ impl Reader<'_> {
             first.is_some_and(|first| first == 1 && words(self.text, line.range()).count() > 1)
                 && !self.alphabet.has_space
         };
-        outline.style != DrawingStyle::Numbers
-            && self.is_header(line, following.item)
-            && (!self.is_glyphs(line) || is_laid_out_otherwise())
+        match following.item {
+            InputItem::Sentence(phrases) => self.says(line, phrases),
+            _ if self.starts_json(line) && outline.style != DrawingStyle::Numbers => true,
+            InputItem::List(_) => {
+                following.same_level
+                    && line.text.contains(char::is_alphanumeric)
+                    && !line.content().starts_with(|first| self.alphabet.has(first))
+            }
+            _ => {
+                outline.style != DrawingStyle::Numbers
+                    && self.is_header(line, following.item)
+                    && (!self.is_glyphs(line) || is_laid_out_otherwise())
+            }
+        }
     }
 
     fn paragraph(&mut self, outline: &mut Outline, item: &InputItem, following: Following) {
@@ -149,8 +245,9 @@ impl Reader<'_> {
     where
         Self: 'a,
     {
-        let expects_drawing = matches!(following.item, InputItem::Board(_) | InputItem::Picture(..));
-        if (expects_drawing && following.same_level) || self.at < self.whole_boards_to {
+        let expects_drawing = following.item.drawing().is_some();
+        let is_verbal = matches!(following.item, InputItem::Sentence(_) | InputItem::List(_));
+        if ((expects_drawing || is_verbal) && following.same_level) || self.at < self.whole_boards_to {
             return Vec::new();
         }
         let length = outline.lines.last().map_or(0, Range::len);
@@ -166,7 +263,7 @@ impl Reader<'_> {
                 && (expects_drawing || !could_be_numbers())
         };
         let extra: Vec<_> = self.lines_from(self.at).take_while(is_row).collect();
-        if expects_drawing && (extra.len().is_multiple_of(rows) || self.rules.input.items.len() > 1) {
+        if expects_drawing && (extra.len().is_multiple_of(rows) || self.layout.items.len() > 1) {
             self.whole_boards_to = extra.last().map_or(0, |line| line.next + 1);
             return Vec::new();
         }
@@ -266,14 +363,14 @@ impl Reader<'_> {
     }
 }
 
+fn not_square(place: &Span, count: usize) -> Diagnostic {
+    Diagnostic::error("cell-count", format!("A square board can't have {}.", counted(count, "cell")))
+        .with_label(place, "this board")
+}
+
 impl Outline {
     /// Adds to an error where the board's size comes from.
-    pub(super) fn blame_size(
-        &self,
-        error: Diagnostic,
-        text: &crate::diagnostic::Span,
-        is_swapped: bool,
-    ) -> Diagnostic {
+    pub(super) fn blame_size(&self, error: Diagnostic, text: &Span, is_swapped: bool) -> Diagnostic {
         let Some((rows, cols)) = self.size else { return error };
         let size = format!("{} of {}", counted(rows, "row"), counted(cols, "cell"));
         let Some(header) = self.header.clone() else {

@@ -3,11 +3,10 @@
 use std::sync::Arc;
 
 use super::alphabet::listed;
-use super::build::Drawn;
 use super::{Draft, Locate, counted};
 use crate::budget::{Budget, Halt};
 use crate::diagnostic::{Diagnostic, Span};
-use crate::rules::{Binary, Count, Expr, ExprKind, Requirement, Rules, Setup, Sort, Tile, Unary};
+use crate::rules::{Binary, Caution, Count, Expr, ExprKind, Requirement, Rules, Setup, Sort, Tile, Unary};
 use crate::world::{Board, Cell, Eval, Locals, Mover, Position, Terrain, Trouble, World};
 
 /// The most cells that one diagnostic underlines.
@@ -24,13 +23,12 @@ struct Census<'a> {
 
 impl Draft {
     pub(super) fn validated(&self, budget: &Budget) -> Result<(World, Position), Halt> {
-        let Drawn { board, numbers, pictures, movers } = self.draw(budget)?;
-        self.check_sizes(&board, &movers)?;
+        let (bare, movers) = self.draw(budget)?;
+        self.check_sizes(&bare.board, &movers)?;
         // Setting up may rely on a count, as `first(door)` does, so counts that can go first do.
-        let (bare, nothing) = (World::bare(&self.rules, numbers.clone()), Position::default());
-        let early = |expr: &Expr| bare.number(&nothing, expr, budget);
-        self.check_counts(&board, &movers, true, &early)?;
-        let (world, drawn) = match World::load(&self.rules, board, numbers, pictures, movers, budget) {
+        let nothing = Position::default();
+        self.check_counts(&bare.board, &movers, true, &|expr| bare.number(&nothing, expr, budget))?;
+        let (world, drawn) = match bare.load(movers, budget) {
             Ok(loaded) => loaded,
             Err(trouble) => {
                 return Err(self.explain_setup(&trouble, budget).unwrap_or_else(|| self.troubled(trouble)));
@@ -49,7 +47,13 @@ impl Draft {
         self.span.at(self.span.range.start..self.span.range.start + length)
     }
 
-    fn point_at(&self, error: Diagnostic, board: &Board, cells: &[Cell], label: &str) -> Diagnostic {
+    pub(super) fn point_at(
+        &self,
+        error: Diagnostic,
+        board: &Board,
+        cells: &[Cell],
+        label: &str,
+    ) -> Diagnostic {
         let places = self.locate(board, &cells[..cells.len().min(MAX_LABELS)]);
         if places.is_empty() {
             return error.with_label(&self.head(), "in the level that starts here");
@@ -189,8 +193,8 @@ impl Draft {
         rules.measures.iter_mut().for_each(|measure| measure.limit = None);
         let mut undone = Vec::new();
         let (world, drawn) = loop {
-            let Drawn { board, numbers, pictures, movers } = self.draw(budget).ok()?;
-            match World::load(&Arc::new(rules.clone()), board, numbers, pictures, movers, budget) {
+            let (bare, movers) = self.draw(budget).ok()?;
+            match (World { rules: Arc::new(rules.clone()), ..bare }).load(movers, budget) {
                 Ok(loaded) => break loaded,
                 Err(_) => undone.push(rules.setup.pop()?),
             }
@@ -208,7 +212,7 @@ impl Draft {
         };
         let is_ready = |each: &&Requirement| {
             !each.condition.mentions(&needs_undone)
-                && each.message.as_ref().is_none_or(|text| !text_mentions(text, &needs_undone))
+                && each.message.as_ref().is_none_or(|text| !text.mentions(&needs_undone))
         };
         rules
             .requirements
@@ -218,16 +222,15 @@ impl Draft {
     }
 }
 
-fn text_mentions(text: &crate::rules::Text, test: &dyn Fn(&Expr) -> bool) -> bool {
-    use crate::rules::Text;
-    match text {
-        Text::Literal(_) => false,
-        Text::Join(parts) => parts.iter().any(|part| text_mentions(part, test)),
-        Text::Value(expr) | Text::Letter(expr, _) | Text::Name(expr) => expr.mentions(test),
-        Text::If(condition, a, b) => {
-            condition.mentions(test) || text_mentions(a, test) || text_mentions(b, test)
-        }
-    }
+/// The rules' own warnings about a level as drawn.
+pub fn cautions(world: &World, drawn: &Position, budget: &Budget) -> Vec<Diagnostic> {
+    let warning = |caution: &Caution| {
+        let mut locals = Locals::new(&world.rules);
+        let mut eval = Eval::new(world, drawn, &mut locals, budget);
+        let message = eval.holds(&caution.condition).ok()?.then(|| eval.text(&caution.message))?.ok()?;
+        Some(Diagnostic::warning("level-warning", message).with_label(&caution.condition.span, "this holds"))
+    };
+    world.rules.notes.cautions.iter().filter_map(warning).collect()
 }
 
 /// Nothing if a condition holds in a position. Otherwise the cells to blame, if its form shows any.

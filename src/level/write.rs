@@ -1,138 +1,65 @@
-//! From a position back to text.
+//! From a position back to a level's text.
 
-use std::sync::Arc;
-
+use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
+use serde_json::Value;
 
-use super::{Draft, Locate};
-use crate::budget::{Budget, Halt};
-use crate::diagnostic::Span;
+use super::write_board::{Glyphs, board_glyphs, drawing_text, picture_glyphs};
+use crate::budget::Budget;
 use crate::rules::{
-    Drawing, DrawingStyle, ExprKind, FaceId, Glyph, InputItem, OFF_BOARD, Offset, Piece, Places, Rules, Ways,
+    Datum, Drawing, DrawingStyle, ExprKind, InputItem, List, Notation, Phrase, Piece, Places, Ways,
 };
-use crate::world::{Board, Cell, EDGE, Mover, MoverId, Position, World};
+use crate::world::{Cell, Mover, MoverId, Position, World};
 
-/// The glyph at each row and column of a drawing, or `None` off the board. A board may be too large to copy.
-struct Glyphs<'a> {
-    rows: usize,
-    cols: usize,
-    at: Box<dyn Fn(usize, usize) -> Option<Glyph> + 'a>,
-}
-
-impl Glyphs<'_> {
-    fn row(&self, row: usize) -> impl Iterator<Item = Option<Glyph>> {
-        (0..self.cols).map(move |col| (self.at)(row, col))
-    }
-
-    fn all(&self) -> impl Iterator<Item = Glyph> {
-        (0..self.rows).flat_map(|row| self.row(row)).flatten()
-    }
-}
-
-/// The glyph that best shows a mover now: one that fits its field and what it stands on, and for
-/// choice the one that it was drawn with.
-pub fn mover_glyph(world: &World, position: &Position, id: MoverId, cell: Cell) -> Option<Glyph> {
-    let (mover, rules) = (&position.movers[id], &world.rules);
-    let kind = &rules.kinds[mover.kind];
-    let tile = |face: FaceId| rules.faces[face as usize].tile;
-    let here = tile(world.face(position, cell));
-    let fitting =
-        kind.glyphs.iter().filter(|each| kind.glyph_field.is_none_or(|id| mover.fields[id] == each.value));
-    let best = fitting
-        .min_by_key(|each| (tile(each.on) != here, tile(each.on) != 0, Some(each.glyph) != mover.glyph));
-    best.map(|each| each.glyph).or(mover.glyph)
-}
-
-/// What each cell shows. Movers without glyphs don't show, nor do those that are `hidden`.
-fn board_glyphs<'a>(world: &'a World, position: &'a Position, hidden: impl Fn(&Mover) -> bool) -> Glyphs<'a> {
-    let mut movers: Vec<_> = position.present().filter(|(_, mover)| !hidden(mover)).collect();
-    movers.sort_by_key(|(_, mover)| world.rules.layer(mover.kind));
-    let covered = movers.into_iter().flat_map(|(id, mover)| mover.cells.iter().map(move |&cell| (id, cell)));
-    let shown: FxHashMap<_, _> =
-        covered.filter_map(|(id, cell)| Some((cell, mover_glyph(world, position, id, cell)?))).collect();
-    let at = move |row, col| {
-        let cell = world.board.place(row, col);
-        let face = Some(world.face(position, cell)).filter(|&face| face != OFF_BOARD)?;
-        Some(shown.get(&cell).copied().unwrap_or(world.rules.faces[face as usize].glyph))
-    };
-    Glyphs { rows: world.board.rows, cols: world.board.cols, at: Box::new(at) }
-}
-
-/// The style in which a board is shown on its own: one row to a line.
-fn plain_style(rules: &Rules) -> DrawingStyle {
-    let has_long_numbers = rules.faces.iter().any(|face| matches!(face.glyph, Glyph::Number(..0 | 10..)));
-    match rules.input.board().style {
-        DrawingStyle::Blank if has_long_numbers => DrawingStyle::Numbers,
-        DrawingStyle::Blank | DrawingStyle::Folded => DrawingStyle::Grid,
-        style => style,
-    }
-}
-
-/// The board alone, one row to a line.
-pub fn board_text(world: &World, position: &Position) -> String {
-    drawing_text(world, &board_glyphs(world, position, |_| false), plain_style(&world.rules), true)
-}
-
-fn drawing_text(world: &World, glyphs: &Glyphs, style: DrawingStyle, fenced: bool) -> String {
-    let mut text = String::new();
-    let mut write_line = |glyphs: &mut dyn Iterator<Item = Option<Glyph>>| {
-        let start = text.len();
-        for glyph in glyphs {
-            match glyph.unwrap_or(Glyph::Char(' ')) {
-                Glyph::Char(letter) => text.push(letter),
-                Glyph::Number(number) => text += &number.to_string(),
+/// A position as a level in the puzzle's own input format, with the numbers that stand before the first level.
+pub fn level_text(world: &World, position: &Position) -> String {
+    let (layout, mut numbers) = (world.rules.input.layout(), world.numbers.clone());
+    let mut listed = listed_cells(world, position, &mut numbers).into_iter();
+    layout.count.into_iter().for_each(|id| numbers[id] = 1);
+    let (writer, homes) =
+        (Writer { world, numbers, is_json: world.rules.input.formats.json }, homes(world, position));
+    let mut text = if layout.once.is_empty() { String::new() } else { writer.numbers(&layout.once, " ") };
+    for (index, item) in layout.items().enumerate() {
+        let drawn = |is_layer| board_glyphs(world, position, is_layer, |id| homes.get(&id) != Some(&index));
+        text += &match item {
+            InputItem::Numbers(ids) => writer.numbers(ids, if writer.is_json { "\n" } else { " " }),
+            InputItem::Sentence(phrases) => {
+                writer.sentence(phrases, &world.rules.input.numbers, |id| writer.numbers[id]) + "\n"
             }
-        }
-        text.truncate(start + text[start..].trim_end().len());
-        text.push('\n');
-    };
-    match style {
-        DrawingStyle::Blank => {}
-        DrawingStyle::Grid => (0..glyphs.rows).for_each(|row| write_line(&mut glyphs.row(row))),
-        DrawingStyle::Folded => write_line(&mut glyphs.all().map(Some)),
-        DrawingStyle::Numbers => {
-            let width = glyphs.all().map(|glyph| glyph.to_string().len()).max().unwrap_or(0);
-            for row in 0..glyphs.rows {
-                let words = glyphs.row(row).flatten().map(|glyph| format!("{:>width$}", glyph.to_string()));
-                text.extend([words.collect::<Vec<_>>().join(" ").trim_end(), "\n"]);
+            InputItem::List(list) => writer.list(list),
+            InputItem::Board(drawing) => writer.drawing(&drawn(false), drawing, true),
+            InputItem::Layer(drawing, _) => writer.drawing(&drawn(true), drawing, false),
+            InputItem::Picture(id, drawing) => {
+                writer.drawing(&picture_glyphs(world, *id, drawing), drawing, false)
             }
-        }
-        DrawingStyle::Lattice => {
-            let fence = |y: usize, x: usize, side, mark| {
-                (fenced && has_fence(&world.board, y / 2, x / 2, side)).then_some(Glyph::Char(mark))
-            };
-            let mark = |y: usize, x: usize| match (y % 2, x % 2) {
-                (0, 0) => Some(Glyph::Char('+')),
-                (0, _) => fence(y, x, Offset::new(-1, 0), '-'),
-                (_, 0) => fence(y, x, Offset::new(0, -1), '|'),
-                _ => (glyphs.at)(y / 2, x / 2),
-            };
-            (0..=2 * glyphs.rows).for_each(|y| write_line(&mut (0..=2 * glyphs.cols).map(|x| mark(y, x))));
+            InputItem::Places(list) => writer.places(list, &listed.next().unwrap_or_default()),
+        };
+        let is_open_ended =
+            item.drawing().is_some_and(|drawing| drawing.size.is_none() && !drawing.is_square)
+                || matches!(item, InputItem::List(list) if list.by_line && list.count.is_none());
+        let is_last = layout
+            .items()
+            .skip(index + 1)
+            .all(|next| next.drawing().is_some_and(|next| next.style == DrawingStyle::Blank));
+        if is_open_ended && !is_last && !text.ends_with("]\n") {
+            text.push('\n');
         }
     }
     text
 }
 
-/// Whether a fence stands above or to the left of a place, which may be just off the board.
-fn has_fence(board: &Board, row: usize, col: usize, side: Offset) -> bool {
-    let (row, col) = (row as i64, col as i64);
-    match board.cell_at(row, col) {
-        EDGE => board
-            .is_fenced(board.cell_at(row + side.rows, col + side.cols), Offset::new(-side.rows, -side.cols)),
-        cell => board.is_fenced(cell, side),
-    }
+fn all_places(world: &World) -> impl Iterator<Item = &Places> {
+    world
+        .rules
+        .input
+        .layout()
+        .items()
+        .filter_map(|item| if let InputItem::Places(list) = item { Some(list) } else { None })
 }
 
-/// A position as a level in the puzzle's own input format, with the numbers that stand before the first level.
-pub fn level_text(world: &World, position: &Position) -> String {
-    let (rules, mut numbers) = (&world.rules, world.numbers.clone());
-    let lists = || {
-        rules
-            .input
-            .items
-            .iter()
-            .filter_map(|(item, _)| if let InputItem::Places(list) = item { Some(list) } else { None })
-    };
+/// The cells of each `places`. A number that counts them is made true.
+fn listed_cells(world: &World, position: &Position, numbers: &mut [i64]) -> Vec<Vec<Cell>> {
+    let lists = || all_places(world);
     let mut listed = Vec::new();
     for list in lists() {
         let mut cells = cells_of(world, position, list.what);
@@ -154,35 +81,146 @@ pub fn level_text(world: &World, position: &Position) -> String {
         }
         listed.push((list.what, cells));
     }
-    let line_of = |ids: &[usize]| {
-        format!("{}\n", ids.iter().map(|&id| numbers[id].to_string()).collect::<Vec<_>>().join(" "))
-    };
-    let mut text = if rules.input.once.is_empty() { String::new() } else { line_of(&rules.input.once) };
-    let mut listed = listed.into_iter();
-    for (index, (item, _)) in rules.input.items.iter().enumerate() {
-        text += &match item {
-            InputItem::Numbers(ids) => line_of(ids),
-            InputItem::Board(drawing) => {
-                let rows =
-                    board_glyphs(world, position, |mover| lists().any(|list| is_piece(mover, list.what)));
-                drawing_text(world, &rows, drawing.style, true)
-            }
-            InputItem::Picture(id, drawing) => {
-                drawing_text(world, &picture_glyphs(world, *id, drawing), drawing.style, false)
-            }
-            InputItem::Places(list) => listed
-                .next()
-                .iter()
-                .flat_map(|(_, cells)| cells)
-                .map(|&cell| pair(world, list, cell))
-                .collect(),
+    listed.into_iter().map(|(_, cells)| cells).collect()
+}
+
+/// The item that draws each mover: the first layer for its kind that has room, or else the board. A listed one has none.
+fn homes(world: &World, position: &Position) -> FxHashMap<MoverId, usize> {
+    let items = || world.rules.input.layout().items().enumerate();
+    let board = items().find(|(_, item)| matches!(item, InputItem::Board(_))).map_or(0, |(index, _)| index);
+    let mut taken = FxHashSet::default();
+    let drawn =
+        position.present().filter(|(_, mover)| !all_places(world).any(|list| is_piece(mover, list.what)));
+    let home = |(id, mover): (MoverId, &Mover)| {
+        let has_room = |index| {
+            !world.rules.kinds[mover.kind].glyphs.is_empty()
+                && mover.cells.iter().all(|&cell| !taken.contains(&(index, cell)))
         };
-        let is_open_ended = matches!(item, InputItem::Board(drawing) | InputItem::Picture(_, drawing) if drawing.size.is_none());
-        if is_open_ended && index + 1 < rules.input.items.len() {
-            text.push('\n');
+        let layers = || {
+            items().filter_map(|(index, item)| {
+                if let InputItem::Layer(_, kinds) = item {
+                    Some((index, kinds.has(mover.kind)))
+                } else {
+                    None
+                }
+            })
+        };
+        let own = layers().filter(|&(_, is_own)| is_own).map(|(index, _)| index);
+        let home = own.chain([board]).chain(layers().map(|(index, _)| index)).find(|&index| has_room(index));
+        taken.extend(home.iter().flat_map(|&home| mover.cells.iter().map(move |&cell| (home, cell))));
+        (id, home.unwrap_or(board))
+    };
+    drawn.map(home).collect()
+}
+
+struct Writer<'a> {
+    world: &'a World,
+    numbers: Vec<i64>,
+    is_json: bool,
+}
+
+impl Writer<'_> {
+    fn word(&self, datum: &Datum, value: i64) -> String {
+        let nth = |words: &[String]| words.get(value as usize).cloned().unwrap_or_default();
+        match datum.notation {
+            Notation::Number => value.to_string(),
+            Notation::Digits(width) => format!("{value:0width$}"),
+            Notation::Word => nth(&self.world.lists.words),
+            Notation::Member(id) => nth(&self.world.rules.enums[id].members),
         }
     }
-    text
+
+    fn json(&self, datum: &Datum, value: i64) -> Value {
+        if datum.notation == Notation::Number { value.into() } else { self.word(datum, value).into() }
+    }
+
+    fn numbers(&self, ids: &[usize], between: &str) -> String {
+        let spell = |&id: &usize| {
+            let (datum, value) = (&self.world.rules.input.numbers[id], self.numbers[id]);
+            let word = self.word(datum, value);
+            if self.is_json || !is_bare(&word) { self.json(datum, value).to_string() } else { word }
+        };
+        ids.iter().map(spell).join(between) + "\n"
+    }
+
+    fn sentence(&self, phrases: &[Phrase], data: &[Datum], value: impl Fn(usize) -> i64) -> String {
+        let spell = |phrase: &Phrase| match phrase {
+            Phrase::Wording(wording) => wording.clone(),
+            Phrase::Value(id) => self.word(&data[*id], value(*id)),
+        };
+        phrases.iter().map(spell).collect()
+    }
+
+    fn list(&self, list: &List) -> String {
+        let (data, values) = (&self.world.rules.input.lists, &self.world.lists.values);
+        let count = list.ids().map(|id| values[id].len()).min().unwrap_or(0);
+        let words = |at: usize| list.ids().map(move |id| self.word(&data[id], values[id][at]));
+        if !list.is_sentence && (self.is_json || !(0..count).flat_map(words).all(|word| is_bare(&word))) {
+            let record =
+                |at: usize| match list.ids().map(|id| self.json(&data[id], values[id][at])).exactly_one() {
+                    Ok(only) => only,
+                    Err(all) => all.collect(),
+                };
+            return format!("{}\n", (0..count).map(record).collect::<Value>());
+        }
+        let record = |at| {
+            if list.is_sentence {
+                self.sentence(&list.record, data, |id| values[id][at])
+            } else {
+                words(at).join(" ")
+            }
+        };
+        match count {
+            0 if list.count.is_none() => "[]\n".into(),
+            0 => String::new(),
+            _ => (0..count).map(record).join(if list.by_line { "\n" } else { " " }) + "\n",
+        }
+    }
+
+    fn drawing(&self, glyphs: &Glyphs, drawing: &Drawing, fenced: bool) -> String {
+        let (style, is_stacked) = (drawing.style, drawing.floors.is_some());
+        let is_json = self.is_json && !matches!(style, DrawingStyle::Blank | DrawingStyle::Lattice);
+        let has_long_numbers = || {
+            self.world
+                .rules
+                .faces
+                .iter()
+                .map(|face| face.glyph)
+                .chain(self.world.rules.kinds.iter().flat_map(|kind| &kind.glyphs).map(|each| each.glyph))
+                .any(|glyph| glyph.to_string().chars().count() > 1)
+        };
+        let text = |glyphs: &Glyphs| match style {
+            DrawingStyle::Folded if drawing.is_square && has_long_numbers() => {
+                drawing_text(self.world, glyphs, DrawingStyle::Numbers, false).split_whitespace().join(" ")
+                    + "\n"
+            }
+            _ => drawing_text(self.world, glyphs, style, fenced),
+        };
+        match (is_json, is_stacked) {
+            _ if style == DrawingStyle::Blank => String::new(),
+            (true, true) => {
+                format!("{}\n", glyphs.floors(self.world).map(|floor| floor.json(style)).collect::<Value>())
+            }
+            (true, false) => format!("{}\n", glyphs.json(style)),
+            (false, true) => glyphs.floors(self.world).map(|floor| text(&floor) + "\n").collect(),
+            (false, false) => text(glyphs),
+        }
+    }
+
+    fn places(&self, list: &Places, cells: &[Cell]) -> String {
+        let pairs = cells.iter().map(|&cell| pair(self.world, list, cell));
+        match self.is_json {
+            true => format!("{}\n", pairs.map(Vec::from).collect::<Value>()),
+            false => pairs.map(|[first, second]| format!("{first} {second}\n")).collect(),
+        }
+    }
+}
+
+/// Whether a word reads as itself without quotes.
+fn is_bare(word: &str) -> bool {
+    !word.is_empty()
+        && !word.starts_with([';', '/', '`'])
+        && !word.contains(|letter: char| letter.is_whitespace() || ",[]()\"=".contains(letter))
 }
 
 fn is_piece(mover: &Mover, piece: Piece) -> bool {
@@ -201,69 +239,9 @@ fn cells_of(world: &World, position: &Position, piece: Piece) -> Vec<Cell> {
     }
 }
 
-fn pair(world: &World, list: &Places, cell: Cell) -> String {
+fn pair(world: &World, list: &Places, cell: Cell) -> [i64; 2] {
     let (row, col) = world.board.row_col(cell);
     let is_staggered = world.rules.ways == Ways::Six && world.rules.input.board().style != DrawingStyle::Grid;
     let [row, col] = [row, if is_staggered { col / 2 } else { col }].map(|number| number + list.origin);
-    if list.cols_first { format!("{col} {row}\n") } else { format!("{row} {col}\n") }
-}
-
-fn picture_glyphs<'a>(world: &'a World, id: usize, drawing: &Drawing) -> Glyphs<'a> {
-    let (rules, marks) = (&world.rules, &world.pictures[id]);
-    let number = |expr| world.number(&Position::default(), expr, &Budget::default()).unwrap_or(0);
-    let stated = drawing.size.as_ref().map_or((1, 1), |(rows, cols)| (number(rows), number(cols)));
-    let (height, width) =
-        marks.iter().fold(stated, |(rows, cols), (by, _)| (rows.max(by.rows + 1), cols.max(by.cols + 1)));
-    let parity = marks.first().map_or(0, |(by, _)| (by.rows + by.cols) % 2);
-    let first = rules.faces[*rules.tiles[0].faces.start() as usize].glyph;
-    let glyph_of = |piece| match piece {
-        Piece::Face(face) => Some(rules.faces[face as usize].glyph),
-        Piece::Mover(_, glyph) => glyph,
-    };
-    // A mover comes before the tile under it, and its glyph draws both.
-    let shown: FxHashMap<_, _> = marks
-        .iter()
-        .rev()
-        .map(|&(by, piece)| ((by.rows as usize, by.cols as usize), glyph_of(piece)))
-        .collect();
-    let at = move |row: usize, col: usize| {
-        let anything = (rules.ways != Ways::Six || (row + col) as i64 % 2 == parity).then_some(first);
-        shown.get(&(row, col)).copied().unwrap_or(anything)
-    };
-    Glyphs { rows: height as usize, cols: width as usize, at: Box::new(at) }
-}
-
-/// Where a text differs from a position. The text is a whole level, or its board as [`board_text`] draws it.
-pub fn differences(
-    world: &World,
-    position: &Position,
-    text: &Span,
-    budget: &Budget,
-) -> Result<Vec<Span>, Halt> {
-    let mut plain = Rules::clone(&world.rules);
-    let drawing = Drawing { style: plain_style(&plain), size: None, ..plain.input.board().clone() };
-    plain.input.items = vec![(InputItem::Board(drawing), text.clone())];
-    plain.input.once.clear();
-    let as_level = Draft::only(&world.rules, text).marks(budget).ok().filter(|marks| !marks.is_empty());
-    let marks = as_level.map_or_else(|| Draft::only(&Arc::new(plain), text).marks(budget), Ok)?;
-    let alphabet = super::Alphabet::new(&world.rules);
-    let look = |piece| match piece {
-        Piece::Face(face) => {
-            Ok((world.rules.faces[face as usize].tile, world.rules.faces[face as usize].value))
-        }
-        mover => Err(mover),
-    };
-    let (glyphs, count) = (board_glyphs(world, position, |_| false), marks.len());
-    let mut wrong = Vec::new();
-    for (mark, piece) in marks {
-        let shown =
-            (mark.row < glyphs.rows && mark.col < glyphs.cols).then(|| (glyphs.at)(mark.row, mark.col));
-        if shown.flatten().and_then(|glyph| alphabet.piece(glyph)).map(look) != Some(look(piece)) {
-            wrong.push(text.at(mark.at));
-        }
-    }
-    if wrong.is_empty() && glyphs.all().nth(count).is_some() {
-        wrong.push(text.clone());
-    }
-    Ok(wrong)
+    if list.cols_first { [col, row] } else { [row, col] }
 }

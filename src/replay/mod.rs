@@ -1,6 +1,7 @@
 //! Playing a solution from its text, on the simulator.
 
 mod pattern;
+mod saved;
 mod spelling;
 mod steps;
 mod verdict;
@@ -11,6 +12,7 @@ use std::rc::Rc;
 use rustc_hash::FxHashSet;
 
 pub use pattern::could_spell;
+pub use saved::replay_saved;
 pub use spelling::{Spelled, compact, spell};
 pub use steps::Steps;
 pub use verdict::{refusal_place, why_refused};
@@ -96,6 +98,8 @@ struct Setback {
 struct Player<'a> {
     sim: Sim<'a>,
     script: Script<'a>,
+    /// Whether the text is in lowercase, whatever the spellings are.
+    ignores_case: bool,
     tried: Steps,
     /// For each of those, the one before. A start has itself.
     parents: Vec<usize>,
@@ -103,13 +107,19 @@ struct Player<'a> {
     setback: Option<Setback>,
 }
 
-/// Takes the longest spelling first, and goes back to a shorter one if that leads nowhere.
+/// Plays a text that is spelled exactly as the rules spell moves.
 pub fn replay(sim: Sim, drawn: &Position, moves: &Span) -> Result<Replay, Limit> {
+    play(sim, drawn, moves, false)
+}
+
+/// Takes the longest spelling first, and goes back to a shorter one if that leads nowhere.
+fn play(sim: Sim, drawn: &Position, moves: &Span, ignores_case: bool) -> Result<Replay, Limit> {
     let world = sim.world;
     let script = Script::new(moves, &world.rules.separator);
     let mut player = Player {
         sim,
         script,
+        ignores_case,
         tried: Steps::default(),
         parents: Vec::new(),
         untried: Vec::new(),
@@ -186,8 +196,9 @@ impl Player<'_> {
             attempts.iter().filter(|each| each.result.is_ok()).map(|each| each.spelling.clone()).collect();
         let (mut matches, mut refusals): (Vec<_>, Vec<_>) = (attempts.into_iter().enumerate())
             .filter_map(|(number, step)| {
+                let lowercase = self.ignores_case.then(|| step.spelling.to_lowercase());
                 self.script
-                    .read(at, &step.spelling, parent.is_none())
+                    .read(at, lowercase.as_ref().unwrap_or(&step.spelling), parent.is_none())
                     .map(|(place, next)| (step, place, next, number))
             })
             .partition(|(step, ..)| step.result.is_ok());

@@ -70,13 +70,17 @@ impl Pattern<'_> {
     fn value(&self, at: usize, sort: Sort) -> Ends {
         let place = || {
             let number = |at| self.run(at, |letter| letter.is_ascii_digit() || "+-.".contains(letter));
-            then(then(then(self.word(at, "r"), number), |at| self.word(at, "c")), number)
+            let floor = &then(self.word(at, "f"), number) | &Ends::from([at]);
+            then(then(then(then(floor, |at| self.word(at, "r")), number), |at| self.word(at, "c")), number)
         };
         match sort {
             Sort::Int => self.run(at, |letter| letter.is_ascii_digit() || letter == '-'),
             Sort::Bool => self.any_word(at, ["true", "false"]),
             Sort::Enum(id) => self.any_word(at, &self.rules.enums[id].members),
-            Sort::Direction => &self.any_word(at, self.rules.ways.named().map(|(name, _)| name)) | &place(),
+            Sort::Direction => {
+                &self.any_word(at, self.rules.ways.named().map(|(name, _)| name).chain(["above", "below"]))
+                    | &place()
+            }
             Sort::Cell(_) => &self.word(at, "edge") | &place(),
             Sort::Mover(_) => &self.piece(at) | &place(),
         }

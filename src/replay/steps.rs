@@ -51,15 +51,20 @@ impl Steps {
             self.bytes += step.bytes();
             self.whole.insert(self.len(), step.clone());
         }
-        let spelling = self.spellings.get_index_of(&step.spelling).unwrap_or_else(|| {
-            self.bytes += 96 + step.spelling.len() as u64;
-            self.spellings.insert_full(step.spelling.clone()).0
+        self.push_spelled(number, &step.spelling);
+    }
+
+    /// The same for a move that has not been made.
+    pub fn push_spelled(&mut self, number: usize, spelling: &str) {
+        let spelling = self.spellings.get_index_of(spelling).unwrap_or_else(|| {
+            self.bytes += 96 + spelling.len() as u64;
+            self.spellings.insert_full(spelling.into()).0
         });
         self.picks.push(Pick { attempt: number as u32, spelling: spelling as u32 });
     }
 
     /// Only the steps at some places, which must make a game.
-    pub(super) fn select(mut self, places: impl Iterator<Item = usize>) -> Self {
+    pub fn select(mut self, places: impl Iterator<Item = usize>) -> Self {
         let (mut picks, mut whole) = (Vec::new(), BTreeMap::new());
         for place in places {
             whole.extend(self.whole.remove(&place).map(|step| (picks.len(), step)));

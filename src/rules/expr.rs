@@ -7,7 +7,7 @@
 use std::ops::RangeInclusive;
 
 use super::{
-    ConstantId, EnumId, FaceId, KindSet, LocalId, MeasureId, NumberId, PictureId, TileSet, VariableId,
+    ConstantId, EnumId, FaceId, KindSet, LocalId, MeasureId, NumberId, PictureId, Table, TileSet, VariableId,
 };
 use crate::diagnostic::Span;
 
@@ -71,6 +71,8 @@ pub enum ExprKind {
     /// A number from the level's text.
     Number(NumberId),
     Constant(ConstantId),
+    /// The number at a position, from 0, in one of the level's tables. Faults if there is none.
+    Entry(Table, Box<Expr>),
     Local(LocalId),
     /// A global variable, or one of the given cell or mover. Faults if that has no such variable, or is gone.
     Variable(VariableId, Option<Box<Expr>>),

@@ -1,9 +1,9 @@
-//! The parts of a rule file that never affect play: its levels, tests, looks and hints.
+//! The parts of a rule file that never affect play: its levels, tests, looks, hints and output.
 
 use std::ops::RangeInclusive;
 use std::sync::Arc;
 
-use super::{Expr, Glyph, KindId, NumberId, Rules, TileId};
+use super::{Caution, Collation, Expr, Glyph, KindId, ListId, NumberId, Output, Rules, TileId};
 use crate::diagnostic::Span;
 
 #[derive(Clone, Debug, Default)]
@@ -14,6 +14,10 @@ pub struct Notes {
     /// A later look overrides an earlier one.
     pub looks: Vec<Look>,
     pub hints: Vec<Hint>,
+    pub output: Option<Output>,
+    /// How one of several optimal solutions is picked, if the rules say.
+    pub preference: Option<Collation>,
+    pub cautions: Vec<Caution>,
 }
 
 #[derive(Clone, Debug)]
@@ -88,6 +92,8 @@ pub enum Shape {
 pub enum Hint {
     /// `rows 3..10`
     Number(NumberId, RangeInclusive<i64>),
+    /// `height 0..9`: the values in a list.
+    Values(ListId, RangeInclusive<i64>),
     /// `crate 1..3`: how many are drawn.
     Count(Subject, RangeInclusive<i64>),
     /// `wall 30%`: the share of the cells.

@@ -10,7 +10,7 @@ impl Expr {
         match &mut self.kind {
             Literal(_) | Number(_) | Constant(_) | Local(_) | Heading | Measure(_) => {}
             Variable(_, None) | Tiles(_) | Faces(_) | Kinds(_) => {}
-            Variable(_, Some(a)) | FaceValue(_, a) | Unary(_, a) | Shows(_, a) => visit(a),
+            Variable(_, Some(a)) | FaceValue(_, a) | Unary(_, a) | Shows(_, a) | Entry(_, a) => visit(a),
             Binary(_, a, b)
             | And(a, b)
             | Or(a, b)

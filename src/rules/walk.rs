@@ -30,7 +30,7 @@ impl Expr {
             Literal(_) | Number(_) | Constant(_) | Unary(..) | Binary(..) | And(..) | Or(..) | If(..) => {
                 Reads::Operands
             }
-            Let(..) | List(_) | Range(..) | Combine(..) | Filter(..) | Gather(..) | Sum(..) => {
+            Entry(..) | Let(..) | List(_) | Range(..) | Combine(..) | Filter(..) | Gather(..) | Sum(..) => {
                 Reads::Operands
             }
             Local(local) => Reads::Local(local),
@@ -64,7 +64,7 @@ impl Expr {
         match &self.kind {
             Literal(_) | Number(_) | Constant(_) | Local(_) | Heading | Measure(_) => {}
             Variable(_, None) | Tiles(_) | Faces(_) | Kinds(_) => {}
-            Variable(_, Some(a)) | FaceValue(_, a) | Unary(_, a) | Shows(_, a) => visit(a),
+            Variable(_, Some(a)) | FaceValue(_, a) | Unary(_, a) | Shows(_, a) | Entry(_, a) => visit(a),
             Binary(_, a, b) | And(a, b) | Or(a, b) | Let(_, a, b) | Range(a, b) | Combine(_, a, b) => {
                 [a, b].into_iter().for_each(|operand| visit(operand));
             }

@@ -12,6 +12,7 @@ mod ida_star;
 mod layered;
 mod macro_moves;
 mod memory;
+mod optimal_paths;
 mod order;
 mod partial_order;
 mod path;
@@ -26,6 +27,7 @@ mod worker;
 
 pub use batch::{Batched, Shape};
 pub use macro_moves::PusherField;
+pub use optimal_paths::{Node, OptimalPaths};
 pub use partial_order::Toggles;
 pub use ranks::Sparse;
 pub use reduced::{DEAD, Heuristic};

@@ -1,6 +1,9 @@
 //! From a level to its answer: compiles it, searches its state graph, and replays what was found.
 
+mod labels;
 mod portfolio;
+mod preferred;
+mod printout;
 mod report;
 mod retrace;
 mod why;
@@ -11,6 +14,7 @@ use std::sync::atomic::Ordering::Relaxed;
 use itertools::Itertools;
 use rustc_hash::FxBuildHasher;
 
+pub use printout::{between, printout, prints_moves};
 pub use report::{Options, Outcome, Progress, Report, Solution, Stats};
 pub use retrace::disagreement;
 pub use why::{Why, why};
@@ -271,9 +275,14 @@ impl<'a> Job<'a> {
         let Some(totals) = starts.first().map(|(_, played)| played.measures.clone()) else {
             return Ok(Outcome::Unsolvable);
         };
+        let wants_path = self.options.moves || answer_needs_path(&self.world.rules);
+        let order = self.world.rules.notes.preference.as_ref().filter(|_| wants_path && !self.options.fast);
+        order.inspect(|order| starts.sort_by_cached_key(|(start, _)| order.key(&start.spelling)));
         if let Some(&(start, played)) = starts.iter().find(|(_, played)| played.status != Status::Playing) {
             self.stats.states = 1;
             return self.conclude(sim, &played.position, &totals, Steps::from(start));
+        } else if let Some(order) = order {
+            return self.solve_preferred(order, sim, &starts);
         }
         self.on_graph(Purpose::Solve, &starts, |job, graph| job.solve_on(graph, sim, &starts, totals.clone()))
     }
@@ -309,15 +318,19 @@ impl<'a> Job<'a> {
                 }
                 self.conclude(sim, self.drawn, &totals, Steps::default())
             }
-            Verdict::Found { cost, path } => match retrace::retrace(sim, &graph.machine, starts, &path) {
-                Ok(Some(game)) => self.conclude(sim, &game.end, &game.totals, game.steps),
-                Ok(None) if graph.machine.tier() == Tier::Simulator => Ok(Outcome::Failed(disagreement())),
-                Ok(None) => Err(graph.audit.condemn(rules.any_place())),
-                Err(limit) => Ok(Outcome::Stopped {
-                    limit,
-                    lower_bound: totals[first].saturating_add((cost >> shift) as i64),
-                }),
-            },
+            Verdict::Found { cost, path } => {
+                match retrace::retrace(sim, self.drawn, &graph.machine, starts, &path) {
+                    Ok(Some(game)) => self.conclude(sim, &game.end, &game.totals, game.steps),
+                    Ok(None) if graph.machine.tier() == Tier::Simulator => {
+                        Ok(Outcome::Failed(disagreement()))
+                    }
+                    Ok(None) => Err(graph.audit.condemn(rules.any_place())),
+                    Err(limit) => Ok(Outcome::Stopped {
+                        limit,
+                        lower_bound: totals[first].saturating_add((cost >> shift) as i64),
+                    }),
+                }
+            }
         }
     }
 

@@ -1,11 +1,16 @@
 //! Playing a path of packed states through on the simulator, which names the moves and checks them.
 
+use super::labels::Labels;
 use crate::budget::Limit;
 use crate::compile::{LONGEST_RUN, Machine, Pass};
 use crate::diagnostic::Diagnostic;
 use crate::replay::Steps;
+use crate::rules::Collation;
 use crate::sim::{Attempt, Played, Sim, Status};
 use crate::world::Position;
+
+/// A shorter path takes less time to simulate than the rules take to compile again.
+const LONG_PATH: usize = 2000;
 
 pub struct Game {
     pub steps: Steps,
@@ -16,10 +21,17 @@ pub struct Game {
 /// `None` if the simulator has no such moves.
 pub fn retrace(
     sim: Sim,
+    drawn: &Position,
     machine: &Machine,
     starts: &[(&Attempt, &Played)],
     path: &[(Vec<u64>, u64)],
 ) -> Result<Option<Game>, Limit> {
+    if path.len() > LONG_PATH
+        && let Some(labels) = Labels::of(sim, starts[0].1, &Collation::default())?
+        && let Some(game) = labels.retrace(sim, drawn, machine, starts, path)?
+    {
+        return Ok(Some(game));
+    }
     let is_first =
         |played: &Played| machine.pack(&played.position, &played.measures).as_ref() == Some(&path[0].0);
     let Some(&(start, played)) = starts.iter().find(|(_, played)| is_first(played)) else { return Ok(None) };

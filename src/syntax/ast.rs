@@ -23,8 +23,21 @@ pub enum DeclarationKind {
     Import(Quoted, Vec<Setting>),
     Drop(Span),
     Param(Setting),
-    Board { ways: Option<(i64, Span)>, wrapped: bool },
-    Input(Vec<InputItem>),
+    Board {
+        ways: Option<(i64, Span)>,
+        wrapped: bool,
+    },
+    Input {
+        formats: Vec<Span>,
+        layouts: Vec<Vec<InputItem>>,
+    },
+    Output(Vec<OutputItem>),
+    /// With the letters in order, unless that is the alphabet's.
+    Prefer(Option<Quoted>),
+    Warn {
+        message: Expr,
+        condition: Expr,
+    },
     Tile(Box<Pieces>),
     Mover(Box<Pieces>),
     Enum(Span, Vec<Span>),
@@ -34,8 +47,14 @@ pub enum DeclarationKind {
     Action(Routine<Block>),
     Move(Box<Move>),
     Rule(Box<Rule>),
-    Collide { in_order: bool },
-    Phase { at_start: bool, after_move: bool, body: Block },
+    Collide {
+        in_order: bool,
+    },
+    Phase {
+        at_start: bool,
+        after_move: bool,
+        body: Block,
+    },
     Win(Expr),
     Lose(Expr),
     Require(Expr, Option<Expr>),
@@ -45,9 +64,22 @@ pub enum DeclarationKind {
     Answer(Expr),
     Unsolvable(String),
     Separator(String),
-    Level { title: String, expected: Option<(Option<i64>, Span)>, text: Span },
-    Test { title: String, level: Span, moves: Span, end: TestEnd },
-    Look { piece: Piece, color: Option<Span>, shape: Option<Span> },
+    Level {
+        title: String,
+        expected: Option<(Option<i64>, Span)>,
+        text: Span,
+    },
+    Test {
+        title: String,
+        level: Span,
+        moves: Span,
+        end: TestEnd,
+    },
+    Look {
+        piece: Piece,
+        color: Option<Span>,
+        shape: Option<Span>,
+    },
     Generate(Vec<Hint>),
 }
 
@@ -68,21 +100,84 @@ pub struct InputItem {
 }
 
 pub enum InputKind {
-    Header(Vec<Span>),
-    Once(Vec<Span>),
+    Values(Record),
+    Once {
+        names: Vec<Span>,
+        counts: bool,
+    },
     Board(Drawing),
+    /// With the kinds that belong on it.
+    Layer(Drawing, Vec<Span>),
     Picture(Span, Drawing),
-    Places { count: Expr, piece: Piece, origin: i64, cols_first: bool },
+    Places {
+        count: Expr,
+        piece: Piece,
+        origin: i64,
+        cols_first: bool,
+    },
+    List {
+        count: Option<Expr>,
+        record: Record,
+        by_line: bool,
+    },
+    Lettering(Vec<Reading>),
     Ignore(String),
     Until(String),
     Junk,
 }
 
+/// Some names, or a sentence with names in it.
+pub struct Record {
+    pub phrases: Vec<Phrase>,
+    pub is_sentence: bool,
+}
+
+pub enum Phrase {
+    Wording(String),
+    Value(Span, Notation),
+}
+
+pub enum Notation {
+    Number,
+    Digits(i64, Span),
+    /// `word`, or an enum.
+    Named(Span),
+}
+
+/// `each '7' as block`
+pub struct Reading {
+    pub runs: Vec<(GlyphRun, Span)>,
+    pub piece: Piece,
+    pub each: bool,
+}
+
 pub struct Drawing {
     pub style: Style,
+    pub floors: Option<Expr>,
     pub size: Option<(Expr, Expr)>,
+    pub is_square: bool,
     pub marker: Option<(char, Span)>,
     pub run_length: bool,
+}
+
+pub struct OutputItem {
+    pub occasion: Occasion,
+    pub keyword: Span,
+    pub lines: Vec<(Repetition, Expr)>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Occasion {
+    Solved,
+    Unsolvable,
+    Between,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Repetition {
+    Once,
+    EachMove,
+    EachPosition,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -340,6 +435,15 @@ impl Operator {
 
     pub fn compares(self) -> bool {
         self.rank() == Self::Equal.rank()
+    }
+}
+
+impl Record {
+    pub fn values(&self) -> impl Iterator<Item = (&Span, &Notation)> {
+        self.phrases.iter().filter_map(|phrase| match phrase {
+            Phrase::Value(name, notation) => Some((name, notation)),
+            Phrase::Wording(_) => None,
+        })
     }
 }
 

@@ -19,7 +19,9 @@ impl Builder<'_> {
         }
         let node = part.last();
         let span = node.span();
-        let before_body = |part: &Node| !matches!(part.rule(), Rule::block | Rule::OPEN_BRACE | Rule::drawn);
+        let before_body = |part: &Node| {
+            !matches!(part.rule(), Rule::block | Rule::OPEN_BRACE | Rule::drawn | Rule::formats | Rule::items)
+        };
         let head = joined(&span, &node.parts().take_while(before_body).last()?.span());
         Some(Declaration {
             kind: self.declaration_kind(&node),
@@ -46,7 +48,15 @@ impl Builder<'_> {
                 ways: node.find(Rule::number).map(|ways| (self.number(&ways), ways.span())),
                 wrapped: node.has(Rule::WRAPPED),
             },
-            Rule::input => Kind::Input(self.input(node)),
+            Rule::input => self.input(node),
+            Rule::output => Kind::Output(self.output(node)),
+            Rule::prefer => Kind::Prefer(
+                node.find(Rule::text).map(|text| Quoted { text: node.string(), span: text.span() }),
+            ),
+            Rule::warn => Kind::Warn {
+                message: self.expression(&node.get(Rule::expression)),
+                condition: self.tail(node),
+            },
             Rule::tile => Kind::Tile(self.pieces(node)),
             Rule::mover => Kind::Mover(self.pieces(node)),
             Rule::enum_ => Kind::Enum(node.name(), node.names().split_off(1)),
@@ -134,51 +144,6 @@ impl Builder<'_> {
         }
     }
 
-    fn input(&mut self, node: &Node) -> Vec<InputItem> {
-        let lines = self.lines(node, Rule::input_item, Where::Input);
-        let mut items: Vec<_> = lines
-            .iter()
-            .map(|line| InputItem { kind: self.input_item(&line.first()), span: line.span() })
-            .collect();
-        if let Some(junk) = node.find(Rule::inner_junk) {
-            items.insert(0, InputItem { kind: InputKind::Junk, span: junk.span() });
-        }
-        items
-    }
-
-    fn input_item(&mut self, node: &Node) -> InputKind {
-        match node.rule() {
-            Rule::layout => InputKind::Board(self.drawing(node)),
-            Rule::picture => InputKind::Picture(node.name(), self.drawing(node)),
-            Rule::places => InputKind::Places {
-                count: self.expression(&node.get(Rule::term)),
-                piece: self.piece(node),
-                origin: node.find(Rule::origin).map_or(0, |origin| self.number(&origin.last())),
-                cols_first: node.has(Rule::COLS),
-            },
-            Rule::ignore => InputKind::Ignore(node.string()),
-            Rule::until => InputKind::Until(node.string()),
-            Rule::once => InputKind::Once(node.names()),
-            _ => InputKind::Header(node.names()),
-        }
-    }
-
-    fn drawing(&mut self, node: &Node) -> Drawing {
-        let mut size = self.each(node, Rule::term).into_iter();
-        Drawing {
-            style: match node.first().rule() {
-                Rule::NUMBERS => Style::Numbers,
-                Rule::FOLDED => Style::Folded,
-                Rule::LATTICE => Style::Lattice,
-                Rule::BLANK => Style::Blank,
-                _ => Style::Grid,
-            },
-            size: size.next().zip(size.next()),
-            marker: self.at_most_once(node, Rule::glyph).map(|glyph| (glyph.glyph(), glyph.span())),
-            run_length: node.has(Rule::RUN),
-        }
-    }
-
     fn pieces(&mut self, node: &Node) -> Box<Pieces> {
         let groups = match node.rule() {
             Rule::tile => vec![self.glyph_group(node)],
@@ -202,7 +167,7 @@ impl Builder<'_> {
         })
     }
 
-    fn at_most_once<'a>(&mut self, node: &Node<'a>, part: Rule) -> Option<Node<'a>> {
+    pub fn at_most_once<'a>(&mut self, node: &Node<'a>, part: Rule) -> Option<Node<'a>> {
         let mut all = node.all(part);
         let first = all.next()?;
         if let Some(second) = all.next() {
@@ -214,7 +179,7 @@ impl Builder<'_> {
         Some(first)
     }
 
-    fn glyph_group(&mut self, node: &Node) -> GlyphGroup {
+    pub fn glyph_runs(&mut self, node: &Node) -> Vec<(GlyphRun, Span)> {
         let runs = node.all(Rule::glyph_run).map(|run| {
             let (first, last) = (run.first(), run.last());
             let ends = match first.rule() {
@@ -223,7 +188,11 @@ impl Builder<'_> {
             };
             (ends, run.span())
         });
-        GlyphGroup { runs: runs.collect(), on: node.has(Rule::ON).then(|| self.piece(node)) }
+        runs.collect()
+    }
+
+    fn glyph_group(&mut self, node: &Node) -> GlyphGroup {
+        GlyphGroup { runs: self.glyph_runs(node), on: node.has(Rule::ON).then(|| self.piece(node)) }
     }
 
     fn variable(&mut self, node: &Node) -> Box<Variable> {

@@ -32,12 +32,12 @@ pub(super) fn in_words(rule: Rule) -> String {
     use Rule::*;
     let phrase = match rule {
         expression | term | operand | comparison | membership | negation | quantified | conditional
-        | party => VALUE,
-        name | word | choice | binder | setting | objective | header => "a name",
-        glyph | glyph_run | glyph_group => "a glyph such as '#'",
+        | party | printed => VALUE,
+        name | word | choice | binder | setting | objective | header | datum => "a name",
+        glyph | glyph_run | glyph_group | reading => "a glyph such as '#'",
         piece | hint => "a name or a glyph",
         number | signed => "a number",
-        text | template => "text in double quotes",
+        text | template | sentence => "text in double quotes",
         drawn => "a board between `\"\"\"` and `\"\"\"`",
         quotation | declaration => "a declaration",
         statement => "a statement",
@@ -46,7 +46,7 @@ pub(super) fn in_words(rule: Rule) -> String {
         ASSIGN | EQUALS => "`=`",
         OPEN => "`(`",
         CLOSE => "`)`",
-        OPEN_BRACE => "`{`",
+        OPEN_BRACE | items => "`{`",
         CLOSE_BRACE => "`}`",
         CLOSE_BRACKET => "`]`",
         CLOSE_QUOTE | wording => "`\"`",

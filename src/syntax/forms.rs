@@ -5,6 +5,7 @@ pub enum Where {
     TopLevel,
     Block,
     Input,
+    Output,
     Generate,
 }
 
@@ -20,6 +21,7 @@ pub fn forms(place: Where) -> impl Iterator<Item = Form> {
         Where::TopLevel => DECLARATIONS,
         Where::Block => STATEMENTS,
         Where::Input => INPUT_ITEMS,
+        Where::Output => OUTPUT_ITEMS,
         Where::Generate => HINTS,
     };
     table.iter().map(move |&(keyword, example, meaning)| Form { keyword, place, example, meaning })
@@ -69,6 +71,9 @@ const DECLARATIONS: Table = &[
     ("answer", "answer moves + 1", "The number that is printed."),
     ("unsolvable", "unsolvable \"IMPOSSIBLE\"", "What is printed when there is no solution."),
     ("separator", "separator \"\"", "What stands between the moves of a solution."),
+    ("output", "output { solved \"YES\", \"{solution}\"; unsolvable \"NO\" }", "What `--format answer` prints."),
+    ("prefer", "prefer alphabetical order", "Which of several optimal solutions is given."),
+    ("warn", "warn \"message\" when no goal", "A warning about a level that is valid."),
     ("level", "level \"title\" expect 3 \"\"\" ... \"\"\"", "A level, and its expected answer."),
     ("test", "test \"title\" \"\"\" ... \"\"\" play \"walk(up)\" expect illegal", "What some moves do to a board."),
     ("look", "look crate color brown shape square", "How a tile or a mover is drawn."),
@@ -117,6 +122,16 @@ const INPUT_ITEMS: Table = &[
     ("ignore", "ignore \";\"", "Lines that start so count as blank."),
     ("until", "until \"0 0\"", "A line that ends the input."),
     ("once", "once cases", "Numbers before the first level."),
+    ("list", "list n of height", "Values on one line, or a JSON array."),
+    ("lines", "lines n of \"{x},{y}\"", "Lines that are alike. Each name becomes a list."),
+    ("may", "may read 'X' as red", "Other glyphs, tried if a level is not valid as drawn."),
+];
+
+#[rustfmt::skip]
+const OUTPUT_ITEMS: Table = &[
+    ("solved", "solved \"Case {case}: {answer}\"", "The lines for a level that is solved."),
+    ("unsolvable", "unsolvable \"Case {case}: impossible\"", "The lines for a level with no solution."),
+    ("between", "between \"\"", "The lines between two levels."),
 ];
 
 const HINTS: Table = &[

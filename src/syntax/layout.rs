@@ -57,7 +57,7 @@ pub fn format(source: &Arc<Source>) -> Result<String, Vec<Diagnostic>> {
 
 fn collect<'a>(pair: Pair<'a, Rule>, parent: Rule, words: &mut Vec<Word<'a>>) {
     let (rule, first) = (pair.as_rule(), words.len());
-    if rule == Rule::template || pair.clone().into_inner().next().is_none() {
+    if matches!(rule, Rule::template | Rule::sentence) || pair.clone().into_inner().next().is_none() {
         let text = if rule == Rule::quotation { pair.as_str().trim_end() } else { pair.as_str() };
         let clings = match rule {
             Rule::OPEN => parent != Rule::operand,
@@ -67,10 +67,13 @@ fn collect<'a>(pair: Pair<'a, Rule>, parent: Rule, words: &mut Vec<Word<'a>>) {
         let (start, leads) = (pair.as_span().start(), rule == Rule::EOI);
         return words.push(Word { text, start, rule, parent, leads, clings, is_tall: false });
     }
-    let is_tall = matches!(rule, Rule::block | Rule::input | Rule::generate | Rule::enum_)
+    let is_tall = matches!(rule, Rule::block | Rule::items | Rule::output | Rule::generate | Rule::enum_)
         && pair.as_str().split_once('{').is_some_and(|(_, body)| body.contains(['\n', '\r']));
     pair.into_inner().for_each(|inner| collect(inner, rule, words));
-    let is_line = matches!(rule, Rule::declaration | Rule::statement | Rule::input_item | Rule::hint);
+    let is_line = matches!(
+        rule,
+        Rule::declaration | Rule::statement | Rule::input_item | Rule::output_item | Rule::hint
+    );
     words[first].leads |= is_line && parent != Rule::otherwise;
     if is_tall {
         let opener = words[first..].iter().position(|word| word.rule == Rule::OPEN_BRACE).unwrap_or(0);
@@ -115,7 +118,9 @@ impl<'a> Page<'a> {
             }
         }
         let joins = word.rule == Rule::OPEN_BRACE
-            || (word.rule == Rule::ELSE && follows(Rule::CLOSE_BRACE) && self.is_brace_alone());
+            || (matches!(word.rule, Rule::ELSE | Rule::OR)
+                && follows(Rule::CLOSE_BRACE)
+                && self.is_brace_alone());
         let must_break = previous
             .is_none_or(|previous| previous.is_tall && previous.rule == Rule::OPEN_BRACE)
             || (word.is_tall && word.rule == Rule::CLOSE_BRACE)

@@ -31,6 +31,7 @@ pub(super) fn explain(junk: &Span, place: Where) -> Diagnostic {
         Where::TopLevel => Rule::one_declaration,
         Where::Block => Rule::one_statement,
         Where::Input => Rule::one_input_item,
+        Where::Output => Rule::one_output_item,
         Where::Generate => Rule::one_hint,
     };
     let (offset, expected) = match Grammar::parse(line, junk.text()) {
@@ -222,7 +223,7 @@ impl<'a> Stuck<'a> {
         let near = slips::synonym(word, self.place)
             .or_else(|| nearest(word, forms(self.place).map(|form| form.keyword)));
         let may_start = match self.place {
-            Where::TopLevel => false,
+            Where::TopLevel | Where::Output => false,
             Where::Block => is_operator(second) && second != "(",
             Where::Input | Where::Generate => true,
         };
@@ -239,6 +240,7 @@ impl<'a> Stuck<'a> {
             Where::TopLevel => "declaration",
             Where::Block => "statement",
             Where::Input => "part of the input",
+            Where::Output => "part of the output",
             Where::Generate => "hint",
         };
         let error = Diagnostic::error("unknown-word", format!("No {noun} starts with `{}`.", clipped(word)))

@@ -4,6 +4,7 @@ pub mod ast;
 mod declarations;
 mod expected;
 mod expressions;
+mod formats;
 pub mod forms;
 mod layout;
 mod mistakes;

@@ -69,6 +69,11 @@ impl<'a> Eval<'a> {
             ExprKind::Literal(value) => *value,
             ExprKind::Number(id) => self.world.numbers[*id],
             ExprKind::Constant(id) => self.world.constants[*id].members()[0],
+            ExprKind::Entry(table, at) => {
+                let entry =
+                    usize::try_from(self.one(at)?).ok().and_then(|at| self.world.lists.table(*table).get(at));
+                *entry.ok_or_else(|| fault(Cause::NoSuchMember))?
+            }
             ExprKind::Local(id) => self.locals.values[*id].members()[0],
             ExprKind::Heading => self.locals.heading,
             ExprKind::Measure(id) => self.locals.measures[*id],

@@ -4,7 +4,7 @@
 
 use std::sync::Arc;
 
-use super::{Board, Cause, Eval, Locals, Mover, Picture, Position, Storage, Trouble, Value, Values, World};
+use super::{Board, Cause, Eval, Lists, Locals, Mover, Position, Storage, Trouble, Value, Values, World};
 use crate::budget::Budget;
 use crate::rules::{Domain, Expr, Owner, Place, Reads, Rules, Setup, StmtKind, VariableId};
 
@@ -15,6 +15,7 @@ impl World {
         Self {
             board: Board::new(rules, 0, 0),
             numbers,
+            lists: Lists::default(),
             pictures: Vec::new(),
             constants: vec![Value::One(0); rules.constants.len()],
             variables: state_variables(rules).into_iter().map(unset).collect(),
@@ -24,16 +25,9 @@ impl World {
         }
     }
 
-    /// The world of a level, and its position as drawn, before `at start`.
-    pub fn load(
-        rules: &Arc<Rules>,
-        board: Board,
-        numbers: Vec<i64>,
-        pictures: Vec<Picture>,
-        drawn: Vec<Mover>,
-        budget: &Budget,
-    ) -> Result<(Self, Position), Trouble> {
-        let mut world = Self { board, pictures, ..Self::bare(rules, numbers) };
+    /// Sets up a world that holds only what a level's text says. Gives its position as drawn, before `at start`.
+    pub fn load(self, drawn: Vec<Mover>, budget: &Budget) -> Result<(Self, Position), Trouble> {
+        let (rules, mut world) = (Arc::clone(&self.rules), self);
         let mut position = Position { globals: vec![0; rules.variables.len()], ..Position::default() };
         let budget = &budget.for_one_move(world.board.places());
         budget.allow_memory((drawn.len() * (size_of::<Mover>() + 8 * rules.variables.len())) as u64)?;
@@ -99,7 +93,7 @@ impl World {
                 Values::Range(self.number(position, least, budget)?, self.number(position, most, budget)?)
             }
             Domain::Enum(which) => Values::Range(0, rules.enums[*which].members.len() as i64 - 1),
-            Domain::Direction => Values::List(rules.ways.directions().iter().map(|way| way.code()).collect()),
+            Domain::Direction => Values::List(self.directions().iter().map(|way| way.code()).collect()),
             Domain::Cell => Values::Range(0, self.board.places() as i64 - 1),
         };
         if variable.is_set && values.count() > 62 {

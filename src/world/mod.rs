@@ -4,6 +4,7 @@ mod board;
 mod edit;
 mod eval;
 mod fault;
+mod lists;
 mod load;
 mod position;
 mod scalar;
@@ -16,6 +17,7 @@ use std::sync::Arc;
 pub use board::{Board, Cell, EDGE, Terrain};
 pub use eval::{Eval, Locals, Set, Value};
 pub use fault::{Cause, Fault, Trouble};
+pub use lists::Lists;
 pub use position::{Cells, Mover, MoverId, Position, StateKey};
 pub use scalar::{apply_binary, apply_unary};
 pub use sets::LONGEST_RANGE;
@@ -32,6 +34,7 @@ pub struct World {
     pub board: Board,
     /// Indexed by [`NumberId`](crate::rules::NumberId).
     pub numbers: Vec<i64>,
+    pub lists: Lists,
     pub pictures: Vec<Picture>,
     pub constants: Vec<Value>,
     /// Indexed by [`VariableId`].
@@ -94,7 +97,21 @@ impl World {
         let fences = if board.has_fences() { board.places() } else { 0 };
         let constants: usize = self.constants.iter().map(Value::bytes).sum();
         let pictures: usize = self.pictures.iter().map(|picture| size_of_val(&picture[..])).sum();
-        Board::bytes_for(&self.rules, board.rows, board.cols) + (fences + constants + pictures) as u64
+        Board::bytes_for(&self.rules, board.rows, board.cols)
+            + (fences + constants + pictures + self.lists.bytes()) as u64
+    }
+
+    /// On a board of several floors, the rows from the top of one to the top of the next.
+    pub fn pitch(&self) -> Option<i64> {
+        self.rules.input.floors.map(|floors| floors.pitch(self.numbers[crate::rules::ROWS]))
+    }
+
+    /// The board's directions, in order. Those between floors depend on the level.
+    pub fn directions(&self) -> Vec<Offset> {
+        let mut ways = self.rules.ways.directions().to_vec();
+        ways.extend(self.pitch().iter().flat_map(|&pitch| [Offset::new(-pitch, 0), Offset::new(pitch, 0)]));
+        ways.sort_by(|a, b| a.clockwise(*b));
+        ways
     }
 
     pub fn face(&self, position: &Position, cell: Cell) -> FaceId {

@@ -13,7 +13,15 @@ impl World {
             Sort::Enum(id) => self.rules.enums[id].members[value as usize].clone(),
             Sort::Direction => {
                 let offset = Offset::from_code(value);
-                let named = self.rules.ways.named().find(|&(_, way)| way == offset);
+                let vertical = self
+                    .pitch()
+                    .map(|pitch| [("above", Offset::new(-pitch, 0)), ("below", Offset::new(pitch, 0))]);
+                let named = self
+                    .rules
+                    .ways
+                    .named()
+                    .chain(vertical.into_iter().flatten())
+                    .find(|&(_, way)| way == offset);
                 named.map_or_else(|| format!("r{:+}c{:+}", offset.rows, offset.cols), |(name, _)| name.into())
             }
             Sort::Cell(_) => self.spell_cell(value),
@@ -23,7 +31,11 @@ impl World {
 
     fn spell_cell(&self, cell: Cell) -> String {
         let (row, col) = self.board.row_col(cell);
-        if cell == EDGE { "edge".into() } else { format!("r{row}c{col}") }
+        match self.pitch() {
+            _ if cell == EDGE => "edge".into(),
+            Some(pitch) => format!("f{}r{}c{col}", row / pitch, row % pitch),
+            None => format!("r{row}c{col}"),
+        }
     }
 
     fn spell_mover(&self, position: &Position, id: MoverId) -> String {
@@ -85,7 +97,7 @@ impl Eval<'_> {
             Text::Letter(expr, letters) => {
                 let value = self.one(expr)?;
                 let at = match expr.ty.sort() {
-                    Sort::Direction => [world.rules.ways.directions(), &Ways::DIAGONALS]
+                    Sort::Direction => [&world.directions()[..], &Ways::DIAGONALS]
                         .iter()
                         .find_map(|ring| ring.iter().position(|way| way.code() == value)),
                     _ => usize::try_from(value).ok(),

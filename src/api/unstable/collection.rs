@@ -60,9 +60,9 @@ impl Puzzle {
 }
 
 impl Entries {
-    /// After the last: a warning if the text starts with another number of levels than it holds.
-    pub fn miscount(&self) -> Option<Diagnostic> {
-        self.count.warning()
+    /// After the last: about lines that were passed over, and a count of levels that is not true.
+    pub fn warnings(&self) -> Vec<Diagnostic> {
+        self.drafts.warnings.iter().cloned().chain(self.count.warning()).collect()
     }
 }
 

@@ -10,7 +10,7 @@ use crate::api::{Level, Options, Solution};
 use crate::budget::{Halt, Limit};
 use crate::diagnostic::{Diagnostic, Source, Span};
 use crate::render::{MAX_CELLS, Paper, grouped, narrate, picture, story, wrap};
-use crate::replay::{End, Replay, Steps, compact, replay};
+use crate::replay::{End, Replay, Steps, compact, replay_saved};
 pub use crate::sim::Detail;
 use crate::sim::{Attempt, Sim};
 
@@ -46,7 +46,7 @@ impl Level {
     ) -> Result<Replayed, Limit> {
         let (world, budget) = (&self.0.world, options.0.budget());
         let sim = Sim { detail, ..Sim::new(world, &budget) };
-        let replay = replay(sim, &self.0.drawn, &Span::whole(moves))?;
+        let replay = replay_saved(sim, &self.0.drawn, &Span::whole(moves))?;
         let answer = replay.answer(sim)?;
         let names = world.rules.measures.iter().map(|measure| measure.name.clone());
         Ok(Replayed {
@@ -126,6 +126,11 @@ impl Transcript<'_> {
 
     /// One picture if a lone mover makes the moves, and otherwise a row of frames.
     pub fn story(self, paper: Paper, options: &Options) -> String {
-        story(&self.level.0.world, self.steps, paper, &options.0.budget())
+        let world = &self.level.0.world;
+        if world.rules.input.has_board {
+            story(world, self.steps, paper, &options.0.budget())
+        } else {
+            String::new()
+        }
     }
 }

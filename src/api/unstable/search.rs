@@ -7,9 +7,10 @@ use serde::Serialize;
 
 use crate::analysis::{Game, Optimal, explore};
 use crate::api::{Conclusion, Level, Options, Puzzle, Solution};
-use crate::budget::Halt;
+use crate::budget::{Budget, Halt};
 use crate::diagnostic::{Diagnostic, Span, abridged};
 use crate::graph::Extent;
+use crate::level::cautions;
 use crate::render::Answer;
 use crate::replay::spell;
 use crate::solve::{self, Outcome, Progress, Stats, Why};
@@ -111,6 +112,11 @@ impl From<Halt> for Count {
 
 #[doc(hidden)]
 impl Puzzle {
+    /// The lines that the rules print between two levels.
+    pub fn between_levels(&self) -> String {
+        solve::between(&self.rules)
+    }
+
     /// The name of the measure that the rules minimize first.
     pub fn measure(&self) -> &str {
         &self.rules.measures[self.rules.minimize[0]].name
@@ -120,7 +126,29 @@ impl Puzzle {
 #[doc(hidden)]
 impl Level {
     pub fn search(&self, options: &Options) -> Report<Search> {
-        let report = solve::solve(&self.0.world, &self.0.drawn, &options.0);
+        self.summarised(solve::solve(&self.0.world, &self.0.drawn, &options.0), options)
+    }
+
+    /// A search, and the lines that the rules print for the level of some number. They are `?` if it has no answer.
+    pub fn search_and_print(&self, number: usize, options: &Options) -> (Report<Search>, String) {
+        let (world, drawn, budget) = (&self.0.world, &self.0.drawn, options.0.budget());
+        let moves = options.0.moves || solve::prints_moves(&world.rules);
+        let mut report = solve::solve(world, drawn, &solve::Options { moves, ..options.0.clone() });
+        let printed = match &report.outcome {
+            Outcome::Solved(solution) => solve::printout(world, drawn, Some(solution), number, &budget)
+                .map_err(|limit| Some((limit, solution.lower_bound.unwrap_or(solution.cost)))),
+            Outcome::Unsolvable => {
+                solve::printout(world, drawn, None, number, &budget).map_err(|limit| Some((limit, 0)))
+            }
+            Outcome::Stopped { .. } | Outcome::Failed(_) => Err(None),
+        };
+        if let Err(Some((limit, lower_bound))) = printed.clone() {
+            report.outcome = Outcome::Stopped { limit, lower_bound };
+        }
+        (self.summarised(report, options), printed.unwrap_or_else(|_| format!("{}\n", Answer::unknown())))
+    }
+
+    fn summarised(&self, report: solve::Report<Outcome>, options: &Options) -> Report<Search> {
         let result = match report.outcome {
             Outcome::Solved(solve::Solution { answer, cost, lower_bound, steps, .. }) => Search {
                 solution: Some(Solution { level: self.clone(), answer, steps }),
@@ -134,7 +162,9 @@ impl Level {
             }
             Outcome::Failed(error) => Halt::Invalid(error).into(),
         };
-        Report { result, stats: report.stats, warnings: report.faults.iter().map(Fault::warning).collect() }
+        let mut warnings = cautions(&self.0.world, &self.0.drawn, &Budget::default());
+        warnings.extend(report.faults.iter().map(Fault::warning));
+        Report { result, stats: report.stats, warnings }
     }
 
     pub fn count_states(&self, options: &Options) -> Report<Count> {

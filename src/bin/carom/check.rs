@@ -61,7 +61,7 @@ impl Tally {
             self.levels = Some(count);
             self.load(entry, session, args)?;
         }
-        entries.miscount().map_or(Ok(()), |warning| self.report(&warning, args))
+        entries.warnings().iter().try_for_each(|warning| self.report(warning, args))
     }
 
     fn load(&mut self, entry: Entry, session: &Session, args: &Check) -> Result<(), Stop> {

@@ -167,9 +167,7 @@ impl Sink<'_> {
         self.count += 1;
         let alone = self.distribution.file(&[case.text()]);
         if let Some(folder) = &self.args.output {
-            for (path, text) in
-                self.paths(folder, self.count).iter().zip([alone, format!("{}\n", case.spelled_answer())])
-            {
+            for (path, text) in self.paths(folder, self.count).iter().zip([alone, Case::output(&[case])]) {
                 destination::save_new(path, &text)?;
             }
         } else if self.args.format == Findings::Json {

@@ -80,7 +80,7 @@ impl Session {
     pub fn levels(&self, args: &Levels) -> Result<(Puzzle, Selected), Stop> {
         let ((puzzle, all), wanted) = (self.collection(args)?, args.level.clone().unwrap_or(1..=usize::MAX));
         let mut entries = match &all {
-            Collection::Text(puzzle, text) => Box::new(held_to_count(puzzle.entries(text))),
+            Collection::Text(puzzle, text) => Box::new(with_warnings(puzzle.entries(text))),
             _ => all.entries(),
         }
         .peekable();
@@ -155,12 +155,12 @@ impl Session {
     }
 }
 
-/// Warns after a file's last level, if it promised another number of them.
-fn held_to_count(mut entries: Entries) -> impl Iterator<Item = Entry> {
+/// Gives the warnings about a file after its last level.
+fn with_warnings(mut entries: Entries) -> impl Iterator<Item = Entry> {
     std::iter::from_fn(move || {
         let entry = entries.next();
         if entry.is_none() {
-            entries.miscount().iter().for_each(output::report);
+            entries.warnings().iter().for_each(output::report);
         }
         entry
     })

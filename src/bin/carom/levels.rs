@@ -37,6 +37,8 @@ pub struct Job<'a> {
     pub puzzle: &'a Puzzle,
     pub paper: Paper,
     pub number: usize,
+    /// Whether nothing is printed before it.
+    pub is_first: bool,
     pub title: Option<String>,
     pub began: Instant,
 }
@@ -69,6 +71,7 @@ pub fn each_of(
     let (which, all) = args.shard.unwrap_or((1, 1));
     let mut levels =
         levels.filter(|(number, entry)| (number - 1) % all == which - 1 || entry.is_unread()).peekable();
+    let first = levels.peek().map(|&(number, _)| number);
     let paper =
         if args.format == Format::Human { output::paper() } else { Paper { width: 0, colour: false } };
     let (progress, mut warned, mut exit) = (ProgressLine::default(), Warned::default(), Exit::Answered);
@@ -78,6 +81,7 @@ pub fn each_of(
             puzzle: &puzzle,
             paper,
             number,
+            is_first: Some(number) == first,
             title: entry.title().map(Into::into),
             began: Instant::now(),
         };

@@ -40,9 +40,16 @@ fn solve(job: &Job, entry: Entry, options: &Options, args: &Solve, svg: Option<&
     let (is_brief, left) = (job.args.format == Format::Answer, || options.clone().after(job.began.elapsed()));
     let (level, options) = match entry.load(options) {
         Ok(loaded) => loaded,
-        Err(halt) => return describe(job, None, halt.into(), None, options),
+        Err(halt) => return describe(job, None, (halt.into(), None), None, options),
     };
-    let report = level.search(&options.fast(args.fast).moves(!is_brief || svg.is_some()));
+    let options = options.fast(args.fast).moves(!is_brief || svg.is_some());
+    let (report, printed) = match is_brief {
+        true => {
+            let (report, printed) = level.search_and_print(job.number, &options);
+            (report, Some(printed))
+        }
+        false => (level.search(&options), None),
+    };
     let drawn = svg.map_or(Ok(()), |svg| draw(job, &level, &report.result, svg, &left()));
     let listed = match report.result.status {
         _ if !args.all || is_brief => None,
@@ -51,7 +58,7 @@ fn solve(job: &Job, entry: Entry, options: &Options, args: &Solve, svg: Option<&
         _ => None,
     };
     let all = listed.iter().flatten().next();
-    let mut done = describe(job, Some(&level), report, all, &left().fast(args.fast));
+    let mut done = describe(job, Some(&level), (report, printed), all, &left().fast(args.fast));
     done.result
         .extend(all.filter(|all| all.optimal_solutions > 0 && job.args.format == Format::Human).map(listing));
     for (halt, undone) in
@@ -71,7 +78,7 @@ fn solve(job: &Job, entry: Entry, options: &Options, args: &Solve, svg: Option<&
 fn describe(
     job: &Job,
     level: Option<&Level>,
-    report: Report<Search>,
+    (report, printed): (Report<Search>, Option<String>),
     all: Option<&Solutions>,
     options: &Options,
 ) -> Done {
@@ -90,7 +97,8 @@ fn describe(
         Format::Answer => {
             done.remarks.extend(caveat.map(|caveat| format!("Level {}: {caveat}\n", job.number)));
             done.remarks += &figures();
-            printable(&search.answer.to_string()) + "\n"
+            let gap = if job.is_first { String::new() } else { job.puzzle.between_levels() };
+            printable(&(gap + &printed.unwrap_or_else(|| format!("{}\n", search.answer))))
         }
         Format::Json => job.json(Json { search: &search, all }, search.halt.as_ref(), Some(&stats)),
         Format::Human => {

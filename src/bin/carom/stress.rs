@@ -22,6 +22,7 @@ use super::strays::Strays;
 use super::{Exit, Session, Stop, output};
 
 const USUAL_COUNT: usize = 1000;
+const USUAL_CASES: usize = 5;
 const USUAL_TIME: Duration = Duration::from_secs(20);
 
 #[derive(Args)]
@@ -31,18 +32,24 @@ pub struct Stress {
     /// How many levels to try [default: 1000, or as many as there is time for]
     #[arg(long, value_name = "N")]
     count: Option<NonZeroUsize>,
-    /// How long the program may take on one level
+    /// Also give the program so many levels in one run [default: 5 if the rules count or number their levels, or else 1]
+    #[arg(long, value_name = "N")]
+    cases: Option<NonZeroUsize>,
+    /// How long the program may take on one run
     #[arg(long, value_name = "SECONDS", value_parser = seconds, default_value = "5")]
     timeout: Duration,
     /// How long to look for a disagreement, and then how long to shrink it [default: 20, or with --count no limit]
     #[arg(long, value_name = "SECONDS", value_parser = seconds)]
     total_time: Option<Duration>,
-    /// The program and its arguments. It reads one level and prints the answer. No shell is involved
+    /// The program and its arguments. It reads levels and prints their answers. No shell is involved
     #[arg(last = true, required = true, value_name = "COMMAND")]
     command: Vec<OsString>,
 }
 
-/// Runs the program once on each level.
+/// Levels that go wrong when the program gets them in one run.
+type Refutation = (Vec<Case>, Misstep);
+
+/// Runs the program once on each input.
 struct Examiner<'a> {
     program: Program<'a>,
     distribution: &'a Distribution,
@@ -53,26 +60,58 @@ struct Examiner<'a> {
 }
 
 impl Examiner<'_> {
-    fn examine(&self, case: &Case, stop: &AtomicBool) -> Option<Misstep> {
-        let known = || self.known.lock().expect("no holder panics");
-        let remembered = known().get(case.text()).cloned();
+    fn examine(&self, cases: &[&Case], stop: &AtomicBool) -> Option<Misstep> {
+        let (input, known) = (self.input(cases), || self.known.lock().expect("no holder panics"));
+        let remembered = known().get(&input).cloned();
         if remembered.is_some() || stop.load(Relaxed) {
             return remembered.flatten();
         }
-        let judged = self.program.judge(
-            &self.distribution.file(&[case.text()]),
-            &case.spelled_answer().to_string(),
-            stop,
-        );
+        let judged = self.program.judge(&input, &Case::output(cases), stop);
         match judged {
             _ if stop.load(Relaxed) => None,
-            Ok(misstep) => known().entry(case.text().into()).or_insert(misstep).clone(),
+            Ok(misstep) => known().entry(input).or_insert(misstep).clone(),
             Err(error) => {
                 self.trouble.get_or_init(|| error);
                 self.interrupt.store(true, Relaxed);
                 None
             }
         }
+    }
+
+    fn input(&self, cases: &[&Case]) -> String {
+        self.distribution.file(&Vec::from_iter(cases.iter().map(|case| case.text())))
+    }
+
+    /// Drops the levels that the fault can do without, and then shrinks each of the rest in its place.
+    fn shrink(
+        &self,
+        series: &Series,
+        time: Option<Duration>,
+        (mut cases, mut fault): Refutation,
+    ) -> (Refutation, Ending) {
+        for at in (0..cases.len()).rev() {
+            let others: Vec<_> = cases[..at].iter().chain(&cases[at + 1..]).collect();
+            if let Some(misstep) =
+                (!others.is_empty()).then(|| self.examine(&others, self.interrupt)).flatten()
+            {
+                fault = misstep;
+                cases.remove(at);
+            }
+        }
+        let began = Instant::now();
+        for at in (0..cases.len()).rev() {
+            let in_place = |case: &Case, stop: &AtomicBool| {
+                self.examine(&Vec::from_iter(cases[..at].iter().chain([case]).chain(&cases[at + 1..])), stop)
+            };
+            let left = time.map(|time| time.saturating_sub(began.elapsed()));
+            let (smallest, ending) =
+                series.shrink(left, Counterexample { case: cases[at].clone(), fault }, &in_place);
+            (cases[at], fault) = (smallest.case, smallest.fault);
+            if ending != Ending::Finished {
+                return ((cases, fault), ending);
+            }
+        }
+        ((cases, fault), Ending::Finished)
     }
 
     fn check(&self) -> Result<(), Diagnostic> {
@@ -91,6 +130,11 @@ impl Examiner<'_> {
 
 pub fn run(session: &Session, args: &Stress) -> Result<Exit, Stop> {
     let distribution = args.making.distribution(session)?;
+    if distribution.prints_any_solution() {
+        output::remark(
+            "The output shows a solution, and a right program may show another. `prefer` says which counts.\n",
+        );
+    }
     // The program is in a process group of its own, so it would outlive a signal that ended this one.
     session.catch_all_signals();
     let time = args.total_time.or(args.count.is_none().then_some(USUAL_TIME));
@@ -106,16 +150,22 @@ pub fn run(session: &Session, args: &Stress) -> Result<Exit, Stop> {
         interrupt: &session.interrupt,
     };
     let left = time.map(|time| time.saturating_sub(began.elapsed()));
-    let (tried, first, ending) = look(&series, left, &examiner, args.count.map_or(USUAL_COUNT, usize::from));
+    let together = args.cases.map_or(if distribution.takes_several() { USUAL_CASES } else { 1 }, usize::from);
+    let (tried, first, ending) =
+        look(&series, left, &examiner, args.count.map_or(USUAL_COUNT, usize::from), together);
     examiner.check()?;
     let Some(first) = first else { return Ok(agreed(args, &tried, ending)) };
-    let (rows, cols) = first.case.size();
-    output::remark(&format!(
-        "Level {} ({}, {rows} by {cols}) disagrees. Shrinking it.\n",
-        tried.len(),
-        first.case.purpose
-    ));
-    let (smallest, ending) = series.shrink(time, first, &|case, stop| examiner.examine(case, stop));
+    let (number, (rows, cols)) = (tried.len(), first.0[0].size());
+    output::remark(&match &first.0[..] {
+        [only] => format!("Level {number} ({}, {rows} by {cols}) disagrees. Shrinking it.\n", only.purpose),
+        all => format!(
+            "Levels {} to {number} agree one at a time, but not in one run: see what the program keeps from one to the next. \
+             Shrinking them.\n",
+            number + 1 - all.len()
+        ),
+    });
+    let ((cases, fault), ending) = examiner.shrink(&series, time, first);
+    let cases = Vec::from_iter(&cases);
     match ending {
         Ending::Finished => {}
         Ending::OutOfTime => {
@@ -125,24 +175,32 @@ pub fn run(session: &Session, args: &Stress) -> Result<Exit, Stop> {
             output::remark("Shrinking was interrupted, so there may be a smaller level.\n")
         }
     }
-    output::print_file(&distribution.file(&[smallest.case.text()]))?;
-    output::remark(&account(&series, args, &smallest));
+    output::print_file(&examiner.input(&cases))?;
+    output::remark(&account(&series, args, &cases, &fault));
     Ok(Exit::Refuted)
 }
 
-/// The purpose of each level that was tried, and the first disagreement.
+/// The purpose of each level that was tried, and the first disagreement. Each is tried alone, and then with others.
 fn look(
     series: &Series,
     time: Option<Duration>,
     examiner: &Examiner,
     count: usize,
-) -> (Vec<&'static str>, Option<Counterexample<Misstep>>, Ending) {
+    together: usize,
+) -> (Vec<&'static str>, Option<Refutation>, Ending) {
     let (progress, began) = (ProgressLine::default(), Instant::now());
-    let (mut tried, mut first, mut last_find) = (Vec::new(), None, began);
-    let ending = series.fill(time, &|case, stop| examiner.examine(case, stop), &mut |found| {
+    let (mut tried, mut first, mut last_find, mut group) = (Vec::new(), None, began, Vec::new());
+    let ending = series.fill(time, &|case, stop| examiner.examine(&[case], stop), &mut |found| {
         if let Some((case, misstep)) = found {
             tried.push(case.purpose);
-            (first, last_find) = (misstep.map(|fault| Counterexample { case, fault }), Instant::now());
+            first = misstep.map(|fault| (vec![case.clone()], fault));
+            group.push(case);
+            if first.is_none() && (group.len() == together || tried.len() == count) {
+                let cases = std::mem::take(&mut group);
+                first =
+                    examiner.examine(&Vec::from_iter(&cases), examiner.interrupt).map(|fault| (cases, fault));
+            }
+            last_find = Instant::now();
         }
         progress.show(began, || format!("{} tried", counted(tried.len(), "level")));
         if first.is_some() || tried.len() == count {
@@ -196,14 +254,12 @@ fn excerpt(text: &str, most_lines: usize) -> String {
     more.into_iter().chain(clipped).collect::<Vec<_>>().join("\n         ")
 }
 
-/// Both answers, and the optimal solution.
-fn account(
-    series: &Series,
-    args: &Stress,
-    Counterexample { case, fault }: &Counterexample<Misstep>,
-) -> String {
-    let unsolvable = if case.answer.is_none() { " (unsolvable)" } else { "" };
-    let printed = excerpt(&fault.output, 5);
+/// Both outputs, and for one level the optimal solution.
+fn account(series: &Series, args: &Stress, cases: &[&Case], fault: &Misstep) -> String {
+    let unsolvable = if matches!(cases, [only] if only.answer.is_none()) { " (unsolvable)" } else { "" };
+    let expected = Case::output(cases);
+    let lines = expected.lines().count().clamp(5, 40);
+    let printed = excerpt(&fault.output, lines);
     let after = if printed.is_empty() { String::new() } else { format!(", after printing {printed}") };
     let theirs = match fault.failure {
         Failure::WrongAnswer if printed.is_empty() => "printed nothing".into(),
@@ -212,14 +268,13 @@ fn account(
         Failure::TimedOut => format!("timed out after {} s (--timeout){after}", args.timeout.as_secs_f64()),
         Failure::Flooded => "printed without end".into(),
     };
-    let mut text = format!(
-        "\nRules:   {}{unsolvable}\nProgram: {theirs}\n",
-        printable(&case.spelled_answer().to_string())
-    );
+    let mut text = format!("\nRules:   {}{unsolvable}\nProgram: {theirs}\n", excerpt(&expected, lines));
     if !fault.errors.trim().is_empty() {
         text += &format!("Errors:  {}\n", excerpt(&fault.errors, 10));
     }
-    if let Some(solution) = case.level().search(&series.options()).result.solution {
+    if let [case] = cases
+        && let Some(solution) = case.level().search(&series.options()).result.solution
+    {
         let (game, paper) =
             (solution.transcript(), Paper { colour: output::remarks_have_colour(), ..output::paper() });
         text += &format!("\n{}\n{}", output::moves_text(game, paper), game.story(paper, &series.options()));

@@ -275,6 +275,11 @@ impl Run<'_> {
 
 impl<'a> Turn<'a> for Run<'a> {
     #[inline]
+    fn entry(&mut self, table: &[i64], at: i64) -> i64 {
+        table.get(at as usize).copied().unwrap_or(0)
+    }
+
+    #[inline]
     fn world(&self) -> &'a World {
         self.world
     }

@@ -80,6 +80,8 @@ pub trait Turn<'r>: Values {
     /// The world's rules, normalised.
     fn rules(&self) -> &'r Rules;
     fn purpose(&self) -> Purpose;
+    /// A table's number at a position. It is meaningless if there is none.
+    fn entry(&mut self, table: &[i64], at: Self::Value) -> Self::Value;
     /// The move's cost so far, and whether it has run `wait`.
     fn paid(&self) -> Var;
     fn waited(&self) -> Var;

@@ -31,6 +31,16 @@ pub trait Expressions<'r>: Backend<'r> {
             _ if let Some(number) = self.folded(expr) => self.literal(number),
             ExprKind::Number(id) => self.literal(world.numbers[*id]),
             ExprKind::Constant(id) => self.literal(world.constants[*id].members()[0]),
+            ExprKind::Entry(table, at) => {
+                let (table, at) = (world.lists.table(*table), self.scalar(at));
+                let is_there = self.is_within(at, Range::new(0, (table.len() as i64 - 1).max(0)));
+                self.fault_unless(
+                    if table.is_empty() { Self::FALSE } else { is_there },
+                    span,
+                    Cause::NoSuchMember,
+                );
+                self.entry(table, at)
+            }
             ExprKind::Heading => self.heading(),
             ExprKind::Variable(id, owner) => self.read(*id, owner.as_deref(), span),
             ExprKind::FaceValue(tiles, cell) => self.face_value(*tiles, cell, span),

@@ -5,7 +5,7 @@ use super::runs::Outcome;
 use super::{GuardedValue, PartialEvaluator, Single};
 use crate::compile::Purpose;
 use crate::compile::semantics::*;
-use crate::ir::{Effect, FALSE, Range, TRUE, ValueId};
+use crate::ir::{Effect, FALSE, Op, Range, TRUE, ValueId};
 use crate::rules::{ExprKind, MeasureId, Move, Rules, Unary};
 use crate::world::World;
 
@@ -177,6 +177,12 @@ pub enum Sink {
 }
 
 impl<'a> Turn<'a> for PartialEvaluator<'a, '_> {
+    fn entry(&mut self, table: &[i64], at: ValueId) -> ValueId {
+        let at = self.b.with(Op::Min, at, table.len() as i64 - 1);
+        let at = self.b.with(Op::Max, at, 0);
+        self.b.map(at, &|at| table.get(at as usize).copied().unwrap_or(0))
+    }
+
     fn world(&self) -> &'a World {
         self.cx.world
     }
