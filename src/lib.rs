@@ -60,6 +60,8 @@ mod suite;
 mod syntax;
 #[cfg(test)]
 mod testing;
+#[cfg(all(feature = "web", target_family = "wasm"))]
+mod web;
 mod world;
 
 #[doc(hidden)]

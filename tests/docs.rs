@@ -98,6 +98,11 @@ fn cli() {
 }
 
 #[test]
+fn looks() {
+    run_page("docs/looks.md");
+}
+
+#[test]
 fn limits() {
     run_page("docs/limits.md");
 }

@@ -7,7 +7,7 @@ use std::path::Path;
 use crate::run::root;
 
 /// A module may import from its own layer and from those before it.
-const LAYERS: [(&str, &[&str]); 7] = [
+const LAYERS: [(&str, &[&str]); 8] = [
     ("base", &["budget", "diagnostic", "edges", "host", "simd"]),
     ("language", &["check", "files", "rules", "syntax"]),
     ("meaning", &["level", "replay", "sim", "world"]),
@@ -15,6 +15,7 @@ const LAYERS: [(&str, &[&str]); 7] = [
     ("compiler", &["compile", "graph", "heuristic", "ir"]),
     ("services", &["analysis", "editor", "game", "generate", "render", "solve", "suite"]),
     ("facade", &["api"]),
+    ("front", &["web"]),
 ];
 
 /// What only `host` may use, since a browser lacks it or panics at it.
@@ -40,6 +41,9 @@ fn breaches(path: &str, text: &str) -> Vec<String> {
                 None => note("name one module of a layer after `crate::`".into()),
                 Some(theirs) if theirs > own => {
                     note(format!("{} imports `{other}`, of {}", LAYERS[own].0, LAYERS[theirs].0));
+                }
+                Some(theirs) if module == "web" && theirs + 1 < own => {
+                    note("a front uses only the facade".into())
                 }
                 Some(_) => {}
             }
@@ -84,6 +88,7 @@ fn each_way_to_break_the_layers_is_seen() {
         ("sim/run.rs", "use crate::Puzzle;", "name one module"),
         ("solve/mod.rs", "use std::time::{Duration, Instant};", "only `host`"),
         ("check/mod.rs", "let text = std::fs::read(path);", "only `host`"),
+        ("web/mod.rs", "use crate::sim::Sim;", "only the facade"),
         ("novel.rs", "", "in no layer"),
     ] {
         let found = breaches(path, text);

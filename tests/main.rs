@@ -14,6 +14,7 @@ mod layers;
 mod level_files;
 mod library;
 mod limits;
+mod looks;
 mod mistakes;
 mod output;
 mod printing;

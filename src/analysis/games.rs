@@ -97,6 +97,29 @@ impl Game {
     }
 }
 
+/// For each of some states, the end of a game that reaches it in the fewest moves.
+pub fn games_to(stored: &StoredGraph, states: &[NodeIndex], budget: &Budget) -> Result<Vec<Moment>, Halt> {
+    let mut parents = vec![NodeIndex::end(); stored.graph.node_count()];
+    let mut queue: VecDeque<_> = stored.starts.iter().map(|start| start.0).collect();
+    queue.iter().for_each(|&start| parents[start.index()] = start);
+    while let Some(node) = queue.pop_front() {
+        budget.tick()?;
+        for next in stored.graph.neighbors(node) {
+            if parents[next.index()] == NodeIndex::end() {
+                parents[next.index()] = node;
+                queue.push_back(next);
+            }
+        }
+    }
+    let end = |&state: &NodeIndex| {
+        let parent = |&node: &NodeIndex| Some(parents[node.index()]).filter(|&parent| parent != node);
+        let mut path: Vec<_> = std::iter::successors(Some(state), parent).collect();
+        path.reverse();
+        Ok(Game::along(stored, path, budget)?.end)
+    };
+    states.iter().map(end).collect()
+}
+
 /// Visits the `allowed` states, those that take the fewest moves first, for as long as `visit` says to go on.
 /// Each comes with the moment at which it was first reached, and the moves from there.
 pub fn tour<E: From<Limit>>(

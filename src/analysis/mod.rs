@@ -13,7 +13,7 @@ mod without;
 use petgraph::graph::NodeIndex;
 
 pub use components::Components;
-pub use games::{Game, Moment, tour};
+pub use games::{Game, Moment, games_to, tour};
 pub use optimal::Optimal;
 pub use prospects::Prospects;
 pub use without::{Part, Without, solve_without, solve_without_each};

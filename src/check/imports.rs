@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use super::looks::retire_shipped_looks;
 use super::{Importer, error, listed};
 use crate::diagnostic::{Diagnostic, Source, Span, nearest};
 use crate::syntax::ast::{Declaration, DeclarationKind as Kind, File, Quoted, Setting};
@@ -161,7 +162,7 @@ impl Loader<'_, '_> {
             });
             !(names_it || head == quoted || tokens(each.span.text()) == quoted)
         });
-        if all.len() == before {
+        if all.len() == before && !retire_shipped_looks(all, quotation) {
             self.unmatched("drop", quotation, all);
         }
     }
@@ -169,6 +170,9 @@ impl Loader<'_, '_> {
     fn replace(&mut self, all: &mut Vec<Declaration>, new: Declaration) {
         let key = identity(&new);
         let Some(first) = all.iter().position(|old| identity(old) == key) else {
+            if retire_shipped_looks(all, &new.span) {
+                return all.push(new);
+            }
             self.unmatched("override", &new.head, all);
             return self.junk.push(new.span);
         };
@@ -246,7 +250,8 @@ fn identity(declaration: &Declaration) -> Vec<String> {
                 if *after_move { "move" } else { "" },
             ]
         }
-        (Kind::Look { piece, .. }, _) => vec![KEYWORD, "look", piece.span.text()],
+        (Kind::Look(look), _) => vec![KEYWORD, "look", look.piece.span.text()],
+        (Kind::Key(key), _) => vec![KEYWORD, "key", &key.key.text],
         (Kind::Level { title, .. } | Kind::Test { title, .. }, _) => vec![KEYWORD, keyword, title],
         _ => vec![KEYWORD, keyword, ""],
     };

@@ -17,6 +17,7 @@ mod imports;
 mod input;
 mod letterings;
 mod lists;
+mod looks;
 mod misreadings;
 mod motion;
 mod names;
@@ -180,6 +181,7 @@ impl<'a> Checker<'a> {
                 _ => self.declare_goal(declaration).and(self.declare_note(declaration)),
             };
         }
+        self.declare_keys();
         self.check_unused_routines();
         self.space_floors();
         self.refuse_gaps();

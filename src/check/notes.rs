@@ -1,49 +1,11 @@
-//! The declarations that never affect play: levels, tests, looks and hints.
+//! The declarations that never affect play: levels, tests, the goal and hints.
 
 use std::sync::Arc;
 
 use super::names::Meaning;
-use super::{Checker, Checking, Moment, error, listed};
-use crate::diagnostic::Span;
+use super::{Checker, Checking, Moment, error};
 use crate::rules::*;
 use crate::syntax::ast::{self, DeclarationKind as Kind, PieceKind};
-
-const COLORS: [(&str, [u8; 3]); 21] = [
-    ("black", [0x20, 0x20, 0x24]),
-    ("white", [0xf5, 0xf5, 0xf5]),
-    ("gray", [0x80, 0x84, 0x8c]),
-    ("grey", [0x80, 0x84, 0x8c]),
-    ("silver", [0xc0, 0xc4, 0xcc]),
-    ("red", [0xe0, 0x3c, 0x3c]),
-    ("orange", [0xf0, 0x8c, 0x28]),
-    ("yellow", [0xf0, 0xd0, 0x30]),
-    ("gold", [0xd8, 0xa8, 0x20]),
-    ("lime", [0x98, 0xd8, 0x38]),
-    ("green", [0x38, 0xa8, 0x50]),
-    ("olive", [0x80, 0x84, 0x28]),
-    ("teal", [0x20, 0x94, 0x90]),
-    ("cyan", [0x48, 0xc8, 0xe0]),
-    ("blue", [0x3c, 0x78, 0xe8]),
-    ("navy", [0x24, 0x38, 0x88]),
-    ("purple", [0x94, 0x54, 0xd0]),
-    ("magenta", [0xd8, 0x48, 0xc0]),
-    ("pink", [0xf4, 0x94, 0xb8]),
-    ("brown", [0x98, 0x64, 0x38]),
-    ("tan", [0xd4, 0xb4, 0x88]),
-];
-
-const SHAPES: [(&str, Shape); 10] = [
-    ("square", Shape::Square),
-    ("disc", Shape::Disc),
-    ("ring", Shape::Ring),
-    ("diamond", Shape::Diamond),
-    ("star", Shape::Star),
-    ("triangle", Shape::Triangle),
-    ("dot", Shape::Dot),
-    ("cross", Shape::Cross),
-    ("letter", Shape::Letter),
-    ("plain", Shape::Plain),
-];
 
 impl<'a> Checker<'a> {
     pub(super) fn declare_note(&mut self, declaration: &'a ast::Declaration) -> Checking<()> {
@@ -71,12 +33,8 @@ impl<'a> Checker<'a> {
                     span: declaration.span.clone(),
                 })
             }
-            Kind::Look { piece, color, shape } => {
-                let subject = self.note_subject(piece);
-                let color = color.as_ref().map(|color| self.color(color)).transpose();
-                let shape = shape.as_ref().map(|shape| self.pick(shape, "shape", &SHAPES, "")).transpose();
-                self.rules.notes.looks.push(Look { subject: subject?, color: color?, shape: shape? });
-            }
+            Kind::Look(look) => self.declare_look(look)?,
+            Kind::Goal(sentence) => self.rules.notes.goal = Some(sentence.clone()),
             Kind::Generate(hints) => {
                 let hints = self.each(hints, Self::hint)?;
                 self.rules.notes.hints.extend(hints);
@@ -86,41 +44,12 @@ impl<'a> Checker<'a> {
         Ok(())
     }
 
-    fn note_subject(&mut self, piece: &'a ast::Piece) -> Checking<Subject> {
+    pub(super) fn note_subject(&mut self, piece: &'a ast::Piece) -> Checking<Subject> {
         Ok(match (self.piece(piece)?, piece.kind) {
             (_, PieceKind::Char(letter)) => Subject::Glyph(Glyph::Char(letter)),
             (_, PieceKind::Number(number)) => Subject::Glyph(Glyph::Number(number)),
             (Piece::Face(face), _) => Subject::Tile(self.rules.faces[face as usize].tile),
             (Piece::Mover(kind, _), _) => Subject::Kind(kind),
-        })
-    }
-
-    fn color(&mut self, span: &'a Span) -> Checking<[u8; 3]> {
-        if !span.text().starts_with('"') {
-            return self.pick(span, "colour", &COLORS, " Any other is written as `\"#rrggbb\"`.");
-        }
-        let digits = span.text().trim_matches('"').strip_prefix('#');
-        let digits = digits
-            .filter(|digits| digits.len() == 6 && digits.bytes().all(|digit| digit.is_ascii_hexdigit()));
-        let Some(code) = digits.and_then(|digits| u32::from_str_radix(digits, 16).ok()) else {
-            let help = "Write `\"#\"` and six hexadecimal digits, as in `\"#ff8800\"`, or a name without quotes, as in `red`.";
-            return self.fail(error(
-                "bad-color",
-                "This is not a colour.",
-                span,
-                "expected \"#rrggbb\"",
-                help,
-            ));
-        };
-        let [_, red, green, blue] = code.to_be_bytes();
-        Ok([red, green, blue])
-    }
-
-    fn pick<T: Copy>(&mut self, span: &'a Span, noun: &str, table: &[(&str, T)], more: &str) -> Checking<T> {
-        table.iter().find(|(name, _)| *name == span.text()).map(|(_, value)| *value).ok_or_else(|| {
-            let names: Vec<_> = table.iter().map(|(name, _)| *name).collect();
-            let help = format!("The {noun}s are {}.{more}", listed(&names, "and"));
-            self.unknown(span, noun, names, &help)
         })
     }
 

@@ -1,6 +1,8 @@
 //! What an editor asks of a rule file: what is wrong, what a name means, and what could come next.
 
+mod levels;
 mod names;
+mod painter;
 mod places;
 
 use std::sync::Arc;
@@ -8,7 +10,9 @@ use std::time::Duration;
 
 use serde::Serialize;
 
+pub use levels::{HeldLevel, without_spoilers};
 pub use names::{Completion, CompletionKind, Hover};
+pub use painter::{Painter, Stroke};
 pub use places::{Location, Position, Range};
 
 use crate::budget::Halt;
@@ -16,6 +20,7 @@ use crate::check::outline::Outline;
 use crate::diagnostic::{Diagnostic, Severity, Source, Span};
 use crate::files::Files;
 use crate::level::Draft;
+use crate::rules::Rules;
 use crate::solve::Options;
 use crate::syntax::format;
 
@@ -27,6 +32,7 @@ pub struct Document {
     source: Arc<Source>,
     outline: Outline,
     found: Vec<Diagnostic>,
+    rules: Option<Arc<Rules>>,
 }
 
 /// A diagnostic, placed in the document.
@@ -51,12 +57,16 @@ pub struct Edit {
 impl Document {
     /// Files that it imports are looked for beside the path that is its name.
     pub fn new(name: &str, text: &str) -> Self {
+        Self::among(name, text, &Files::default())
+    }
+
+    pub fn among(name: &str, text: &str, files: &Files) -> Self {
         let source = Source::new(name, text);
-        let checked = Files::default().check(&source, &[]);
-        let mut found = checked.diagnostics;
-        if let Some(rules) = checked.rules.map(Arc::new) {
+        let checked = files.check(&source, &[]);
+        let (mut found, rules) = (checked.diagnostics, checked.rules.map(Arc::new));
+        if let Some(rules) = &rules {
             let budget = Options { timeout: Some(LEVEL_TIME), ..Options::default() }.budget();
-            for draft in Draft::own_and_tested(&rules).take_while(|_| budget.check().is_ok()) {
+            for draft in Draft::own_and_tested(rules).take_while(|_| budget.check().is_ok()) {
                 match draft.load(&budget) {
                     Ok(_) => {}
                     Err(Halt::Invalid(error)) => found.push(error),
@@ -65,7 +75,7 @@ impl Document {
             }
         }
         found.sort_by_key(|each| each.severity() != Severity::Error);
-        Self { source, outline: checked.outline, found }
+        Self { source, outline: checked.outline, found, rules }
     }
 
     pub fn text(&self) -> &str {

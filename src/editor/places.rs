@@ -26,7 +26,10 @@ pub struct Location {
 fn position(text: &str, offset: usize) -> Position {
     let before = &text[..offset];
     let line = &before[before.rfind('\n').map_or(0, |newline| newline + 1)..];
-    Position { line: before.matches('\n').count() as u32, character: line.encode_utf16().count() as u32 }
+    Position {
+        line: memchr::memchr_iter(b'\n', before.as_bytes()).count() as u32,
+        character: line.encode_utf16().count() as u32,
+    }
 }
 
 pub fn range(span: &Span) -> Range {

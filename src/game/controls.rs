@@ -2,18 +2,10 @@
 //! that leaves several, from a menu.
 
 use super::Game;
-use crate::render::cite;
+use crate::render::{Subject, aim, cite};
 use crate::replay::{refusal_place, why_refused};
-use crate::rules::{Glyph, Offset, Sort, StmtKind};
-use crate::sim::{Attempt, Event};
-use crate::world::{Cell, EDGE, MoverId};
-
-/// What a move's first argument of either sort picks out.
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Subject {
-    Mover(MoverId),
-    Cell(Cell),
-}
+use crate::rules::{Glyph, Offset};
+use crate::world::{Cell, EDGE};
 
 /// How the keys reach an attempt.
 #[derive(Clone, Copy)]
@@ -48,69 +40,22 @@ pub enum Response {
     Nothing,
 }
 
-impl Subject {
-    fn cells(self, game: &Game) -> Vec<Cell> {
-        match self {
-            Self::Mover(id) => {
-                game.position().movers.get(id).map_or_else(Vec::new, |mover| mover.cells.to_vec())
-            }
-            Self::Cell(cell) => vec![cell],
-        }
-    }
-
-    fn row_col(self, game: &Game) -> (i64, i64) {
-        game.world().board.row_col(self.cells(game).first().copied().unwrap_or(EDGE))
-    }
-}
-
-fn describe(game: &Game, attempt: &Attempt) -> (Option<Subject>, Option<Offset>) {
-    let rules = &game.world().rules;
-    let declared = attempt.move_id.map(|id| &rules.moves[id]);
-    let sorts = declared
-        .iter()
-        .flat_map(|declared| &declared.parameters)
-        .map(|parameter| parameter.choices.ty.sort());
-    let arguments: Vec<_> = sorts.zip(attempt.arguments.iter().copied()).collect();
-    let subject = arguments.iter().find_map(|&(sort, value)| match sort {
-        Sort::Mover(_) => Some(Subject::Mover(value as MoverId)),
-        Sort::Cell(_) => Some(Subject::Cell(value)),
-        _ => None,
-    });
-    let given =
-        arguments.iter().find(|(sort, _)| *sort == Sort::Direction).map(|&(_, code)| Offset::from_code(code));
-    let chosen = || {
-        attempt
-            .choices
-            .iter()
-            .find_map(|choice| rules.ways.named().find(|(name, _)| name == choice))
-            .map(|(_, way)| way)
-    };
-    // What moves in the world's turn says nothing about the player's move.
-    let mut has_motion = false;
-    for stmt in declared.iter().flat_map(|declared| &declared.body) {
-        stmt.walk(&mut |part| has_motion |= matches!(part.kind, StmtKind::Motion(_) | StmtKind::Turn(..)));
-    }
-    let seen = || {
-        attempt.events.iter().filter(|_| has_motion).find_map(|event| match *event {
-            Event::Moved { by: way, .. } | Event::Turned { toward: way, .. } => Some(way),
-            _ => None,
-        })
-    };
-    let toward = given.or_else(chosen).or_else(seen).filter(|&way| way != Offset::default());
-    (subject, toward.map(|way| Offset::new(way.rows.signum(), way.cols.signum())))
+fn row_col(subject: Subject, game: &Game) -> (i64, i64) {
+    game.world().board.row_col(subject.cells(game.position()).first().copied().unwrap_or(EDGE))
 }
 
 impl Controls {
     /// Follows a change of position.
     pub fn refresh(&mut self, game: &Game) {
         let handle = |(attempt, each)| {
-            let (subject, toward) = describe(game, each);
+            let (subject, way) = aim(game.world(), each);
+            let toward = way.map(|way| Offset::new(way.rows.signum(), way.cols.signum()));
             Handle { attempt, subject, toward, is_legal: false }
         };
         self.handles = game.attempts.iter().enumerate().map(handle).collect();
         game.legal().for_each(|index| self.handles[index].is_legal = true);
         self.subjects = self.legal().filter_map(|handle| handle.subject).collect();
-        self.subjects.sort_by_cached_key(|subject| subject.row_col(game));
+        self.subjects.sort_by_cached_key(|&subject| row_col(subject, game));
         self.subjects.dedup();
         let directions: Vec<_> = self.legal().filter_map(|handle| handle.toward).collect();
         // Where each direction fits one move, as beside the gap of a sliding puzzle, no piece need be picked.
@@ -144,7 +89,7 @@ impl Controls {
     }
 
     pub(super) fn selected_cells(&self, game: &Game) -> Vec<Cell> {
-        self.selected.map(|subject| subject.cells(game)).unwrap_or_default()
+        self.selected.map(|subject| subject.cells(game.position())).unwrap_or_default()
     }
 
     /// Whether the arrows make moves. If not, they move the selection.
@@ -202,6 +147,21 @@ impl Controls {
         })
     }
 
+    /// `None` if the rule file does not name the key.
+    pub fn named_key(&mut self, game: &Game, letter: char) -> Option<Response> {
+        let name = if letter == ' ' { "space".into() } else { letter.to_lowercase().to_string() };
+        let key = game.world().rules.notes.keys.iter().find(|key| key.key == name)?;
+        let fits = |handle: &&Handle| {
+            let attempt = &game.attempts[handle.attempt];
+            handle.is_legal && key.makes(attempt.move_id, &attempt.arguments)
+        };
+        let attempts: Vec<_> = self.at_hand().filter(fits).map(|handle| handle.attempt).collect();
+        Some(match attempts.is_empty() {
+            true => Response::Refused("That move can't be made now.".into()),
+            false => self.offer(attempts, None),
+        })
+    }
+
     pub fn confirm(&mut self, game: &Game) -> Response {
         match (self.menu.take(), self.undirected()) {
             (Some(menu), _) => Response::Play(menu.attempts[menu.at]),
@@ -234,11 +194,11 @@ impl Controls {
 
     /// Selects the nearest piece in a direction.
     pub fn select_toward(&mut self, game: &Game, toward: Offset) -> Response {
-        let Some((row, col)) = self.selected.map(|selected| selected.row_col(game)) else {
+        let Some((row, col)) = self.selected.map(|selected| row_col(selected, game)) else {
             return Response::Nothing;
         };
         let distance = |subject: &Subject| {
-            let (to_row, to_col) = subject.row_col(game);
+            let (to_row, to_col) = row_col(*subject, game);
             let (rows, cols) = (to_row - row, to_col - col);
             let (ahead, aside) =
                 (rows * toward.rows + cols * toward.cols, rows * toward.cols - cols * toward.rows);

@@ -2,6 +2,7 @@
 
 mod controls;
 mod hint;
+mod table;
 mod view;
 
 use std::sync::Arc;
@@ -9,6 +10,7 @@ use std::time::Duration;
 
 pub use controls::{Controls, Menu, Response};
 pub use hint::Hint;
+pub use table::{Drawn, Table};
 pub use view::{Reading, Standing};
 
 use crate::budget::{Budget, Limit};
@@ -94,10 +96,13 @@ impl Game {
         (0..self.attempts.len()).filter(move |&index| is_legal(&self.attempts[index]))
     }
 
+    fn patience(&self) -> Budget {
+        Budget { deadline: Some(Instant::now() + PATIENCE), ..self.options.budget().memory_only() }
+    }
+
     fn look_ahead(&mut self) {
         self.attempts = Vec::new();
-        let budget =
-            Budget { deadline: Some(Instant::now() + PATIENCE), ..self.options.budget().memory_only() };
+        let budget = self.patience();
         let sim = Sim { detail: Detail::Events, ..Sim::new(self.world(), &budget) };
         let attempts = match self.status() {
             _ if self.steps.is_empty() => sim.starts(self.position()),

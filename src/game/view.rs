@@ -4,7 +4,7 @@ use serde::Serialize;
 
 use super::{Controls, Game};
 use crate::budget::{Budget, Limit};
-use crate::render::{Block, Scene, Trails, Window, cite, global};
+use crate::render::{Block, Scene, Trails, Window, cite, global, goal};
 use crate::replay::played;
 use crate::rules::{MOVES, Owner, Sort};
 use crate::sim::{Sim, Status};
@@ -34,6 +34,17 @@ impl Game {
         *self.status() != Status::Playing
     }
 
+    /// What the player is to do. It may be empty.
+    pub fn goal(&self) -> String {
+        goal(&self.world().rules)
+    }
+
+    /// Each key that the rule file names, and the name of its move.
+    pub fn keys(&self) -> impl Iterator<Item = (&str, &str)> {
+        let rules = &self.world().rules;
+        rules.notes.keys.iter().map(|key| (&*key.key, &*rules.moves[key.move_id].name))
+    }
+
     pub fn standing(&self) -> Standing {
         match self.status() {
             Status::Playing => self.limit.clone().map_or(Standing::Playing, Standing::Unlisted),
@@ -44,8 +55,8 @@ impl Game {
         }
     }
 
-    /// The measures that matter, the global variables, and which way movers face.
-    pub fn readings(&self) -> Vec<Reading> {
+    /// The measures that matter, and the global variables.
+    pub(super) fn counters(&self) -> Vec<Reading> {
         let (world, position, totals) = (self.world(), self.position(), self.totals());
         let (rules, reading) =
             (&world.rules, |name: &str, value, limit| Reading { name: name.into(), value, limit });
@@ -55,12 +66,18 @@ impl Game {
             measures.map(|id| reading(&rules.measures[id].name, totals[id].to_string(), world.limits[id]));
         let globals = (0..rules.variables.len()).filter(|&id| rules.variables[id].owner == Owner::Global);
         let globals = globals.map(|id| reading(&rules.variables[id].name, global(world, position, id), None));
+        measures.chain(globals).collect()
+    }
+
+    /// Those, and which way movers face.
+    pub fn readings(&self) -> Vec<Reading> {
+        let (world, position) = (self.world(), self.position());
         let facings = position.present().filter(|_| self.has_started()).filter_map(|(_, mover)| {
-            let kind = &rules.kinds[mover.kind];
+            let kind = &world.rules.kinds[mover.kind];
             let way = world.spell(position, Sort::Direction, mover.fields[kind.facing?]);
-            Some(reading(&kind.name, format!("faces {way}"), None))
+            Some(Reading { name: kind.name.clone(), value: format!("faces {way}"), limit: None })
         });
-        measures.chain(globals).chain(facings.take(3)).collect()
+        self.counters().into_iter().chain(facings.take(3)).collect()
     }
 
     /// The position, or while a menu is open, the one that its marked move leads to.

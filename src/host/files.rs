@@ -1,8 +1,8 @@
-//! The file system. A browser has none, and there every file is unreadable.
+//! The file system. A browser has none, and there only files that were handed over can be read.
 
 use std::fs::File;
 use std::io::{self, Read};
-use std::path::{Path, PathBuf};
+use std::path::{Component, Path, PathBuf};
 use std::sync::Mutex;
 use std::time::SystemTime;
 
@@ -17,14 +17,39 @@ fn stamp(path: &Path) -> Stamp {
 #[derive(Default)]
 pub struct Files {
     seen: Mutex<Vec<(PathBuf, Stamp)>>,
+    /// What stands in for the file system.
+    given: Option<Vec<(PathBuf, String)>>,
+}
+
+/// The path with each `.` and `..` worked out, as far as its text allows.
+fn plain(path: &Path) -> PathBuf {
+    path.components().fold(PathBuf::new(), |mut plain, part| {
+        match part {
+            Component::CurDir => {}
+            Component::ParentDir if plain.file_name().is_some() => _ = plain.pop(),
+            _ => plain.push(part),
+        }
+        plain
+    })
 }
 
 impl Files {
+    /// Paths and their texts, and no other files.
+    pub fn of(given: impl IntoIterator<Item = (String, String)>) -> Self {
+        let given = given.into_iter().map(|(path, text)| (plain(Path::new(&path)), text));
+        Self { given: Some(given.collect()), ..Self::default() }
+    }
+
     /// The contents, and the length that they should have.
-    pub(crate) fn open(&self, path: &Path) -> io::Result<(impl Read + use<>, u64)> {
+    pub(crate) fn open(&self, path: &Path) -> io::Result<(Box<dyn Read + '_>, u64)> {
         let stamp = stamp(path);
         self.seen.lock().expect("no holder panics").push((path.into(), stamp));
-        Ok((File::open(path)?, stamp.map_or(0, |(_, length)| length)))
+        let Some(given) = &self.given else {
+            return Ok((Box::new(File::open(path)?), stamp.map_or(0, |(_, length)| length)));
+        };
+        let (_, text) =
+            given.iter().find(|(other, _)| *other == plain(path)).ok_or(io::ErrorKind::NotFound)?;
+        Ok((Box::new(text.as_bytes()), text.len() as u64))
     }
 
     /// The files that were read, or looked for.

@@ -20,6 +20,7 @@ mod outline;
 mod reader;
 mod runs;
 mod slc;
+mod unchecked;
 mod validate;
 mod values;
 mod write;

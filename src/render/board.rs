@@ -6,12 +6,14 @@ use anstyle::{Ansi256Color, Color, Style};
 use rustc_hash::FxHashMap;
 use unicode_width::UnicodeWidthStr;
 
-use super::looks::{Appearance, Rgb};
+use super::looks::{Looks, Rgb};
 use super::text::{Block, Stroke};
 use super::trail::{DOWN, LEFT, RIGHT, Trails, UP};
 use crate::level::mover_glyph;
 use crate::rules::{OFF_BOARD, Offset, Shape, TileSet, Ways};
 use crate::world::{Cell, EDGE, MoverId, Position, World};
+
+const EXIT: Rgb = [70, 180, 90];
 
 /// The part of a board that is drawn, and how.
 #[derive(Clone, Debug)]
@@ -74,6 +76,7 @@ pub struct Scene<'a> {
     world: &'a World,
     position: &'a Position,
     trails: &'a Trails,
+    looks: Looks<'a>,
     /// The mover that shows on each cell that has one.
     movers: FxHashMap<Cell, MoverId>,
     /// The tiles on which some mirror is drawn. A line runs unbroken over their other cells.
@@ -110,17 +113,12 @@ impl<'a> Scene<'a> {
             world.rules.tiles[tile].faces.clone().all(|face| world.rules.faces[face as usize].value == 0)
         };
         let mirror_tiles = tiles.filter(is_plain).fold(TileSet::NONE, |all, tile| all | TileSet::only(tile));
-        Self { world, position, trails, movers, mirror_tiles, marked: Vec::new() }
-    }
-
-    fn appearance(&self, id: MoverId) -> Appearance {
-        let mover = &self.position.movers[id];
-        let glyph = self.world.glyph_of(self.position, id).or(mover.glyph);
-        Appearance::of_mover(&self.world.rules, mover.kind, glyph)
+        let looks = Looks::new(world, position);
+        Self { world, position, trails, looks, movers, mirror_tiles, marked: Vec::new() }
     }
 
     fn trail_style(&self, id: MoverId) -> Style {
-        if id < self.position.movers.len() { ink(self.appearance(id).colour) } else { Style::new() }
+        if id < self.position.movers.len() { ink(self.looks.of_mover(id).colour) } else { Style::new() }
     }
 
     fn sides(&self, cell: Cell) -> u8 {
@@ -138,9 +136,9 @@ impl<'a> Scene<'a> {
             };
         }
         let (tile, glyph) = (rules.faces[face as usize].tile, rules.faces[face as usize].glyph.to_string());
-        let (terrain, trace) = (Appearance::of_face(rules, face), self.trails.traces.get(&cell));
+        let (terrain, trace) = (self.looks.of_cell(cell), self.trails.traces.get(&cell));
         if let Some(&id) = self.movers.get(&cell) {
-            let look = self.appearance(id);
+            let look = self.looks.of_mover(id);
             let text = mover_glyph(self.world, self.position, id, cell)
                 .map_or_else(|| look.symbol().into(), |glyph| glyph.to_string());
             let style = if look.shape == Shape::Square {
@@ -148,9 +146,10 @@ impl<'a> Scene<'a> {
             } else {
                 ink(look.colour)
             };
-            return (text, style.bold());
+            return (text, if terrain.exit.is_some() { style.bold().underline() } else { style.bold() });
         }
         match trace {
+            None if terrain.exit.is_some() => (glyph, ink(EXIT).bold().underline()),
             Some(trace) if trace.mirror.is_some() && self.mirror_tiles.has(tile) => {
                 (trace.symbol().into(), self.trail_style(trace.mover).bold())
             }

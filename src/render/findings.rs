@@ -35,6 +35,21 @@ fn last_moves(rules: &Rules, steps: &[Attempt]) -> String {
     format!("{}{}", if cut > 0 { "… " } else { "" }, words[cut..].join(&rules.separator))
 }
 
+/// What a finding's name means, for a reader who has no manual.
+pub fn meaning(name: &str) -> &'static str {
+    match name {
+        "States" => "Positions that play can reach.",
+        "Components" => "Groups of positions that can all be reached from each other.",
+        "Irreversible" => "Moves after which there is no way back.",
+        "Optimal solutions" => "Different ways to win that are as good as any.",
+        "Dead states" => "Positions from which the level can't be won.",
+        "Earliest loss" => "The quickest way to throw the game away.",
+        "Bottlenecks" => "Positions that every solution passes through.",
+        "Hardest start" => "The position that takes the most to win from.",
+        _ => "",
+    }
+}
+
 /// Each finding's name, and what was found.
 pub fn finding_lines(stored: &StoredGraph, findings: &Findings) -> Vec<(&'static str, String)> {
     let (graph, components) = (&stored.graph, &findings.components);

@@ -3,12 +3,14 @@
 mod board;
 mod export;
 mod findings;
+mod gesture;
 mod looks;
 mod narrate;
 mod network;
 mod page;
 mod plot;
 mod report;
+mod stage;
 mod story;
 mod svg;
 mod text;
@@ -17,14 +19,17 @@ mod words;
 
 pub use board::{Scene, Window};
 pub use export::{Export, Notation, Unwritten};
-pub use findings::{Ablation, finding_lines};
-pub use narrate::{cite, global, narrate};
+pub use findings::{Ablation, finding_lines, meaning};
+pub use gesture::{Gesture, Stride, Subject, aim, tracks};
+pub use looks::Appearance;
+pub use narrate::{cite, global, narrate, remarks};
 pub use report::{PageRequest, WebPage};
+pub use stage::{Frame, Stage, goal, in_words};
 pub use story::story;
-pub use svg::{MAX_CELLS, picture};
+pub use svg::{Artist, MAX_CELLS, Point, Pose, centre, lasting_trails, picture};
 pub use text::{Block, Stroke, wrap};
 pub use trail::Trails;
-pub use words::{Answer, Remedy, Unfinished, grouped, many, unexplored};
+pub use words::{Answer, Remedy, Unfinished, amount, grouped, many, unexplored};
 
 /// What pictures are drawn on.
 #[derive(Clone, Copy, Debug)]

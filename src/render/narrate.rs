@@ -12,7 +12,7 @@ use crate::budget::{Budget, Limit};
 use crate::diagnostic::{Span, abridged, printable};
 use crate::replay::{refusal_place, why_refused};
 use crate::rules::{Domain, Offset, Sort, TileSet};
-use crate::sim::{Attempt, Event, Obstacle, Status};
+use crate::sim::{Attempt, Event, Obstacle, Played, Status};
 use crate::world::{Cell, MoverId, Position, World};
 
 const TALLEST_BOARD: usize = 41;
@@ -31,7 +31,47 @@ struct Narrator<'a> {
     world: &'a World,
     /// A position that has every mover of the move.
     cast: &'a Position,
-    paper: Paper,
+}
+
+/// Something that happened, and the place in the rules that made it so.
+pub type Remark = (String, Option<Span>);
+
+/// An attempt that was recorded with its ticks, cut into each position that it passes and the events that led there.
+fn ticks<'a>(narrator: &Narrator<'a>, attempt: &'a Attempt) -> Vec<(&'a Position, &'a [Event])> {
+    let tick = |events: &'a [Event]| match events.last() {
+        Some(Event::Tick(position)) => (&**position, events),
+        _ => (narrator.cast, events),
+    };
+    let mut ticks: Vec<_> =
+        attempt.events.split_inclusive(|event| matches!(event, Event::Tick(_))).map(tick).collect();
+    if ticks.last().is_none_or(|(shown, _)| narrator.world.key(shown) != narrator.world.key(narrator.cast)) {
+        ticks.push((narrator.cast, &[]));
+    }
+    ticks
+}
+
+/// What an attempt comes to.
+fn endings(world: &World, before: &Position, attempt: &Attempt) -> Vec<Remark> {
+    let mut endings = Vec::new();
+    if let Ok(Played { position: end, .. }) = &attempt.result {
+        let changed = (0..end.globals.len()).filter(|&id| end.globals[id] != before.globals[id]);
+        let globals =
+            changed.map(|id| format!("{} is now {}", world.rules.variables[id].name, global(world, end, id)));
+        endings.extend(globals.chain(cell_changes(world, before, end)).map(|text| (text, None)));
+    }
+    endings.extend(match &attempt.result {
+        Ok(played) => match &played.status {
+            Status::Playing => None,
+            Status::Won(span) => Some((format!("won by {}", cite(span)), Some(span.clone()))),
+            Status::Lost(span) => Some((format!("lost by {}", cite(span)), Some(span.clone()))),
+        },
+        Err(_) => {
+            let span = refusal_place(attempt).map(|(span, _)| span.clone());
+            let place = span.as_ref().map(|span| format!(", at {}", cite(span)));
+            Some((format!("illegal: {}{}", why_refused(attempt), place.unwrap_or_default()), span))
+        }
+    });
+    endings
 }
 
 /// An attempt that was recorded with its ticks, from the position before it.
@@ -42,45 +82,30 @@ pub fn narrate(
     paper: Paper,
     budget: &Budget,
 ) -> Result<String, Limit> {
-    let ticks = attempt
-        .events
-        .iter()
-        .filter_map(|event| if let Event::Tick(position) = event { Some(&**position) } else { None });
-    let end = attempt.result.as_ref().ok().map(|played| &played.position);
-    let narrator = Narrator { world, cast: end.or(ticks.clone().next_back()).unwrap_or(before), paper };
-    let (mut text, mut shown) = (String::new(), None);
-    for events in attempt.events.split_inclusive(|event| matches!(event, Event::Tick(_))) {
-        let position = if let Some(Event::Tick(position)) = events.last() { position } else { narrator.cast };
-        text += &narrator.panel(position, events);
-        shown = Some(position);
+    let (narrator, mut text) = (Narrator::new(world, before, attempt), String::new());
+    for (position, events) in ticks(&narrator, attempt) {
+        text += &narrator.panel(position, events, paper);
         budget.check()?;
     }
-    if shown.is_none_or(|shown| world.key(shown) != world.key(narrator.cast)) {
-        text += &narrator.panel(narrator.cast, &[]);
-    }
-    let mut endings = Vec::new();
-    if let Some(end) = end {
-        let changed = (0..end.globals.len()).filter(|&id| end.globals[id] != before.globals[id]);
-        endings.extend(
-            changed.map(|id| format!("{} is now {}", world.rules.variables[id].name, global(world, end, id))),
-        );
-        endings.extend(cell_changes(world, before, end));
-    }
-    endings.extend(match &attempt.result {
-        Ok(played) => match &played.status {
-            Status::Playing => None,
-            Status::Won(span) => Some(format!("won by {}", cite(span))),
-            Status::Lost(span) => Some(format!("lost by {}", cite(span))),
-        },
-        Err(_) => {
-            let place = refusal_place(attempt).map(|(span, _)| format!(", at {}", cite(span)));
-            Some(format!("illegal: {}{}", why_refused(attempt), place.unwrap_or_default()))
-        }
-    });
-    let mut lines: Vec<_> =
-        endings.iter().map(|ending| vec![Stroke::new(&format!("  {ending}"), Style::new().bold())]).collect();
+    let line = |(ending, _): Remark| vec![Stroke::new(&format!("  {ending}"), Style::new().bold())];
+    let mut lines: Vec<_> = endings(world, before, attempt).into_iter().map(line).collect();
     lines.extend((!lines.is_empty()).then(Vec::new));
     Ok(text + &Block { lines }.render(paper.colour))
+}
+
+/// The same as data: the position after each tick, and what happened in it.
+pub fn remarks<'a>(
+    world: &'a World,
+    before: &'a Position,
+    attempt: &'a Attempt,
+) -> Vec<(&'a Position, Vec<Remark>)> {
+    let narrator = Narrator::new(world, before, attempt);
+    let mut all: Vec<_> = ticks(&narrator, attempt)
+        .into_iter()
+        .map(|(position, events)| (position, narrator.remarks(events)))
+        .collect();
+    all.last_mut().expect("there is always a tick").1.extend(endings(world, before, attempt));
+    all
 }
 
 /// For each variable of cells, or set of them, the cells at which it has changed.
@@ -134,32 +159,54 @@ pub(super) fn globals(world: &World, position: &Position) -> String {
         .join(", ")
 }
 
-impl Narrator<'_> {
-    fn panel(&self, position: &Position, events: &[Event]) -> String {
+impl<'a> Narrator<'a> {
+    fn new(world: &'a World, before: &'a Position, attempt: &'a Attempt) -> Self {
+        let mut ticks = (attempt.events.iter())
+            .filter_map(|event| if let Event::Tick(position) = event { Some(&**position) } else { None });
+        let end = attempt.result.as_ref().ok().map(|played| &played.position);
+        Self { world, cast: end.or(ticks.next_back()).unwrap_or(before) }
+    }
+
+    fn remarks(&self, events: &[Event]) -> Vec<Remark> {
+        let place = |event: &Event| match event {
+            Event::Fired { rule, .. } => Some(self.world.rules.rules[*rule].span.clone()),
+            _ => None,
+        };
+        let mut notes: Vec<_> =
+            events.iter().filter_map(|event| Some((self.tell(event)?, place(event)))).collect();
+        notes.dedup_by(|a, b| a.0 == b.0);
+        if notes.len() > MAX_NOTES {
+            let more = notes.split_off(MAX_NOTES - 1).len();
+            notes.push((format!("and {more} more"), None));
+        }
+        notes
+    }
+
+    fn panel(&self, position: &Position, events: &[Event], paper: Paper) -> String {
         let mut trails = Trails::default();
         trails.follow(self.world, events);
         let movers = position.present().map(|(_, mover)| mover.cells[0]).filter(|_| trails.traces.is_empty());
         let window = Window::fit(
             self.world,
-            self.paper.width / 2,
+            paper.width / 2,
             TALLEST_BOARD,
             trails.traces.keys().copied().chain(movers),
         );
         let mut panel = Block::default();
         panel.attach(2, Scene::new(self.world, position, &trails).draw(&window));
-        let mut notes: Vec<_> = events.iter().filter_map(|event| self.tell(event)).collect();
-        notes.dedup();
-        if notes.len() > MAX_NOTES {
-            let more = notes.split_off(MAX_NOTES - 1).len();
-            notes.push(format!("and {more} more"));
-        }
         let column = panel.width() + 3;
-        let room = self.paper.width.saturating_sub(column).max(60);
+        let room = paper.width.saturating_sub(column).max(60);
         panel.attach(
             column,
-            Block { lines: notes.iter().map(|note| vec![Stroke::plain(&clip(note, room))]).collect() },
+            Block {
+                lines: self
+                    .remarks(events)
+                    .iter()
+                    .map(|(note, _)| vec![Stroke::plain(&clip(note, room))])
+                    .collect(),
+            },
         );
-        panel.render(self.paper.colour) + "\n"
+        panel.render(paper.colour) + "\n"
     }
 
     fn name(&self, id: MoverId) -> String {

@@ -6,7 +6,7 @@ use std::cell::Cell;
 use serde::Serialize;
 
 use super::page::{MAX_MOVES, Page, Studied};
-use super::{Ablation, Remedy, Unfinished, unexplored};
+use super::{Ablation, Remedy, Unfinished, amount, in_words, unexplored};
 use crate::analysis::{Findings, explore, solve_without_each};
 use crate::budget::{Budget, Halt, Limit};
 use crate::diagnostic::Diagnostic;
@@ -18,6 +18,9 @@ use crate::world::Fault;
 
 /// Unless the options say otherwise, a level with more gets a page without findings.
 const MAX_STATES: u64 = 2_000_000;
+
+/// The reader of a page has no flags to set.
+const NO_REMEDY: Remedy = |_| "";
 
 pub struct PageRequest<'a> {
     pub heading: &'a str,
@@ -43,12 +46,17 @@ impl WebPage {
         // The answer comes first, since it may be within reach where the whole graph is not.
         let (report, none) = (solve(world, drawn, options), Steps::default());
         let (verdict, steps) = match &report.outcome {
-            Outcome::Solved(solution) => (format!("Answer: {}", solution.answer), &solution.steps),
-            Outcome::Unsolvable => ("Unsolvable".into(), &none),
+            Outcome::Solved(solution) => {
+                let best = amount(solution.cost, &in_words(&rules.measures[rules.minimize[0]].name));
+                let answer = (solution.answer != solution.cost)
+                    .then(|| format!(". The answer is {}.", solution.answer));
+                (format!("The best solution takes {best}{}", answer.unwrap_or_default()), &solution.steps)
+            }
+            Outcome::Unsolvable => ("This level has no solution".into(), &none),
             Outcome::Stopped { limit, lower_bound } => {
                 let lower_bound = Some((rules.measures[rules.minimize[0]].name.clone(), *lower_bound));
                 let search = Unfinished { limit: limit.clone(), states: report.stats.states, lower_bound };
-                (format!("Unknown: {}", search.describe(request.remedy)), &none)
+                (format!("The answer is unknown: {}", search.describe(NO_REMEDY)), &none)
             }
             Outcome::Failed(error) => return Err(error.clone().into()),
         };
@@ -65,8 +73,8 @@ impl WebPage {
             .flat_map(|(_, stored)| solve_without_each(level, stored, options, &budget))
             .map(|each| Ablation::new(level, &each, solved.map(|solved| solved.cost)))
             .collect();
-        let why_not = |limit: &Limit| {
-            format!("There are no findings: {}.", unexplored(limit.clone(), states.get(), request.remedy))
+        let why_not = |remedy: Remedy, limit: &Limit| {
+            format!("There are no findings: {}.", unexplored(limit.clone(), states.get(), remedy))
         };
         let (moves, length, steps) = match solved.map(|solved| &solved.solution.steps) {
             Some(steps) => (spell(steps, &rules.separator), steps.len(), Cow::from(steps)),
@@ -89,13 +97,13 @@ impl WebPage {
             steps: &steps,
             studied: (study.as_ref())
                 .map(|(findings, stored)| Studied { stored, findings, ablations: &ablations })
-                .map_err(why_not),
+                .map_err(|limit| why_not(NO_REMEDY, limit)),
         };
         let faults = study.as_ref().map_or(&report.faults, |(_, stored)| &stored.faults);
         Ok(Self {
             html: page.html(&budget),
             warnings: faults.iter().map(Fault::warning).collect(),
-            omission: page.studied.err(),
+            omission: study.as_ref().err().map(|limit| why_not(request.remedy, limit)),
             is_cut_short: study
                 .as_ref()
                 .is_err_and(|limit| *limit != Limit::States || options.max_states.is_some())

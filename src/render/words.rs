@@ -52,6 +52,18 @@ pub fn many(count: u64, noun: &str) -> String {
     format!("{} {noun}{}", grouped(count), if count == 1 { "" } else { "s" })
 }
 
+/// A total of a measure: "3 moves", "1 push", "a cost of 5".
+pub fn amount(total: i64, measure: &str) -> String {
+    let singular = ["sh", "ch", "ss", "x"]
+        .iter()
+        .find_map(|end| measure.strip_suffix("es").filter(|stem| stem.ends_with(end)));
+    match (total, measure.strip_suffix('s')) {
+        (_, None) => format!("a {measure} of {total}"),
+        (1, Some(stem)) => format!("1 {}", singular.unwrap_or(stem)),
+        _ => format!("{total} {measure}"),
+    }
+}
+
 /// What to say after a limit, such as the flag that moves it.
 pub type Remedy = fn(&Limit) -> &'static str;
 

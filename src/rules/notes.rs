@@ -3,7 +3,7 @@
 use std::ops::RangeInclusive;
 use std::sync::Arc;
 
-use super::{Caution, Collation, Expr, Glyph, KindId, ListId, NumberId, Output, Rules, TileId};
+use super::{Caution, Collation, Expr, Glyph, Key, KindId, ListId, Look, NumberId, Output, Rules, TileId};
 use crate::diagnostic::Span;
 
 #[derive(Clone, Debug, Default)]
@@ -13,6 +13,9 @@ pub struct Notes {
     pub tests: Arc<Vec<MoveTest>>,
     /// A later look overrides an earlier one.
     pub looks: Vec<Look>,
+    /// What the player is to do, in a sentence.
+    pub goal: Option<String>,
+    pub keys: Vec<Key>,
     pub hints: Vec<Hint>,
     pub output: Option<Output>,
     /// How one of several optimal solutions is picked, if the rules say.
@@ -60,31 +63,6 @@ pub enum Subject {
     Tile(TileId),
     Kind(KindId),
     Glyph(Glyph),
-}
-
-/// `look wall color gray shape square`
-#[derive(Clone, Copy, Debug)]
-pub struct Look {
-    pub subject: Subject,
-    /// Red, green and blue.
-    pub color: Option<[u8; 3]>,
-    pub shape: Option<Shape>,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Shape {
-    Square,
-    Disc,
-    Ring,
-    Diamond,
-    Star,
-    Triangle,
-    Dot,
-    Cross,
-    /// The glyph itself.
-    Letter,
-    /// Nothing but the background.
-    Plain,
 }
 
 /// One line of `generate { }`.

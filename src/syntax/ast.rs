@@ -75,11 +75,9 @@ pub enum DeclarationKind {
         moves: Span,
         end: TestEnd,
     },
-    Look {
-        piece: Piece,
-        color: Option<Span>,
-        shape: Option<Span>,
-    },
+    Look(Box<super::looks::Look>),
+    Goal(String),
+    Key(super::looks::Key),
     Generate(Vec<Hint>),
 }
 

@@ -117,11 +117,7 @@ impl Builder<'_> {
                     _ => TestEnd::Board(node.last().inside_quotes()),
                 },
             },
-            Rule::look => DeclarationKind::Look {
-                piece: self.piece(node),
-                color: node.find(Rule::color).map(|color| color.last().span()),
-                shape: node.find(Rule::shape).map(|shape| shape.name()),
-            },
+            Rule::look | Rule::goal_sentence | Rule::key_binding => self.showing(node),
             Rule::generate => {
                 let lines = self.lines(node, Rule::hint, Where::Generate);
                 DeclarationKind::Generate(lines.iter().map(|line| self.hint(line)).collect())

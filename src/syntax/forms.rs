@@ -77,6 +77,8 @@ const DECLARATIONS: Table = &[
     ("level", "level \"title\" expect 3 \"\"\" ... \"\"\"", "A level, and its expected answer."),
     ("test", "test \"title\" \"\"\" ... \"\"\" play \"walk(up)\" expect illegal", "What some moves do to a board."),
     ("look", "look crate color brown shape square", "How a tile or a mover is drawn."),
+    ("goal", "goal \"Push every crate onto a goal.\"", "What the player is to do, in a sentence."),
+    ("key", "key \"x\" for wait", "A key that makes a move."),
     ("generate", "generate { rows 3..10; crate 1..3; wall 30% }", "Hints for making levels."),
 ];
 

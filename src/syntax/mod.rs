@@ -7,6 +7,7 @@ mod expressions;
 mod formats;
 pub mod forms;
 mod layout;
+pub mod looks;
 mod mistakes;
 mod node;
 mod slips;
@@ -26,6 +27,7 @@ pub use tokens::tokens;
 mod grammar {
     #[derive(pest_derive::Parser)]
     #[grammar = "grammar/carom.pest"]
+    #[grammar = "grammar/looks.pest"]
     pub struct Grammar;
 }
 

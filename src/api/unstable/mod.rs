@@ -45,6 +45,8 @@ pub mod generate {
 /// What a program needs to read files and to account for its memory.
 pub mod host {
     pub use crate::budget::Gauge;
+    #[cfg(all(feature = "web", target_family = "wasm"))]
+    pub use crate::host::tell;
     pub use crate::host::{Files, STACK, address_space, default_memory};
 }
 
@@ -52,5 +54,5 @@ pub mod host {
 pub mod text {
     pub use crate::diagnostic::{abridged, nearest, printable, printable_json};
     pub use crate::level::counted;
-    pub use crate::render::{Block, Paper, Remedy, Stroke, grouped, many, unexplored, wrap};
+    pub use crate::render::{Block, Paper, Remedy, Stroke, grouped, many, meaning, unexplored, wrap};
 }

@@ -31,8 +31,8 @@ pub struct Replayed {
 /// A start and some legal moves.
 #[derive(Clone, Copy)]
 pub struct Transcript<'a> {
-    level: &'a Level,
-    steps: &'a Steps,
+    pub(super) level: &'a Level,
+    pub(super) steps: &'a Steps,
 }
 
 #[doc(hidden)]

@@ -2,9 +2,10 @@
 
 use std::sync::Arc;
 
-use super::game::{Game, Hint};
+use super::editor::Painter;
+use super::game::{Game, Hint, Table};
 use super::generate::{Case, Distribution, Selection, Series};
-use super::{PageRequest, Test, TestResult, WebPage};
+use super::{PageRequest, Test, TestResult, Transcript, WebPage};
 use crate::api::{Level, Options, Puzzle};
 use crate::budget::{Halt, Limit};
 use crate::diagnostic::{Diagnostic, Source};
@@ -15,6 +16,21 @@ impl Puzzle {
     /// The rule file's tests of moves, and then its levels.
     pub fn tests(&self) -> Vec<Test> {
         Test::all(&self.rules)
+    }
+
+    /// What the player is to do. It may be empty.
+    pub fn goal(&self) -> String {
+        crate::render::goal(&self.rules)
+    }
+
+    /// A level to be drawn on. It must be readable, but need not be valid.
+    pub fn painter(&self, level: &str) -> Result<Painter, Halt> {
+        Painter::new(&self.rules, level)
+    }
+
+    /// The text of an empty level to start from, which may not be valid.
+    pub fn blank_level(&self) -> String {
+        Painter::blank(&self.rules).text()
     }
 
     /// What random levels are drawn from: the rule file's hints, or else some levels to be like.
@@ -51,6 +67,13 @@ impl Level {
     /// A page that shows the level, its solution and its findings, and lets one play it.
     pub fn web_page(&self, request: &PageRequest, options: &Options) -> Result<WebPage, Halt> {
         WebPage::new(&self.0, request, &options.0)
+    }
+}
+
+impl Transcript<'_> {
+    /// The moves as a [`Table`] names them.
+    pub fn path(self, options: &Options) -> Vec<String> {
+        Table::new(self.level.game(options)).trace(self.steps.each(&self.level.0.world))
     }
 }
 

@@ -24,23 +24,26 @@ pub fn distances(stored: &StoredGraph, findings: &Findings) -> String {
         let class = if Some(index) == start { " class=\"start\"" } else { "" };
         let height = if count == 0 { 0 } else { (100 * count / tallest).max(1) };
         format!(
-            "<li{class} title=\"{range}: {}\"><span style=\"height:{height}%\"></span></li>",
+            "<div{class} title=\"{range}: {}\"><span style=\"height:{height}%\"></span></div>",
             grouped(count)
         )
     };
     let bars: String = (0..).zip(&counts).map(bar).collect();
     let rules = &stored.machine().world.rules;
     let measure = escaped(&rules.measures[rules.minimize[0]].name);
-    let mut caption = format!("The tallest bar is {}.", grouped(tallest));
+    let mut caption = format!(
+        "Each bar counts the positions that are so far from a win, and the tallest is {}.",
+        grouped(tallest)
+    );
     if start.is_some() {
         caption += " The orange one holds the start.";
     }
     match stored.graph.node_count() as u64 - counts.iter().sum::<u64>() {
         0 => {}
-        lost => caption += &format!(" States with no way to win are left out: {}.", grouped(lost)),
+        lost => caption += &format!(" Positions with no way to win are left out: {}.", grouped(lost)),
     }
     format!(
-        "<ol class=\"bars\" role=\"img\" aria-label=\"{caption}\">{bars}</ol>\n\
+        "<div class=\"bars\" role=\"img\" aria-label=\"{caption}\">{bars}</div>\n\
          <p class=\"axis\"><span>0</span><span>{measure} to the win</span><span>{}</span></p>\n{}",
         grouped(farthest),
         note(&caption)

@@ -1,29 +1,28 @@
-//! What the page's script shows: the solution tick by tick, and every state for play.
-//! `page.js` gives the type of each part.
+//! What the page's script shows: the solution, and every state for play. `film.js` gives the type of each part.
 //!
 //! A frame lists its movers in an order that only the state decides. So one frame serves a state however
 //! its interchangeable movers are arranged, and the script follows which is which from move to move.
 
 use indexmap::IndexSet;
 use petgraph::graph::NodeIndex;
+use serde::Serialize;
 use serde_json::{Value, json};
 
 use crate::analysis::{Findings, Moment, tour};
 use crate::budget::{Budget, Ceiling, Limit};
 use crate::diagnostic::printable;
 use crate::graph::StoredGraph;
-use crate::render::narrate::globals;
-use crate::render::svg::{Artist, Point, Pose, centre};
+use crate::render::looks::Looks;
+use crate::render::svg::{Artist, Place, lasting_trails};
+use crate::render::{Gesture, Stage, global, in_words, tracks};
 use crate::replay::played;
-use crate::rules::{Glyph, Offset, Sort};
-use crate::sim::{Attempt, Detail, Event, Sim};
-use crate::world::{EDGE, MoverId, Position, World};
+use crate::rules::{Glyph, Owner};
+use crate::sim::{Attempt, Status};
+use crate::world::{MoverId, Position, World};
 
 /// A larger game is not put in the page.
-const MAX_STATES: usize = 30_000;
+pub const MAX_STATES: usize = 30_000;
 const MAX_BYTES: usize = 4 << 20;
-/// A move in which more happens is shown in one piece.
-const MAX_EVENTS: usize = 5000;
 /// In a spelling, this and the letters after it stand for the glyphs of a frame's movers.
 const FIRST_PLACEHOLDER: u32 = 0x10_0000;
 const MAX_PLACEHOLDERS: usize = 0xfffe;
@@ -36,8 +35,9 @@ struct Table {
 }
 
 impl Table {
-    fn number(&mut self, value: Value) -> usize {
-        let (number, is_new) = self.texts.insert_full(value.to_string());
+    fn number(&mut self, value: impl Serialize) -> usize {
+        let (number, is_new) =
+            self.texts.insert_full(serde_json::to_string(&value).expect("it is plain data"));
         self.bytes += if is_new { self.texts[number].len() } else { 0 };
         number
     }
@@ -47,13 +47,12 @@ impl Table {
     }
 }
 
-pub struct Film<'a, 'w> {
-    artist: &'a mut Artist<'w>,
-    world: &'w World,
+pub struct Film<'a> {
+    artist: Artist<'a>,
+    world: &'a World,
     drawn: &'a Position,
     budget: &'a Budget,
-    places: Table,
-    notes: Table,
+    parts: Table,
     /// For each mover as drawn, its glyph if that tells it from others which may be interchangeable with it.
     names: Vec<Option<Glyph>>,
 }
@@ -62,117 +61,105 @@ fn placeholder(index: usize) -> char {
     char::from_u32(FIRST_PLACEHOLDER + index as u32).unwrap_or(char::REPLACEMENT_CHARACTER)
 }
 
-impl<'a, 'w> Film<'a, 'w> {
-    pub fn new(artist: &'a mut Artist<'w>, drawn: &'a Position, budget: &'a Budget) -> Self {
-        Self {
-            world: artist.world,
-            artist,
-            drawn,
-            budget,
-            places: Table::default(),
-            notes: Table::default(),
-            names: Vec::new(),
-        }
+impl<'a> Film<'a> {
+    pub fn new(artist: Artist<'a>, drawn: &'a Position, budget: &'a Budget) -> Self {
+        Self { world: artist.world, artist, drawn, budget, parts: Table::default(), names: Vec::new() }
     }
 
-    pub fn finish(self, solution: String, game: Option<String>, keeps_trails: bool) -> String {
+    /// `rest` is the other members of the film's object.
+    pub fn finish(mut self, game: Option<String>, mut rest: Value) -> String {
+        rest["stage"] = json!(Stage::new(&mut self.artist, self.drawn));
+        rest["drawings"] = json!(self.artist.drawings());
+        let rest = rest.to_string();
         format!(
-            r#"{{"places":{},"notes":{},"solution":{solution},"keepsTrails":{keeps_trails},"game":{}}}"#,
-            self.places.json(),
-            self.notes.json(),
-            game.as_deref().unwrap_or("null")
+            r#"{{"parts":{},"game":{},{}"#,
+            self.parts.json(),
+            game.as_deref().unwrap_or("null"),
+            &rest[1..]
         )
     }
 
-    fn place(&mut self, position: &Position, id: MoverId) -> usize {
-        let (pose, (x, y)) = Pose::of(self.world, position, id);
-        let drawing = match self.names.get(id) {
-            Some(Some(_)) => {
-                let glyphs = self.world.rules.kinds[pose.kind].glyphs.iter().map(|each| Some(each.glyph));
-                let drawn = glyphs.filter(|glyph| self.names.contains(glyph)).flatten();
-                drawn
-                    .map(|glyph| {
-                        (printable(&glyph.to_string()), self.artist.pose(pose.with_glyph(Some(glyph))))
-                    })
-                    .collect()
-            }
-            _ => Value::from(self.artist.pose(pose)),
-        };
-        self.places.number(json!([drawing, x, y]))
+    fn place(&mut self, position: &Position, looks: &Looks, id: MoverId) -> usize {
+        let place @ Place(_, x, y) = self.artist.mover(position, looks, id, None);
+        if self.names.get(id).is_none_or(Option::is_none) {
+            return self.parts.number(place);
+        }
+        let glyphs = self.world.rules.kinds[position.movers[id].kind].glyphs.iter().map(|each| each.glyph);
+        let drawings: Value = (glyphs.filter(|&glyph| self.names.contains(&Some(glyph))))
+            .map(|glyph| {
+                (printable(&glyph.to_string()), self.artist.mover(position, looks, id, Some(glyph)).0)
+            })
+            .collect();
+        self.parts.number((drawings, x, y))
     }
 
-    fn frame(&mut self, position: &Position) -> Value {
+    pub fn frame(&mut self, position: &Position) -> Value {
+        let (world, looks) = (self.world, Looks::new(self.world, position));
         let movers: Vec<_> =
-            self.artist.stacked(position).into_iter().map(|id| self.place(position, id)).collect();
-        let paint = |(&cell, &face)| {
-            let (x, y) = centre(self.world, cell);
-            self.places.number(json!([self.artist.face(face), x, y]))
-        };
-        let painted: Vec<_> = position.painted.iter().map(paint).collect();
-        json!([movers, painted, self.notes.number(printable(&globals(self.world, position)).into())])
+            self.artist.stacked(position).into_iter().map(|id| self.place(position, &looks, id)).collect();
+        let changes = self.artist.changes(position, &looks);
+        let changes: Vec<_> = changes.into_iter().map(|place| self.parts.number(place)).collect();
+        let globals =
+            world.rules.variables.iter().enumerate().filter(|(_, each)| each.owner == Owner::Global);
+        let readings: Vec<_> = globals
+            .map(|(id, each)| json!({ "name": in_words(&each.name), "value": global(world, position, id), "limit": null }))
+            .collect();
+        json!([movers, changes, self.parts.number(readings)])
     }
 
-    fn change(&mut self, before: &Position, after: &Position, events: &[Event]) -> Value {
+    /// A legal move or start: how it is made, which mover is then which, and how they get there.
+    fn step(&mut self, before: &Position, attempt: &Attempt) -> usize {
         let earlier = self.artist.stacked(before);
         let slot = |id: MoverId| earlier.iter().position(|&other| other == id);
-        let order: Vec<_> = self.artist.stacked(after).into_iter().map(slot).collect();
-        let exit = |event: &Event| match event {
-            Event::Removed { mover, from } if !after.movers.get(*mover)?.is_present() => {
-                Some((slot(*mover)?, centre(self.world, *from.first()?)))
-            }
-            _ => None,
+        let respell = |letter: char| {
+            let id = (letter as u32).checked_sub(FIRST_PLACEHOLDER);
+            id.and_then(|id| slot(id as usize)).map_or(letter, placeholder)
         };
-        json!([order, events.iter().filter_map(exit).collect::<Vec<_>>()])
+        let mut gesture = Gesture::new(self.world, before, attempt);
+        let texts = [&mut gesture.say, &mut gesture.words]
+            .map(|text| std::mem::take(text).chars().map(respell).collect::<String>());
+        let order: Vec<_> = self.artist.stacked(&played(attempt).position).into_iter().map(slot).collect();
+        let (slots, tracks): (Vec<_>, Vec<_>) = tracks(self.world, attempt)
+            .into_iter()
+            .filter_map(|(id, track)| Some((slot(id)?, track)))
+            .unzip();
+        let step = [
+            self.parts.number(gesture),
+            self.parts.number(texts),
+            self.parts.number(order),
+            self.parts.number(slots),
+            self.parts.number(tracks),
+            self.parts.number(lasting_trails(self.world, attempt)),
+        ];
+        self.parts.number(step)
     }
 
-    /// The positions after each tick of a move, if the simulator gives them in time.
-    fn ticks(&self, before: &Position, step: &Attempt) -> Vec<Position> {
-        let sim = Sim { detail: Detail::Ticks, ..Sim::new(self.world, self.budget) };
-        let is_same = |other: &Attempt| {
-            (other.move_id, &other.arguments, &other.choices)
-                == (step.move_id, &step.arguments, &step.choices)
+    /// A start and some moves. `path` is the state after each, if the graph is known.
+    pub fn replay(&mut self, steps: &[Attempt], path: &[NodeIndex]) -> Value {
+        let mut before = self.drawn;
+        let shot = |(index, step)| {
+            let (made, after) = (self.step(before, step), played(step));
+            before = &after.position;
+            let ending = match after.status {
+                Status::Playing => "playing",
+                Status::Won(_) => "won",
+                Status::Lost(_) => "lost",
+            };
+            json!([made, self.frame(before), path.get(index).map(|node: &NodeIndex| node.index()), ending])
         };
-        let again = sim.attempts(before).unwrap_or_default().into_iter().find(is_same);
-        let tick = |event| if let Event::Tick(position) = event { Some(*position) } else { None };
-        again.into_iter().flat_map(|again| again.events).filter_map(tick).collect()
-    }
-
-    /// `path` is the state after each step, if the graph is known.
-    pub fn solution(&mut self, steps: &[Attempt], path: &[NodeIndex]) -> String {
-        let mut before = steps.first().map_or(self.drawn, |start| &played(start).position).clone();
-        let shot = json!([self.frame(&before), self.change(&before, &before, &[])]);
-        let state = |index: usize| path.get(index).map(|node| node.index());
-        let mut scenes = vec![json!({ "say": "", "state": state(0), "shots": [shot] }).to_string()];
-        let mut bytes = 0;
-        for (index, step) in steps.iter().enumerate().skip(1) {
-            let is_shown_by_ticks = bytes < MAX_BYTES && step.events.len() <= MAX_EVENTS;
-            let mut positions = if is_shown_by_ticks { self.ticks(&before, step) } else { Vec::new() };
-            positions.push(played(step).position.clone());
-            positions.dedup_by_key(|position| self.world.key(position));
-            let mut shots = Vec::new();
-            for after in positions {
-                shots.push(json!([self.frame(&after), self.change(&before, &after, &step.events)]));
-                before = after;
-            }
-            before = played(step).position.clone();
-            scenes.push(
-                json!({ "say": printable(&step.spelling), "state": state(index), "shots": shots })
-                    .to_string(),
-            );
-            bytes += scenes[index].len();
-        }
-        format!("[{}]", scenes.join(","))
+        steps.iter().enumerate().map(shot).collect()
     }
 
     /// `None` if it does not fit in the page.
     pub fn game(&mut self, stored: &StoredGraph, findings: &Findings) -> Option<String> {
         let prospects = &findings.winning.as_ref()?.prospects;
         let count = Some(stored.graph.node_count()).filter(|count| (1..=MAX_STATES).contains(count))?;
-        let (places, notes) = (self.places.texts.len(), self.notes.texts.len());
+        let parts = self.parts.texts.len();
         let (hints, mut starts) = (prospects.hints(stored), Moment::starts(stored));
-        let openings = self.name_movers(stored, &mut starts);
-        let (mut states, mut losses, mut moves) =
-            (vec![String::new(); count], Table::default(), Table::default());
+        let openings: Vec<_> =
+            stored.starts.iter().map(|(node, start)| [self.step(self.drawn, start), node.index()]).collect();
+        let (drawn, names) = (self.frame(self.drawn), self.name_movers(&mut starts));
+        let (mut states, mut losses) = (vec![String::new(); count], Table::default());
         let (budget, mut bytes) = (self.budget, 0);
         let toured = tour(
             stored,
@@ -182,26 +169,26 @@ impl<'a, 'w> Film<'a, 'w> {
             |node, moment, steps| {
                 let mut ways = Vec::new();
                 for step in steps {
-                    let lost = || {
-                        count
-                            + losses.number(json!([
-                                self.frame(&played(&step.attempt).position),
-                                null,
-                                null,
-                                []
-                            ]))
+                    let after = played(&step.attempt);
+                    let target = match (step.node, &after.status) {
+                        (Some(node), _) => node.index(),
+                        (None, Status::Lost(_)) => {
+                            count + losses.number(json!([self.frame(&after.position), null, null, []]))
+                        }
+                        // It would break a limit.
+                        (None, _) => continue,
                     };
-                    let target = step.node.map_or_else(lost, NodeIndex::index);
-                    ways.push([moves.number(self.gesture(&moment.position, &step.attempt)), target]);
+                    ways.push(([self.step(&moment.position, &step.attempt), target], step.weight));
                 }
-                let best = (0..steps.len())
-                    .filter(|&at| steps[at].node.is_some() && steps[at].node == hints[node.index()]);
-                let best = best.min_by_key(|&at| steps[at].weight);
+                let is_best =
+                    |&at: &usize| hints[node.index()].is_some_and(|next| next.index() == ways[at].0[1]);
+                let best = (0..ways.len()).filter(is_best).min_by_key(|&at| ways[at].1);
+                let ways: Vec<_> = ways.iter().map(|way| way.0).collect();
                 let state = json!([self.frame(&moment.position), prospects.cost(stored, node), best, ways])
                     .to_string();
                 bytes += state.len();
                 states[node.index()] = state;
-                if bytes + losses.bytes + moves.bytes + self.places.bytes > MAX_BYTES {
+                if bytes + losses.bytes + self.parts.bytes > MAX_BYTES {
                     Err(Limit::from(Ceiling::Extra))
                 } else {
                     Ok(true)
@@ -209,23 +196,20 @@ impl<'a, 'w> Film<'a, 'w> {
             },
         );
         if toured.is_err() {
-            self.places.texts.truncate(places);
-            self.notes.texts.truncate(notes);
+            self.parts.texts.truncate(parts);
             return None;
         }
         states.extend(losses.texts);
-        let rules = &self.world.rules;
         Some(format!(
-            r#"{{"measure":{},"limit":{},"starts":{openings},"firstLoss":{count},"moves":{},"states":[{}]}}"#,
-            json!(printable(&rules.measures[rules.minimize[0]].name)),
+            r#"{{"limit":{},"drawn":{drawn},"names":{names},"starts":{},"first_loss":{count},"states":[{}]}}"#,
             json!(stored.limit()),
-            moves.json(),
+            json!(openings),
             states.join(",")
         ))
     }
 
-    /// Gives placeholders to the movers whose glyphs the script must follow, and lists the starts.
-    fn name_movers(&mut self, stored: &StoredGraph, starts: &mut [(NodeIndex, Moment)]) -> Value {
+    /// Gives placeholders to the movers whose glyphs the script must follow, and lists those glyphs as drawn.
+    fn name_movers(&mut self, starts: &mut [(NodeIndex, Moment)]) -> Value {
         let movers = &self.drawn.movers;
         let is_mixed = |kind: usize| {
             let mut glyphs = movers.iter().filter(|mover| mover.kind == kind).filter_map(|mover| mover.glyph);
@@ -238,60 +222,12 @@ impl<'a, 'w> Film<'a, 'w> {
             .take(MAX_PLACEHOLDERS)
             .map(|mover| mover.glyph.filter(|_| mixed[mover.kind]))
             .collect();
-        let mut openings = Vec::new();
-        for ((node, moment), (_, attempt)) in starts.iter_mut().zip(&stored.starts) {
-            let name = |id: MoverId| Some(printable(&(*self.names.get(id)?)?.to_string()));
-            let names: Vec<_> = self.artist.stacked(&moment.position).into_iter().map(name).collect();
-            openings
-                .push(json!({ "say": printable(&attempt.spelling), "state": node.index(), "names": names }));
+        for (_, moment) in starts {
             for id in (0..self.names.len()).filter(|&id| self.names[id].is_some()) {
                 moment.position.movers[id].glyph = Some(Glyph::Char(placeholder(id)));
             }
         }
-        openings.into()
-    }
-
-    /// A move, with what a player would click or press to make it.
-    fn gesture(&mut self, before: &Position, attempt: &Attempt) -> Value {
-        let (world, after) = (self.world, played(attempt));
-        let parameters = attempt.move_id.iter().flat_map(|&id| &world.rules.moves[id].parameters);
-        let (mut actor, mut from, mut way) = (None, Vec::new(), None);
-        for (parameter, &value) in parameters.zip(&attempt.arguments) {
-            match parameter.choices.ty.sort() {
-                Sort::Mover(_) if from.is_empty() => {
-                    (actor, from) = (Some(value as MoverId), before.movers[value as usize].cells.to_vec());
-                }
-                Sort::Cell(_) if from.is_empty() && value != EDGE => from = vec![value],
-                Sort::Direction => way = way.or(Some(Offset::from_code(value))),
-                _ => {}
-            }
-        }
-        let (mut turn, mut went, mut strides) = (None, Offset::default(), 0);
-        for event in &attempt.events {
-            match *event {
-                Event::Moved { mover, by, .. } if *actor.get_or_insert(mover) == mover => {
-                    (went, strides) = (Offset::new(went.rows + by.rows, went.cols + by.cols), strides + 1);
-                }
-                Event::Turned { toward, .. } => turn = Some(toward),
-                _ => {}
-            }
-        }
-        let way = way.or(turn).unwrap_or(went);
-        let points = |cells: &[i64]| cells.iter().map(|&cell| centre(world, cell)).collect::<Vec<Point>>();
-        let slots = self.artist.stacked(before);
-        let respell = |letter: char| {
-            let slot = (letter as u32)
-                .checked_sub(FIRST_PLACEHOLDER)
-                .and_then(|id| slots.iter().position(|&each| each == id as usize));
-            slot.map_or(letter, placeholder)
-        };
-        json!([
-            printable(&attempt.spelling).chars().map(respell).collect::<String>(),
-            after.measures[world.rules.minimize[0]],
-            self.change(before, &after.position, &attempt.events),
-            [way.cols.signum(), way.rows.signum(), strides],
-            points(&from),
-            actor.map(|id| points(&after.position.movers[id].cells)).unwrap_or_default(),
-        ])
+        let name = |id: MoverId| Some(printable(&(*self.names.get(id)?)?.to_string()));
+        self.artist.stacked(self.drawn).into_iter().map(name).collect()
     }
 }

@@ -4,17 +4,34 @@ mod chart;
 mod diagram;
 mod film;
 
-use super::findings::{Ablation, finding_lines};
+use serde_json::{Value, json};
+
+use super::findings::{Ablation, finding_lines, meaning};
 use super::network::Network;
-use super::plot::Plot;
 use super::svg::{Artist, STYLE, escaped, trails};
-use crate::analysis::Findings;
+use super::{goal, grouped};
+use crate::analysis::{Findings, games_to};
 use crate::budget::{Budget, Limit};
 use crate::graph::StoredGraph;
 use crate::replay::played;
 use crate::sim::Attempt;
 use crate::world::{Position, World};
-use film::Film;
+use diagram::Diagram;
+use film::{Film, MAX_STATES};
+
+/// The modules of the page's script, each after those that it imports.
+const SCRIPTS: [&str; 10] = [
+    include_str!("../player/dom.js"),
+    include_str!("../player/board.js"),
+    include_str!("../player/choosing.js"),
+    include_str!("../player/controls.js"),
+    include_str!("../player/help.js"),
+    include_str!("../player/pointer.js"),
+    include_str!("../player/player.js"),
+    include_str!("watcher.js"),
+    include_str!("film.js"),
+    include_str!("page.js"),
+];
 
 /// A longer solution is written out, but not animated.
 pub const MAX_MOVES: usize = 20_000;
@@ -53,87 +70,97 @@ fn note(text: &str) -> String {
     format!("<p class=\"note\">{}</p>\n", escaped(text))
 }
 
+/// The modules as one, which a page can hold. Each `import` is on a line of its own.
+fn script() -> String {
+    let lines = SCRIPTS.iter().flat_map(|module| module.lines()).filter(|line| !line.starts_with("import "));
+    lines.flat_map(|line| [line, "\n"]).collect()
+}
+
 impl Page<'_> {
     pub fn html(&self, budget: &Budget) -> String {
-        let mut artist = Artist::new(self.world);
-        let (player, script) = match &mut artist {
-            Some(artist) => self.player(artist, budget),
+        let (rules, studied) = (&self.world.rules, self.studied.as_ref().ok());
+        let diagram =
+            studied.and_then(|studied| Diagram::new(&Network::new(studied.stored, studied.findings)));
+        let (notes, script) = match Artist::new(self.world, self.drawn) {
+            Some(artist) => self.film(Film::new(artist, self.drawn, budget), diagram.as_ref(), budget),
             None => (note("The board is too large to draw."), String::new()),
         };
+        let mut artist = Artist::new(self.world, self.drawn);
         let studies = match &self.studied {
             Ok(studied) => self.studies(studied, artist.as_mut()),
             Err(why) => section("findings", "Findings", &note(why)),
         };
-        let studied = self.studied.as_ref().ok();
-        let graph = studied.map(|studied| diagram::diagram(&Network::new(studied.stored, studied.findings)));
-        let moves = escaped(self.moves);
-        let moves = if moves.is_empty() { moves } else { format!("<p><code>{moves}</code></p>\n") };
-        let title = if self.world.rules.title.is_empty() { "Puzzle" } else { &self.world.rules.title };
+        let moves = match escaped(self.moves) {
+            moves if moves.is_empty() => moves,
+            moves => format!(
+                "<div id=\"watcher\"></div>\n<p class=\"moves\" tabindex=\"0\"><code>{moves}</code></p>\n"
+            ),
+        };
         format!(
             include_str!("page.html"),
-            title = escaped(title),
+            title = escaped(if rules.title.is_empty() { "Puzzle" } else { &rules.title }),
             heading = escaped(self.heading),
             verdict = escaped(self.verdict),
-            style = [STYLE, include_str!("page.css")].concat(),
+            goal = escaped(&goal(rules)),
+            style = [STYLE, include_str!("../player/player.css"), include_str!("page.css")].concat(),
             definitions = artist.as_ref().map(Artist::definitions).unwrap_or_default(),
-            player = player,
+            notes = notes,
             solution = section("solution", "An optimal solution", &moves),
             studies = studies,
-            graph = section("graph", "State graph", &graph.unwrap_or_default()),
+            graph = section("graph", "State graph", &diagram.map(|diagram| diagram.html).unwrap_or_default()),
             script = script,
         )
     }
 
-    /// The board with its controls, and the scripts that work them.
-    fn player(&self, artist: &mut Artist, budget: &Budget) -> (String, String) {
-        let steps = if self.is_long { &self.steps[..1] } else { self.steps };
+    /// What there is to say about playing the level here, and the scripts that play it.
+    fn film(&self, mut film: Film, diagram: Option<&Diagram>, budget: &Budget) -> (String, String) {
         let studied = self.studied.as_ref().ok();
-        let path =
-            studied.and_then(|studied| studied.findings.solved()).map(|solved| &solved.solution.path[..]);
-        let still = artist.position(steps.first().map_or(self.drawn, |start| &played(start).position), "");
-        let (width, height) = artist.size();
-        let mut film = Film::new(artist, self.drawn, budget);
-        let solution = film.solution(steps, path.unwrap_or_default());
+        let solved = studied.and_then(|studied| studied.findings.solved());
+        let steps = if self.is_long { &self.steps[..1] } else { self.steps };
+        let solution = film.replay(steps, solved.map_or(&[], |solved| &solved.solution.path));
+        let start = film.frame(steps.first().map_or(self.drawn, |start| &played(start).position));
+        let games = studied
+            .zip(diagram)
+            .and_then(|(studied, diagram)| games_to(studied.stored, &diagram.states, budget).ok());
+        let dots: Vec<Value> = games.iter().flatten().map(|moment| film.frame(&moment.position)).collect();
         let game = studied.and_then(|studied| film.game(studied.stored, studied.findings));
-        let mut notes = String::new();
-        if self.is_long {
-            notes += &note("The solution is too long to animate.");
-        }
+        let mut notes =
+            if self.is_long { note("The solution is too long to animate.") } else { String::new() };
         if game.is_none() {
-            notes += &note(match budget.check() {
-                Ok(()) => "This level has too many states to be played here.",
-                Err(Limit::Memory) => "Memory ran out before this level was made playable.",
-                Err(_) => "Time ran out before this level was made playable.",
-            });
+            let why = match (budget.check(), studied.map(|studied| studied.stored.graph.node_count())) {
+                (Err(Limit::Memory), _) => "memory ran out while it was made".into(),
+                (Err(_), _) => "time ran out while it was made".into(),
+                (_, Some(0)) => "it is lost as it starts".into(),
+                (_, Some(states)) if states <= MAX_STATES => {
+                    "its positions are too large for one page".into()
+                }
+                _ => format!(
+                    "it has more than the {} positions that a page can hold",
+                    grouped(MAX_STATES as u64)
+                ),
+            };
+            notes += &format!(
+                "<p class=\"notice\">This level can't be played here: {why}. Open its rule file in carom's \
+                 playground, which runs the rules themselves and plays a level of any size.</p>\n"
+            );
         }
-        let keeps_trails = !steps.is_empty() && Plot::of(steps).is_lone_walk();
-        let data = film.finish(solution, game, keeps_trails);
-        let player = format!(
-            include_str!("player.html"),
-            width = width,
-            height = height,
-            still = still,
-            trails = steps
-                .chunks(1)
-                .skip(1)
-                .map(|step| format!("<g>{}</g>", trails(self.world, step)))
-                .collect::<String>(),
-            notes = notes,
-        );
+        let data = film.finish(game, json!({ "start": start, "solution": solution, "dots": dots }));
         // With no `<` in it, no text in the data can end its element.
         let data = data.replace('<', "\\u003c");
-        let code = include_str!("page.js");
         (
-            player,
+            notes,
             format!(
-                "<script id=\"data\" type=\"application/json\">{data}</script>\n<script type=\"module\">\n{code}</script>"
+                "<script id=\"data\" type=\"application/json\">{data}</script>\n<script type=\"module\">\n{}</script>",
+                script()
             ),
         )
     }
 
     fn studies(&self, studied: &Studied, artist: Option<&mut Artist>) -> String {
         let Studied { stored, findings, ablations } = *studied;
-        let line = |(name, text): (&str, String)| format!("<dt>{name}</dt><dd>{}</dd>\n", escaped(&text));
+        let line = |(name, text): (&str, String)| {
+            format!("<div><dt>{name}<small>{}</small></dt><dd>{}</dd></div>\n", meaning(name), escaped(&text))
+        };
         let lines: String = finding_lines(stored, findings).into_iter().map(line).collect();
         let fault = |fault: &crate::world::Fault| {
             note(&format!(
@@ -143,10 +170,17 @@ impl Page<'_> {
             ))
         };
         let faults: String = stored.faults.iter().map(fault).collect();
-        let figures = artist.map(|artist| self.figures(artist, findings)).unwrap_or_default();
+        let figures = artist
+            .filter(|_| self.world.rules.input.has_board)
+            .map(|artist| self.figures(artist, findings))
+            .unwrap_or_default();
         [
-            section("findings", "Findings", &format!("<dl>\n{lines}</dl>\n{faults}{figures}")),
-            section("distances", "States by distance to the win", &chart::distances(stored, findings)),
+            section(
+                "findings",
+                "Findings",
+                &format!("<dl class=\"findings\">\n{lines}</dl>\n{faults}{figures}"),
+            ),
+            section("distances", "Positions by distance to the win", &chart::distances(stored, findings)),
             section("without", "Solved without", &ablation_table(ablations)),
         ]
         .concat()

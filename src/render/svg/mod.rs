@@ -1,14 +1,16 @@
 //! Boards and solutions in SVG.
 
 mod artist;
+mod drawings;
 mod picture;
 mod shapes;
 mod trails;
 
-pub use artist::{Artist, MAX_CELLS, Pose};
+pub use artist::{Artist, MAX_CELLS, Place};
+pub use drawings::Pose;
 pub use picture::picture;
-pub use shapes::{Point, centre};
-pub use trails::trails;
+pub use shapes::{Point, centre, middle, stretch};
+pub use trails::{lasting_trails, trails};
 
 use crate::diagnostic::printable;
 

@@ -21,7 +21,7 @@ const LETTER_WIDTH: i64 = 8;
 /// `steps` are a start and legal moves with their events, or none if there is no solution.
 /// It gives `None` if the board is too large to draw.
 pub fn picture(world: &World, drawn: &Position, steps: &[Attempt], title: &str) -> Option<String> {
-    let mut artist = Artist::new(world)?;
+    let mut artist = Artist::new(world, drawn)?;
     let start = steps.first().map_or(drawn, |start| &played(start).position);
     let frames = if steps.len() <= 1 || Plot::of(steps).is_one_line() {
         vec![(String::new(), artist.position(start, &trails(world, steps.get(1..).unwrap_or_default())))]

@@ -2,13 +2,15 @@
 
 use super::escaped;
 use crate::render::looks::Rgb;
-use crate::rules::{Glyph, Offset, Shape, Ways};
+use crate::rules::{Glyph, Offset, Pixel, Shape, Sprite, Ways};
 use crate::world::{Cell, World};
 
 /// The width of a cell.
 pub const CELL: i64 = 40;
 /// Round a board, so that its outer fences and pointed cells show.
-pub const MARGIN: i64 = 4;
+const MARGIN: i64 = 4;
+/// The same, where exits point off the board.
+const WIDE_MARGIN: i64 = 16;
 
 pub type Point = (i64, i64);
 
@@ -17,10 +19,29 @@ pub fn stretch(ways: Ways, by: Offset) -> Point {
     if ways == Ways::Six { (by.cols * CELL / 2, by.rows * 35) } else { (by.cols * CELL, by.rows * CELL) }
 }
 
+pub fn margin(world: &World) -> i64 {
+    if world.rules.notes.looks.iter().any(|look| look.exit.is_some()) { WIDE_MARGIN } else { MARGIN }
+}
+
 pub fn centre(world: &World, cell: Cell) -> Point {
-    let (row, col) = world.board.row_col(cell);
+    let ((row, col), corner) = (world.board.row_col(cell), CELL / 2 + margin(world));
     let (x, y) = stretch(world.rules.ways, Offset::new(row, col));
-    (x + CELL / 2 + MARGIN, y + CELL / 2 + MARGIN)
+    (x + corner, y + corner)
+}
+
+/// The mean of some cells' centres.
+pub fn middle(world: &World, cells: &[Cell]) -> Point {
+    let sum =
+        cells.iter().map(|&cell| centre(world, cell)).fold((0, 0), |sum, at| (sum.0 + at.0, sum.1 + at.1));
+    (sum.0 / cells.len() as i64, sum.1 / cells.len() as i64)
+}
+
+pub fn lighter(colour: Rgb) -> Rgb {
+    colour.map(|part| part + (255 - part) / 5 * 2)
+}
+
+pub fn darker(colour: Rgb) -> Rgb {
+    colour.map(|part| part - part / 10 * 3)
 }
 
 pub fn hex([red, green, blue]: Rgb) -> String {
@@ -44,7 +65,7 @@ pub fn ground(ways: Ways, is_solid: bool, paint: &str) -> String {
         (_, true) => {
             format!(r#"<g class="solid"><rect x="-20" y="-20" width="40" height="40" {paint}/></g>"#)
         }
-        (_, false) => format!(r#"<rect x="-19" y="-19" width="38" height="38" rx="3" {paint}/>"#),
+        (_, false) => format!(r#"<rect x="-19" y="-19" width="38" height="38" rx="5" {paint}/>"#),
     }
 }
 
@@ -69,12 +90,65 @@ pub fn lettering(
         let place = format!("translate({x} {y}) rotate({})", 90 * turns);
         return format!(r#"<path d="M0-12l10 12h-7v11h-6v-11h-7z" transform="{place}" {paint}/>"#);
     }
-    let text = glyph.to_string();
-    let size = (44 / text.chars().count() as i64).clamp(3, 18);
+    words(&glyph.to_string(), (x, y), paint)
+}
+
+/// A short text that fits a cell.
+pub fn words(text: &str, (x, y): Point, paint: &str) -> String {
+    let size = (44 / text.chars().count().max(1) as i64).clamp(3, 18);
     let y = y + size * 7 / 20;
     format!(
         r#"<g class="glyph"><text x="{x}" y="{y}" font-size="{size}" {paint}>{}</text></g>"#,
-        escaped(&text)
+        escaped(text)
+    )
+}
+
+/// A mark on one side of a cell, and an arrow beyond it.
+pub fn exit(ways: Ways, side: Offset) -> String {
+    let (right, down) = stretch(ways, side);
+    let angle = (down as f64).atan2(right as f64).to_degrees().round();
+    format!(r#"<path class="exit" d="M19-19h4v38h-4zM25-9l10 9-10 9z" transform="rotate({angle})"/>"#)
+}
+
+/// A path for each colour, so large that the longer side is `size`.
+pub fn sprite(sprite: &Sprite, colour: Rgb, size: i64) -> String {
+    let mut paths = indexmap::IndexMap::<Rgb, String>::new();
+    for (y, row) in sprite.rows.iter().enumerate() {
+        let mut x = 0;
+        for run in row.chunk_by(|a, b| a == b) {
+            let (length, paint) = (
+                run.len(),
+                match run[0] {
+                    Pixel::Clear => None,
+                    Pixel::Own => Some(colour),
+                    Pixel::Lighter => Some(lighter(colour)),
+                    Pixel::Darker => Some(darker(colour)),
+                    Pixel::Fixed(paint) => Some(paint),
+                },
+            );
+            if let Some(paint) = paint {
+                *paths.entry(paint).or_default() += &format!("M{x} {y}h{length}v1h-{length}z");
+            }
+            x += length;
+        }
+    }
+    let (width, height) = (sprite.rows[0].len() as f64, sprite.rows.len() as f64);
+    let paths: String =
+        paths.iter().map(|(&paint, d)| format!(r#"<path d="{d}" {}/>"#, fill(paint))).collect();
+    format!(
+        r#"<g class="solid" transform="scale({:.4}) translate({} {})">{paths}</g>"#,
+        size as f64 / width.max(height),
+        -width / 2.0,
+        -height / 2.0
+    )
+}
+
+/// A body that stands on the board, and so shows a darker side below it.
+pub fn raised(colour: Rgb, body: impl Fn(Rgb) -> String) -> String {
+    format!(
+        r#"<g transform="translate(0 1.5)">{}</g><g transform="translate(0 -1)">{}</g>"#,
+        body(darker(colour)),
+        body(colour)
     )
 }
 
@@ -82,14 +156,14 @@ pub fn figure(shape: Shape, colour: Rgb) -> String {
     let (fill, stroke) = (fill(colour), format!(r#"fill="none" stroke="{}" stroke-width="4""#, hex(colour)));
     match shape {
         Shape::Square => format!(r#"<rect x="-17" y="-17" width="34" height="34" rx="7" {fill}/>"#),
-        Shape::Disc => format!(r#"<circle r="13" {fill}/>"#),
-        Shape::Ring => format!(r#"<circle r="16" {stroke}/>"#),
+        Shape::Disc => format!(r#"<circle r="14" {fill}/>"#),
+        Shape::Ring => format!(r#"<circle r="15" {stroke}/>"#),
         Shape::Diamond => format!(r#"<path d="M0-16l16 16l-16 16l-16-16z" {fill}/>"#),
         Shape::Star => format!(r#"<path d="M0-17l5 11 12 2-9 8 2 12-10-6-10 6 2-12-9-8 12-2z" {fill}/>"#),
         Shape::Triangle => format!(r#"<path d="M0-15l15 28h-30z" {fill}/>"#),
         Shape::Dot => format!(r#"<circle r="5" {fill}/>"#),
         Shape::Cross => format!(r#"<path d="M-10-10l20 20m0-20l-20 20" {stroke} stroke-linecap="round"/>"#),
-        Shape::Letter | Shape::Plain => String::new(),
+        Shape::Letter | Shape::Plain | Shape::None => String::new(),
     }
 }
 

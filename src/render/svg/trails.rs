@@ -2,12 +2,12 @@
 
 use std::collections::BTreeMap;
 
-use super::shapes::{Point, arrowhead, centre, figure, fill, hex, stretch};
-use crate::render::looks::{Appearance, Rgb};
+use super::shapes::{Point, arrowhead, centre, figure, fill, hex, middle, stretch};
+use crate::render::looks::{Looks, Rgb};
 use crate::replay::played;
 use crate::rules::{Offset, Shape};
 use crate::sim::{Attempt, Event};
-use crate::world::{Cell, EDGE, MoverId, World};
+use crate::world::{EDGE, MoverId, Position, World};
 
 #[derive(Default)]
 struct Line {
@@ -27,7 +27,7 @@ impl Line {
         self.last = Some(((x + by.0, y + by.1), by));
     }
 
-    fn draw(&self, colour: Rgb) -> String {
+    fn draw(&self, colour: Rgb, has_head: bool) -> String {
         let path = |d: &str, more: &str| {
             if d.is_empty() {
                 String::new()
@@ -35,24 +35,48 @@ impl Line {
                 format!(r#"<path class="line" d="{d}" stroke="{}"{more}/>"#, hex(colour))
             }
         };
-        let head = self.last.map(|(end, by)| arrowhead(end, by, -19, &fill(colour))).unwrap_or_default();
+        let head = self
+            .last
+            .filter(|_| has_head)
+            .map(|(end, by)| arrowhead(end, by, -19, &fill(colour)))
+            .unwrap_or_default();
         path(&self.solid, "") + &path(&self.dashed, r#" stroke-dasharray="1 9""#) + &head
     }
-}
-
-fn middle(world: &World, cells: &[Cell]) -> Point {
-    let sum =
-        cells.iter().map(|&cell| centre(world, cell)).fold((0, 0), |sum, at| (sum.0 + at.0, sum.1 + at.1));
-    (sum.0 / cells.len() as i64, sum.1 / cells.len() as i64)
 }
 
 /// What some legal moves leave to be seen. Ghosts leave lines only if nothing solid moves or stands.
 pub fn trails(world: &World, steps: &[Attempt]) -> String {
     let Some(end) = steps.last().map(|last| &played(last).position) else { return String::new() };
+    let is_ghost = |id: MoverId| world.rules.kinds[end.movers[id].kind].ghost;
+    let has_solids = (0..end.movers.len()).any(|id| !is_ghost(id));
+    draw(world, steps, end, true, |id| !(has_solids && is_ghost(id)))
+}
+
+/// What one legal move leaves on the board for the rest of a game.
+pub fn lasting_trails(world: &World, step: &Attempt) -> String {
+    let (end, rules) = (&played(step).position, &world.rules);
+    if rules.kinds.len() > 1 && !rules.notes.looks.iter().any(|look| look.trail) {
+        return String::new();
+    }
+    let looks = Looks::new(world, end);
+    let shown: Vec<_> = (0..end.movers.len()).map(|id| looks.of_mover(id).trail).collect();
+    if shown.contains(&true) {
+        draw(world, std::slice::from_ref(step), end, false, |id| shown[id])
+    } else {
+        String::new()
+    }
+}
+
+fn draw(
+    world: &World,
+    steps: &[Attempt],
+    end: &Position,
+    has_heads: bool,
+    is_shown: impl Fn(MoverId) -> bool,
+) -> String {
     let (rules, mut lines, mut marks) = (&*world.rules, BTreeMap::<MoverId, Line>::new(), String::new());
-    let colour =
-        |id: MoverId| Appearance::of_mover(rules, end.movers[id].kind, world.glyph_of(end, id)).colour;
-    let is_ghost = |id: MoverId| rules.kinds[end.movers[id].kind].ghost;
+    let looks = Looks::new(world, end);
+    let colour = |id: MoverId| looks.of_mover(id).colour;
     for step in steps {
         let mut headings = BTreeMap::new();
         for event in &step.events {
@@ -91,7 +115,7 @@ pub fn trails(world: &World, steps: &[Attempt]) -> String {
                         28 * slope
                     );
                 }
-                Event::Removed { mover, ref from } if !from.is_empty() => {
+                Event::Removed { mover, ref from } if !from.is_empty() && (has_heads || is_shown(mover)) => {
                     let ((x, y), disc) = (middle(world, from), figure(Shape::Disc, colour(mover)));
                     marks +=
                         &format!(r#"<g transform="translate({x} {y}) scale(.6)" opacity=".6">{disc}</g>"#);
@@ -100,10 +124,9 @@ pub fn trails(world: &World, steps: &[Attempt]) -> String {
             }
         }
     }
-    let has_solids = (0..end.movers.len()).any(|id| !is_ghost(id));
-    let shown = lines.iter().filter(|(id, _)| !(has_solids && is_ghost(**id)));
+    let shown = lines.iter().filter(|(id, _)| is_shown(**id));
     format!(
         r#"<g opacity=".75">{}</g>{marks}"#,
-        shown.map(|(&id, line)| line.draw(colour(id))).collect::<String>()
+        shown.map(|(&id, line)| line.draw(colour(id), has_heads)).collect::<String>()
     )
 }

@@ -151,7 +151,12 @@ impl Player {
     fn press(&mut self, key: KeyEvent) -> bool {
         let has_control = key.modifiers.contains(KeyModifiers::CONTROL);
         self.notice.clear();
+        let named = match (key.code, &self.game) {
+            (KeyCode::Char(letter), Ok(game)) if !has_control => self.controls.named_key(game, letter),
+            _ => None,
+        };
         let has_changed = match key.code {
+            _ if let Some(response) = named => self.respond(response),
             KeyCode::Char('q') => return false,
             KeyCode::Char('c' | 'd') if has_control => return false,
             KeyCode::Char('n') => self.turn_page(self.at.checked_add(1), "This is the last level."),
@@ -200,8 +205,12 @@ impl Player {
             (KeyCode::Char(letter), _) => controls.select_glyph(game, letter),
             _ => Response::Nothing,
         };
+        self.respond(response)
+    }
+
+    fn respond(&mut self, response: Response) -> bool {
         match response {
-            Response::Play(attempt) => game.play(attempt),
+            Response::Play(attempt) => self.game.as_mut().is_ok_and(|game| game.play(attempt)),
             Response::Refused(why) => {
                 self.notice = why;
                 false
@@ -256,6 +265,18 @@ mod tests {
             let screen = after(&mut player(name, 1), keys);
             assert!(screen.contains("Solved!"), "{name}:\n{screen}");
         }
+    }
+
+    #[test]
+    fn the_goal_is_stated_and_a_named_key_comes_before_the_usual_one() {
+        let rules = "import \"sokoban\"; goal \"Tidy up.\"; key \"N\" for walk(right); level \"a\" \"#@$.#\"";
+        let mut player = Player::new(Collection::Own(Puzzle::parse(rules).unwrap()), 0, Options::default());
+        let screen = after(&mut player, &[]);
+        assert!(
+            screen.contains("Tidy up.") && screen.contains("n walk") && !screen.contains("n next"),
+            "{screen}"
+        );
+        assert!(after(&mut player, &[Char('n')]).contains("Solved!"));
     }
 
     #[test]

@@ -25,7 +25,10 @@ pub fn draw(player: &Player, paper: Paper, height: usize) -> String {
             return format!("{}{}\n{keys}", page.render(paper.colour), error.render(paper.colour));
         }
     };
-    let room = height.saturating_sub(AROUND_BOARD).max(3);
+    let words: Vec<_> = game.goal().split_whitespace().map(String::from).collect();
+    let goal = if words.is_empty() { Vec::new() } else { wrap(&words, " ", paper.width) };
+    page.lines.splice(1..1, goal.iter().map(|text| line(text, Style::new())));
+    let room = height.saturating_sub(AROUND_BOARD + goal.len()).max(3);
     let mut middle = Block::default();
     middle.attach(
         2,
@@ -106,5 +109,7 @@ fn keys(player: &Player, game: &Game) -> Vec<String> {
         keys.extend(["m all moves", "h hint"].map(Into::into));
     }
     keys.extend(["u undo", "y redo", "r restart", "n next", "p previous", "q quit"].map(Into::into));
+    keys.retain(|usual| game.keys().all(|(key, _)| usual.split(' ').next() != Some(key)));
+    keys.splice(..0, game.keys().map(|(key, name)| format!("{key} {name}")));
     keys
 }
