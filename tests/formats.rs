@@ -233,6 +233,9 @@ fn text_that_does_not_fit_is_refused_with_its_cause() {
         ("{ numbers 2 by 3 }", "[[1,2],[3,4],[5,6]]", "row-count"),
         ("{ numbers }", "[[1,2],[3]]", "row-length"),
         ("{ numbers }", "[[1,2],[3,4],", "bad-json"),
+        ("{ numbers }", "[\n [1, 2],\n [3, 4],\n]", "bad-json"),
+        ("{ numbers }", "[[1 2\n 3 4]\n [5 6\n 7 8]]", "bad-json"),
+        ("{ numbers } or { n; numbers n by n }", "[[0, null]]", "unknown-glyph"),
         ("{ numbers }", "[[1.5]]", "unknown-glyph"),
         ("{ numbers }", "[[[1]]]", "unknown-glyph"),
         ("{ grid }", "['12', '34']", "bad-json"),
@@ -274,6 +277,22 @@ fn layers_put_several_things_on_one_cell() {
     assert_eq!((level.to_string().as_str(), answer(&level)), (text, Some(12)));
     for bad in ["~~.\n\nB..\n\nB..", "~~.\n\n...B\n\n..."] {
         assert_eq!(puzzle.level(bad).unwrap_err().diagnostics()[0].code(), "bad-place");
+    }
+}
+
+#[test]
+fn values_are_not_taken_for_notes_or_rows() {
+    let cases = [
+        ("{ lines of w: word a }", "sum(a)", "사과 3\n배 4\n", 7),
+        ("{ lines of \"-> {a}\" }", "sum(a)", "-> 3\n-> 4\n", 7),
+        ("{ grid; list of a }", "sum(a) + count(cell)", "11\n11\n1 2\n", 7),
+    ];
+    for (input, total, text, expected) in cases {
+        assert_eq!(
+            answer(&Puzzle::parse(&rules(input, total)).unwrap().level(text).unwrap()),
+            Some(expected),
+            "{input}"
+        );
     }
 }
 

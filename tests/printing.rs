@@ -15,7 +15,7 @@ fn the_output_has_cases_measures_moves_and_boards() {
     let output = r#"tally wades when player at mud
         output {
           solved "Case {case}: {answer}, {wades}", "{if moves > 1 then solution else "short"}", each move "{moves}. {move}", board
-          unsolvable "Case {case}: {cols} wide"
+          unsolvable "Case {case}:\n{cols} wide"
           between "--", ""
         }"#;
     let solve = |flags: &str| {
@@ -28,7 +28,7 @@ fn the_output_has_cases_measures_moves_and_boards() {
     let last = "Case 4: 1, 0\nshort\n1. L\n@.\n";
     assert_eq!(
         solve("--format answer").exits(2),
-        format!("Case 1: 2, 1\nRR\n1. R\n2. R\n.%@\n--\n\nCase 2: 3 wide\n--\n\n?\n--\n\n{last}")
+        format!("Case 1: 2, 1\nRR\n1. R\n2. R\n.%@\n--\n\nCase 2:\n3 wide\n--\n\n?\n--\n\n{last}")
     );
     assert_eq!(solve("--format answer --level 4").exits(0), last);
     assert_eq!(solve("--format json --level 1").json()[0]["answer"], 2);

@@ -36,7 +36,7 @@ impl<'a> Checker<'a> {
         match &line.kind {
             Syntax::Template(parts) if *repetition == Repetition::Once => match &parts[..] {
                 [] => return Ok(String::new()),
-                [TemplatePart::Wording(text)] => return Ok(text.clone()),
+                [TemplatePart::Wording(text)] => return Ok(with_line_breaks(text)),
                 _ => {}
             },
             _ => {}
@@ -103,6 +103,7 @@ impl<'a> Checker<'a> {
                 ))
             }
             Syntax::Template(parts) => Ok(Wording::Join(self.each(parts, |this, part| match part {
+                TemplatePart::Wording(text) => Ok(Wording::Text(Text::Literal(with_line_breaks(text)))),
                 TemplatePart::Hole(value, None) => this.wording(value, is_of_step),
                 _ => this.template_part(part).map(Wording::Text),
             })?)),
@@ -134,4 +135,8 @@ impl<'a> Checker<'a> {
             Some(Collation(order.iter().flat_map(|order| order.text.chars()).collect()));
         Ok(())
     }
+}
+
+fn with_line_breaks(text: &str) -> String {
+    text.replace("\\n", "\n")
 }

@@ -258,12 +258,14 @@ impl Distribution {
         steps.iter().flat_map(|&step| groups.iter().filter_map(move |group| resizing(group, step))).collect()
     }
 
-    /// Where rows can be put into the board, or taken out of it. Each floor gets the same.
+    /// Where rows can be put into the board, or taken out of it. Each floor gets the same, and a splice of no rows
+    /// says where floors come or go.
     pub(super) fn row_splices(&self, editable: &EditableLevel, lines: i64) -> Vec<Splice> {
-        self.splices(
-            if self.rules.input.floors.is_some() { editable.numbers[ROWS] } else { editable.rows },
-            lines,
-        )
+        match self.rules.input.floors.and(self.floor_count(&editable.numbers)) {
+            Some(count) if lines == 0 => (0..count).map(|at| Splice { at, lines }).collect(),
+            Some(_) => self.splices(editable.numbers[ROWS], lines),
+            None => self.splices(editable.rows, lines),
+        }
     }
 
     /// Where so many lines can be put into a side of the board, or taken out of it.
@@ -284,7 +286,7 @@ impl Distribution {
             Some(floors) => {
                 let [old, new] =
                     [&editable.numbers[..], numbers].map(|numbers| self.floor_count(numbers).unwrap_or(1));
-                let stack = Splice { at: old.min(new) / 2, lines: new - old };
+                let stack = Splice { at: rows.at.min(old).min(new), lines: new - old };
                 let restack = |blank| editable.restacked(floors, blank, [stack, rows, cols]);
                 self.blank(numbers.to_vec()).map_or_else(|| editable.clone(), restack)
             }

@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use super::lines::{Line, is_space, words};
+use super::values::matched;
 use super::{Locate, Reader, notes};
 use crate::diagnostic::Diagnostic;
 use crate::rules::{DrawingStyle, InputItem, Notation};
@@ -24,7 +25,7 @@ impl<'a> Reader<'a> {
     /// Whether a line is a title or a comment, where `item` is due. `above` is the row before it.
     pub(super) fn is_note(&self, line: Line, item: &InputItem, above: Option<&str>) -> bool {
         if self.is_comment(line) {
-            return !matches!(item, InputItem::Sentence(phrases) if self.says(line, phrases));
+            return !self.may_be_value(line, item);
         } else if self.starts_json(line) {
             return false;
         }
@@ -39,13 +40,27 @@ impl<'a> Reader<'a> {
         }
         let is_ruled = notes::is_rule(&self.alphabet, content);
         if self.may_be_words(item) {
-            return is_ruled || notes::stated_title(&[content]).is_some();
+            return is_ruled || notes::stated_title(&[&content[..content.floor_char_boundary(80)]]).is_some();
         }
         let board = self.layout.board();
         !self.starts_with_number(line)
             && (is_ruled
                 || board.marker.is_some_and(|marker| !self.holds_marker(line, marker, false))
                 || notes::is_prose(&self.alphabet, content, || [None; 2]))
+    }
+
+    /// Whether a line that looks like a comment is what an item reads.
+    pub(super) fn may_be_value(&self, line: Line, item: &InputItem) -> bool {
+        let says = |phrases, data| matched(line.text, phrases, data).is_ok_and(|(_, rest)| rest.is_empty());
+        match item {
+            InputItem::Sentence(phrases) => says(phrases, &self.rules.input.numbers),
+            InputItem::List(list) if list.is_sentence => says(&list.record, &self.rules.input.lists),
+            _ => {
+                self.may_be_words(item)
+                    && line.content().starts_with(char::is_alphabetic)
+                    && notes::is_answer(&self.alphabet, line.content())
+            }
+        }
     }
 
     /// Whether an item's text can't be told from prose.

@@ -114,7 +114,7 @@ impl<'a> Reader<'a> {
             Err(_)
                 if is_words
                     && !line.text.contains(['"', '\''])
-                    && (blank.size.is_some() || self.is_closed(start)) =>
+                    && (blank.size.is_some() || self.has_rows_by_line(start)) =>
             {
                 self.at = start;
                 return Ok(None);
@@ -146,15 +146,15 @@ impl<'a> Reader<'a> {
         Ok(Some(outlines))
     }
 
-    /// Whether the bracket at an offset is closed before a blank line.
-    fn is_closed(&self, start: usize) -> bool {
-        let mut letters =
-            self.lines_from(start).take_while(|line| !line.is_blank()).flat_map(|line| line.text.bytes());
-        let mut depth = 0_i64;
-        letters.any(|letter| {
-            depth += i64::from(letter == b'[') - i64::from(letter == b']');
-            depth == 0
-        })
+    /// Whether the bracket at an offset is closed before a blank line, with no row cut in two on the way.
+    fn has_rows_by_line(&self, start: usize) -> bool {
+        let (mut depth, mut lines) = (0, self.lines_from(start).take_while(|line| !line.is_blank()));
+        let is_closed = lines.find_map(|line| {
+            depth += line.text.matches('[').count() as i64 - line.text.matches(']').count() as i64;
+            let is_row = depth <= 1 && words(self.text, line.range()).next().is_some();
+            (!is_row || depth <= 0).then_some(is_row)
+        });
+        is_closed == Some(true)
     }
 
     fn not_json(&self, start: usize, error: Option<serde_json::Error>) -> Diagnostic {

@@ -34,6 +34,13 @@ impl Fit {
 impl Draft {
     fn fit(&self) -> Fit {
         match self.load(&Budget::default()) {
+            // Text that is plainly JSON has no other reading.
+            Err(Halt::Invalid(error))
+                if self.parts.is_err()
+                    && ["bad-json", "unknown-glyph", "row-length"].contains(&error.code) =>
+            {
+                Fit::Unmet(usize::MAX)
+            }
             _ if self.parts.is_err() => Fit::WrongShape,
             Err(Halt::Invalid(error)) => Fit::of(&error),
             Ok(_) | Err(Halt::Limit(_)) => Fit::Valid,

@@ -154,7 +154,7 @@ impl Reader<'_> {
                 self.skip_gap(item);
             }
             while let Some(comment) =
-                self.line().filter(|&line| self.is_comment(line) && !(list.is_sentence && fits(line)))
+                self.line().filter(|&line| self.is_comment(line) && !self.may_be_value(line, item))
             {
                 self.at = comment.next;
             }

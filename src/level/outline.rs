@@ -178,9 +178,9 @@ impl Reader<'_> {
             InputItem::Sentence(phrases) => self.says(line, phrases),
             _ if self.starts_json(line) && outline.style != DrawingStyle::Numbers => true,
             InputItem::List(_) => {
-                following.same_level
-                    && line.text.contains(char::is_alphanumeric)
-                    && !line.content().starts_with(|first| self.alphabet.has(first))
+                let is_foreign = line.text.contains(char::is_alphanumeric)
+                    && !line.content().starts_with(|first| self.alphabet.has(first));
+                following.same_level && (is_foreign || is_laid_out_otherwise())
             }
             _ => {
                 outline.style != DrawingStyle::Numbers

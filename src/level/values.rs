@@ -131,8 +131,10 @@ impl Reader<'_> {
         let is_loose = input.formats.json || parts.has_json;
         self.skip_gap(item);
         // A labelled value may have passed for a title.
-        let passed = self.lines_from(start).take_while(|line| is_loose && line.start < self.at);
-        let mut lines = passed.filter(|&line| !self.is_comment(line)).chain(self.line());
+        let passed = (is_loose && start < self.at)
+            .then(|| self.lines_from(start).take_while(|line| line.start < self.at));
+        let mut lines =
+            passed.into_iter().flatten().filter(|&line| !self.is_comment(line)).chain(self.line());
         let Some((name, value)) = lines.find_map(|line| json::labelled(line.text)) else { return Ok(()) };
         let is_named = |datum: &Datum| datum.name.eq_ignore_ascii_case(name);
         if !is_named(datum) && input.numbers.iter().chain(&input.lists).any(is_named) {
