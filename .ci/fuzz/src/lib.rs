@@ -1,13 +1,14 @@
 //! What the fuzz targets share. carom's front end is compiled in from its sources, so that the
 //! library need make nothing public for them.
 
-#![allow(dead_code, unused_imports, unfulfilled_lint_expectations)]
+#![allow(dead_code, unused_imports, unfulfilled_lint_expectations, unexpected_cfgs)]
 
 #[path = "../../../src"]
 mod front_end {
     pub mod budget;
     pub mod check;
     pub mod diagnostic;
+    pub mod files;
     pub mod host;
     pub mod level;
     pub mod rules;
@@ -23,7 +24,7 @@ use std::time::{Duration, Instant};
 
 use budget::{Budget, Halt};
 use diagnostic::{Diagnostic, Source, printable};
-pub use front_end::{budget, check, diagnostic, host, level, rules, sim, syntax, world};
+pub use front_end::{budget, check, diagnostic, files, host, level, rules, sim, syntax, world};
 use level::{Draft, level_text};
 use rules::Rules;
 
