@@ -48,6 +48,8 @@ pub enum Ceiling {
     Steps,
     Members,
     Movers,
+    /// Of the slots that a state was given for movers that are spawned.
+    Room,
     ChangingCells,
     StateWidth,
     Program,
@@ -61,7 +63,7 @@ impl Ceiling {
         match self {
             Self::Steps => "too many steps of work for one position",
             Self::Members => "too many members in a set",
-            Self::Movers => "too many movers",
+            Self::Movers | Self::Room => "too many movers",
             Self::ChangingCells => "too many cells that can change",
             Self::StateWidth => "too many bits in a state",
             Self::Program => "too long a compiled program",

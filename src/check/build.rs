@@ -166,7 +166,7 @@ impl At<'_> {
         let sort = operand.ty.sort();
         let ty = match op {
             Negate | First | Last | Only => Type::One(sort),
-            Abs | Sign | Row | Col | Index | Size | Width | Height | Count => Type::INT,
+            Abs | Sign | PowerOfTwo | Ones | Row | Col | Index | Size | Width | Height | Count => Type::INT,
             Not | Moved | Any => Type::BOOL,
             Anchor => Type::One(ANY_CELL),
             Cover | Neighbours => Type::Set(ANY_CELL),
@@ -187,7 +187,7 @@ impl At<'_> {
     pub fn binary(self, op: Binary, left: Expr, right: Expr) -> Expr {
         use Binary::*;
         let ty = match op {
-            Add | Subtract | Multiply | Divide | Modulo | Min | Max => right.ty,
+            Add | Subtract | Multiply | Divide | Modulo | Min | Max | BitAnd | BitOr | BitXor => right.ty,
             Equal | Less | LessOrEqual | Fenced | Member | Within | Overlaps => Type::BOOL,
             Offset => Type::DIRECTION,
             CellAt | Shift => Type::One(ANY_CELL),

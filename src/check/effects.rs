@@ -57,7 +57,11 @@ impl Effects {
             StmtKind::Pay(_) => self.pays = true,
             StmtKind::Let(..) | StmtKind::If(..) | StmtKind::For(..) | StmtKind::Repeat(..) => {}
             StmtKind::RepeatAny(_) | StmtKind::Settle(_) | StmtKind::Choose(..) | StmtKind::May(_) => {}
-            StmtKind::Stop | StmtKind::Pass | StmtKind::Say(_) => {}
+            StmtKind::ForBy { .. }
+            | StmtKind::AtOnce(..)
+            | StmtKind::Stop
+            | StmtKind::Pass
+            | StmtKind::Say(_) => {}
             StmtKind::Fail | StmtKind::Win | StmtKind::Lose | StmtKind::Wait => {}
         }
     }

@@ -4,22 +4,25 @@ use std::sync::Arc;
 
 use super::clock::Clock;
 use super::effects::EffectSummary;
-use super::layout::{Bitboard, Crowd, Domain, Layout, Slot, Source, WORD_BITS, palette};
+use super::layout::{AS_DRAWN, Bitboard, Crowd, Domain, Layout, Slot, Source, WORD_BITS, palette};
 use super::reach::Reach;
 use super::{Bailout, CompileOptions, Pass, Passes, Purpose, Reason, check, counters};
 use crate::budget::{Ceiling, Limit};
 use crate::ir::{MAX_FUSED, Range};
-use crate::rules::{KindId, KindSet, Offset, Owner, Place, StmtKind, VariableId};
+use crate::rules::{FaceId, KindId, KindSet, Offset, Owner, Place, StmtKind, VariableId};
 use crate::world::{Cell, EDGE, Mover, Position, Values, World};
 
 /// The most movers, changing cells and words that a state may hold.
-const MAX_SLOTS: usize = 1 << 12;
+pub const MAX_SLOTS: usize = 1 << 12;
 const MAX_PLANE_CELLS: usize = 1 << 18;
 const MAX_WORDS: usize = 1 << 14;
 
 pub struct Arranger<'a> {
     pub world: &'a World,
     pub drawn: &'a Position,
+    pub scratch: &'a [VariableId],
+    /// For each kind, the most slots that it is given.
+    pub room: &'a [i64],
     pub summary: &'a EffectSummary,
     pub reach: &'a Reach<'a>,
     pub plan: &'a CompileOptions,
@@ -55,6 +58,10 @@ impl Arranger<'_> {
         for (id, variable) in rules.variables.iter().enumerate() {
             let source = match variable.owner {
                 _ if self.clock.is_some_and(|clock| clock.globals[id]) => Source::Clock,
+                Owner::Global if self.scratch.contains(&id) => {
+                    layout.scratch.push((id, self.domain(id)));
+                    Source::Fixed(self.drawn.globals[id])
+                }
                 Owner::Global if self.summary.written[id] => {
                     Source::StateVariable(layout.add_part(&variable.name, self.domain(id)))
                 }
@@ -68,6 +75,11 @@ impl Arranger<'_> {
         {
             let classes = self.classes(kind).map_err(Bailout::Limit)?;
             let name = &rules.kinds[kind].name;
+            if self.summary.spawned.has(kind)
+                && self.world.most_movers[kind].is_none_or(|most| most > self.room[kind])
+            {
+                layout.cramped |= KindSet::only(kind);
+            }
             let cells = || {
                 Ok((self.layer_cells(kind, &classes, layout.exclusive)?, || {
                     format!("each `{name}` is plain")
@@ -167,9 +179,7 @@ impl Arranger<'_> {
         let (world, board) = (self.world, &self.world.board);
         let single = *world.rules.kinds[kind].size.end() == 1;
         let drawn = self.drawn.present().filter(|(_, mover)| mover.kind == kind);
-        let room = world.most_movers[kind]
-            .filter(|_| self.summary.spawned.has(kind))
-            .unwrap_or(0)
+        let room = (if self.summary.spawned.has(kind) { self.room[kind] } else { 0 })
             .max(drawn.clone().count() as i64);
         if room > MAX_SLOTS as i64 {
             return Err(Limit::from(Ceiling::Movers).at(&world.rules.kinds[kind].span));
@@ -307,10 +317,17 @@ impl Arranger<'_> {
             let domain = palette(
                 cells.iter().map(|&cell| board.face(cell)).chain(self.summary.new_faces.iter().copied()),
             );
+            let changes = palette(self.summary.new_faces.iter().copied().chain([AS_DRAWN as FaceId]));
+            let domain =
+                if self.plan.has_arrays && changes.bits() < domain.bits() { changes } else { domain };
             layout.terrain = (!cells.is_empty()).then(|| layout.add_plane("tiles", cells, domain));
         }
         for (id, variable) in world.rules.variables.iter().enumerate() {
             let cells = match variable.owner {
+                Owner::Cells(_) if self.plan.has_arrays && self.scratch.contains(&id) => {
+                    layout.scratch_of_cells.push(id);
+                    Vec::new()
+                }
                 Owner::Cells(tiles) if self.summary.written[id] => {
                     cells_of(tiles | self.summary.repainted).map_err(|limit| limit.at(&variable.span))?
                 }

@@ -61,8 +61,12 @@ impl FromStr for Tier {
 pub struct Settings<'a> {
     /// The positions from which play begins. With none, nothing is known of them.
     pub starts: &'a [&'a Position],
+    /// Whether edges that lead to no win may be left out.
+    pub wants_only_wins: bool,
     /// Whether only the cheapest ways to a win are wanted, so that an edge may be several moves.
     pub skips_runs: bool,
+    /// Given by a caller that compiles again with more if it meets [`Ceiling::Room`](crate::budget::Ceiling::Room).
+    pub spare_slots: Option<i64>,
     pub disabled: PassSet,
     /// It is used unless it can't hold the rules.
     pub preferred: Option<Tier>,
@@ -80,20 +84,19 @@ impl<'w> Machine<'w> {
         settings: Settings,
         budget: &Budget,
     ) -> Result<Self, Limit> {
-        let Settings { starts, skips_runs, disabled, preferred } = settings;
+        let Settings { starts, skips_runs, preferred, .. } = settings;
         if preferred == Some(Tier::Simulator) {
             return Ok(Self::simulated(world, purpose, ASKED));
         }
-        let prepared = Prepared::new(world, drawn, starts, disabled);
+        let prepared = Prepared::new(world, drawn, purpose, settings);
         let vector = |most_work| {
             fitting(prepared.vector(
                 world,
-                purpose,
                 CompileOptions { skips_runs, most_work, ..CompileOptions::default() },
                 budget,
             ))
         };
-        let scalar = || fitting(prepared.scalar(world, purpose, budget));
+        let scalar = || fitting(prepared.scalar(world, budget));
 
         let first = match preferred {
             None => vector(TRIAL)?,

@@ -266,10 +266,12 @@ fn is_self_contained(outer: &Stmt) -> bool {
     let (mut bound, mut used, mut edits) = (Vec::new(), Vec::new(), !matches!(outer.kind, Let(..)));
     outer.walk(&mut |stmt| {
         match stmt.kind {
-            Let(local, _) | For(local, ..) => bound.push(local),
+            Let(local, _) | For(local, ..) | ForBy { local, .. } => bound.push(local),
             Assign(..) | If(..) | Repeat(..) | Settle(_) => {}
             Put(..) | Remove(_) | Spawn { .. } | Paint { .. } | Turn(..) => {}
-            RepeatAny(_) | Choose(..) | May(_) | Motion(_) | Stop | Pass | Push(_) => edits = false,
+            RepeatAny(_) | Choose(..) | May(_) | Motion(_) | AtOnce(..) | Stop | Pass | Push(_) => {
+                edits = false
+            }
             Fail | Win | Lose | Wait | Pay(_) | Say(_) => edits = false,
         }
         stmt.each_expr(|expr| {

@@ -130,6 +130,8 @@ impl EffectSummary {
             StmtKind::Let(..)
             | StmtKind::If(..)
             | StmtKind::For(..)
+            | StmtKind::ForBy { .. }
+            | StmtKind::AtOnce(..)
             | StmtKind::Repeat(..)
             | StmtKind::Settle(_) => {}
             StmtKind::Choose(..) | StmtKind::May(_) | StmtKind::Stop | StmtKind::Pass | StmtKind::Say(_) => {}

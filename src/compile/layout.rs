@@ -5,9 +5,9 @@ use std::ops::Range as Indexes;
 
 use super::clock::Clock;
 use crate::ir::Range;
-use crate::rules::{FaceId, KindId, MeasureId, Offset, VariableId};
+use crate::rules::{FaceId, KindId, KindSet, MeasureId, OFF_BOARD, Offset, VariableId};
 use crate::search::Sparse;
-use crate::world::{Cell, Mover};
+use crate::world::{Board, Cell, Mover};
 
 /// A word's top bit stays clear, so words are never negative and a store can mark its empty slots.
 pub const WORD_BITS: u32 = 63;
@@ -121,9 +121,24 @@ pub struct Plane {
     pub parts: Indexes<PartId>,
 }
 
+/// In a plane of faces, it stands for whatever face the cell was drawn with. No cell has this one.
+pub const AS_DRAWN: i64 = OFF_BOARD as i64;
+
 impl Plane {
+    #[inline]
     pub fn bits(&self) -> u32 {
         self.domain.bits().max(1)
+    }
+
+    /// What a plane of faces keeps for a cell's face, and the face that it means by a value.
+    #[inline]
+    pub fn value(&self, board: &Board, cell: Cell, face: FaceId) -> i64 {
+        if self.domain.decode(0) == AS_DRAWN && face == board.face(cell) { AS_DRAWN } else { face.into() }
+    }
+
+    #[inline]
+    pub fn face(&self, board: &Board, cell: Cell, value: i64) -> FaceId {
+        if value == AS_DRAWN { board.face(cell) } else { value as FaceId }
     }
 
     /// Which of the plane's parts holds a cell, and at which bit.
@@ -169,7 +184,12 @@ pub struct Layout {
     pub cell_variables: Vec<Option<Plane>>,
     /// The values that the start gave to cells, and that play never changes.
     pub frozen: BTreeMap<(Cell, VariableId), i64>,
+    /// The globals that are scratch, which are otherwise fixed at their first values, and the cells' variables.
+    pub scratch: Vec<(VariableId, Domain)>,
+    pub scratch_of_cells: Vec<VariableId>,
     pub slots: Vec<Slot>,
+    /// The kinds that may come to have more movers than slots.
+    pub cramped: KindSet,
     pub layers: Vec<Bitboard>,
     /// The faces of the cells that can change.
     pub terrain: Option<Plane>,

@@ -16,22 +16,24 @@ mod pipeline;
 mod profile;
 mod reach;
 mod scalar;
+mod scratch;
 mod semantics;
 mod simulated;
 mod spread;
 mod task;
 #[cfg(test)]
 pub mod tests;
+mod totality;
 mod vector;
 
 use std::sync::Arc;
 
-use crate::budget::{Budget, Limit};
+use crate::budget::{Budget, Ceiling, Limit};
 use crate::edges::{Expansion, Scratch};
 use crate::ir::{Program, Range};
 use crate::rules::{MOVES, MeasureId, Rules};
 use crate::search::{Sparse, Toggles};
-use crate::world::{Fault, Position, World};
+use crate::world::{Cause, Fault, Position, World};
 pub use choice::{Settings, TRIAL_ENDED, Tier};
 use layout::Layout;
 pub use pass::{Pass, PassSet, Passes, Reason, Verdict, check};
@@ -88,7 +90,15 @@ impl<'w> Machine<'w> {
     /// A machine that asks the simulator, and so relies on no analysis of the rules.
     pub fn simulated(world: &'w World, purpose: Purpose, choice: &'static str) -> Self {
         let executor = Executor::Simulator(Simulated::default());
-        Self { world, purpose, executor, choice, prepared: None, passes: Passes::default(), toggles: None }
+        Self {
+            world,
+            purpose,
+            executor,
+            choice,
+            prepared: None,
+            passes: Passes::new(PassSet::default()),
+            toggles: None,
+        }
     }
 
     pub fn tier(&self) -> Tier {
@@ -179,8 +189,14 @@ impl<'w> Machine<'w> {
         budget: &Budget,
     ) -> Result<(), Limit> {
         match &self.executor {
-            Executor::Vector(vector) => (vector.programs.iter())
-                .try_for_each(|program| program.run(states, vector.layout.width, scratch.get(), out, budget)),
+            Executor::Vector(vector) => {
+                let run =
+                    |program: &Program| program.run(states, vector.layout.width, scratch.get(), out, budget);
+                vector.programs.iter().try_for_each(run)?;
+                let lacking =
+                    out.faults.extract_if(.., |site| vector.sites[*site].cause == Cause::NoRoom).last();
+                lacking.map_or(Ok(()), |site| Err(Limit::from(Ceiling::Room).at(&vector.sites[site].span)))
+            }
             Executor::Scalar(scalar) => scalar.expand(states, scratch.get(), out, budget),
             Executor::Simulator(simulated) => simulated.expand(self, states, out, budget),
         }

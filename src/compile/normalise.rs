@@ -4,7 +4,9 @@
 //! inwards. A set that is compared with no members is asked whether it has any. A cell that has been tested for its
 //! tile gets the narrower type. Spans are kept, and nothing that can fault is dropped or reordered.
 
-use crate::rules::{Binary, Expr, ExprKind, LocalId, Rules, Sort, Stmt, StmtKind, TileSet, Type, Unary};
+use crate::rules::{
+    Binary, Expr, ExprKind, LocalId, Reads, Rules, Sort, Stmt, StmtKind, TileSet, Type, Unary,
+};
 use crate::world::{World, apply_binary, apply_unary};
 
 /// Gives how many rewrites it made.
@@ -137,6 +139,7 @@ impl Normaliser<'_> {
             },
             Filter(_, set, condition) if literal(condition) == Some(1) => set.kind.clone(),
             Sum(_, set, term) if literal(term) == Some(1) => ExprKind::Unary(Unary::Count, set.clone()),
+            ExprKind::Unary(Unary::Any, set) => make.semi_join(set)?,
             ExprKind::Binary(op, a, b) => make.comparison(*op, a, b)?.kind,
             _ => return None,
         })
@@ -159,6 +162,27 @@ impl Maker<'_> {
     fn compare(self, op: Binary, value: &Expr, constant: i64) -> Expr {
         let constant = Expr { kind: ExprKind::Literal(constant), ty: value.ty, span: value.span.clone() };
         self.truth(ExprKind::Binary(op, value.clone().into(), constant.into()))
+    }
+
+    /// `some x in A: f(x) == v` asks whether v is among the values of f, which is a constant set if A and f are.
+    fn semi_join(self, set: &Expr) -> Option<ExprKind> {
+        let ExprKind::Filter(local, members, condition) = &set.kind else { return None };
+        let ExprKind::Binary(Binary::Equal, a, b) = &condition.kind else { return None };
+        let reads_member = |side: &Expr| side.mentions(&|part| part.is_local(*local));
+        let (each, wanted) = if reads_member(b) { (b, a) } else { (a, b) };
+        let ty = Type::Set(each.ty.sort());
+        let one = Expr { kind: ExprKind::List(vec![(**each).clone()]), ty, span: each.span.clone() };
+        let values =
+            Expr { kind: ExprKind::Gather(*local, members.clone(), one.into()), ty, span: set.span.clone() };
+        let (mut bound, mut is_closed) = (Vec::new(), ty == Type::Set(Sort::Int) && !reads_member(wanted));
+        values.walk(&mut |part| {
+            bound.extend(part.binds());
+            is_closed &= matches!(part.reads(), Reads::Operands | Reads::Faces)
+                || matches!(part.reads(), Reads::Local(local) if bound.contains(&local));
+        });
+        let any = self.truth(ExprKind::Unary(Unary::Any, members.clone()));
+        let among = self.truth(ExprKind::Binary(Binary::Member, wanted.clone(), values.into()));
+        (is_closed && literal(wanted).is_none()).then(|| ExprKind::And(any.into(), among.into()))
     }
 
     fn comparison(self, op: Binary, a: &Expr, b: &Expr) -> Option<Expr> {

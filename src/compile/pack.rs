@@ -1,7 +1,7 @@
 //! Packing a position into a state, and back.
 
 use super::layout::{Layout, Plane, Slot, Source, StateVariable};
-use crate::rules::{FaceId, Offset};
+use crate::rules::Offset;
 use crate::world::{Cell, EDGE, Mover, Position, World};
 
 impl Layout {
@@ -26,7 +26,12 @@ impl Layout {
         }
         if let Some(plane) = &self.terrain {
             plane.cells.iter().try_for_each(|&cell| {
-                set_in_plane(&mut codes, plane, cell, world.face(position, cell).into())
+                set_in_plane(
+                    &mut codes,
+                    plane,
+                    cell,
+                    plane.value(&world.board, cell, world.face(position, cell)),
+                )
             })?;
         }
         for (id, plane) in self.cell_planes() {
@@ -39,6 +44,12 @@ impl Layout {
             codes[*part] = clock.time_of(world, position)? as u64;
         }
         Some(self.join(&codes))
+    }
+
+    /// A game that is won on the spot may end with something in its scratch variables, which no state keeps.
+    pub fn clear_scratch(&self, world: &World, position: &mut Position) {
+        self.scratch.iter().for_each(|&(id, _)| position.globals[id] = world.variables[id].initial);
+        position.cell_values.retain(|(_, id), _| !self.scratch_of_cells.contains(id));
     }
 
     pub fn cell_planes(&self) -> impl Iterator<Item = (usize, &Plane)> {
@@ -146,7 +157,8 @@ impl Layout {
                 .extend(taken.map(|&cell| Mover { cells: [cell][..].into(), ..layer.model.clone() }));
         }
         if let Some(plane) = &self.terrain {
-            let faces = plane.cells.iter().map(|&cell| (cell, in_plane(plane, cell) as FaceId));
+            let faces =
+                plane.cells.iter().map(|&cell| (cell, plane.face(&world.board, cell, in_plane(plane, cell))));
             position.painted.extend(faces.filter(|&(cell, face)| face != world.board.face(cell)));
         }
         for (id, plane) in self.cell_planes() {

@@ -31,6 +31,10 @@ passes! {
     Normalise "normalise" "the simulator ran",
     /// What only `at start` writes is a table, and no part of a state.
     Constants "constants" "the simulator ran",
+    /// What has its first value again after every move is no part of a state.
+    ScratchVariables "scratch variables" "the simulator ran",
+    /// A kind that is spawned has slots for a few more movers, however many it may come to have.
+    Room "room" "nothing is spawned, or every slot is wanted",
     /// A mover's place is coded among those that it can reach.
     Reach "reach" "the simulator ran",
     /// Interchangeable movers are kept sorted. A packed state can't do without it.
@@ -59,8 +63,18 @@ passes! {
     Gap "gap" "the simulator ran",
     /// Several forced moves make one edge.
     ForcedRuns "forced runs" "the vector executor did not run",
-    /// A slide that only tiles and movers stop takes no ticks.
-    Gliding "gliding" "the scalar executor made no slide",
+    /// A step fires no rule that only stops or pushes, and a motion leaves out the movers that are held.
+    PlainSteps "plain steps" "the scalar executor did not run",
+    /// Movers that keep to their lines go one after another, with no ticks.
+    Gliding "gliding" "the scalar executor did not run",
+    /// What is the same for every member of a set, or every last argument of a move, is worked out once.
+    Hoisting "hoisting" "the scalar executor did not run",
+    /// A condition that can't fault is tested only on the members that matter.
+    LazyFilters "lazy filters" "the scalar executor did not run",
+    /// What follows a move is recalled, if an earlier move led to the same position.
+    RecalledTurns "recalled turns" "the scalar executor did not run",
+    /// A move that can't lead to a win within the limit on moves is not tried.
+    LastMoves "last moves" "the scalar executor did not run",
     /// A set that no move can change is worked out once for each of its arguments.
     Memo "memoised sets" "the scalar executor did not run",
     /// A heuristic from the distances of a few movers alone.
@@ -88,7 +102,7 @@ impl FromStr for Pass {
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct PassSet(u32);
+pub struct PassSet(u64);
 
 impl PassSet {
     pub fn has(self, pass: Pass) -> bool {
@@ -113,11 +127,12 @@ pub fn check(holds: bool, otherwise: Reason) -> Result<(), Reason> {
 /// A pass's evidence, or else its reason.
 pub type Verdict = Result<String, Reason>;
 
+type Verdicts = [Option<Verdict>; Pass::ALL.len()];
+
 /// Which passes are on, and what has been decided of each. One that applies anywhere counts as applied.
-#[derive(Default)]
 pub struct Passes {
     disabled: PassSet,
-    verdicts: Mutex<[Option<Verdict>; Pass::ALL.len()]>,
+    verdicts: Mutex<Verdicts>,
 }
 
 impl Clone for Passes {
@@ -128,10 +143,10 @@ impl Clone for Passes {
 
 impl Passes {
     pub fn new(disabled: PassSet) -> Self {
-        Self { disabled, ..Self::default() }
+        Self { disabled, verdicts: Mutex::new([const { None }; Pass::ALL.len()]) }
     }
 
-    fn lock(&self) -> MutexGuard<'_, [Option<Verdict>; Pass::ALL.len()]> {
+    fn lock(&self) -> MutexGuard<'_, Verdicts> {
         self.verdicts.lock().unwrap_or_else(PoisonError::into_inner)
     }
 

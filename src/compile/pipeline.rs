@@ -2,23 +2,31 @@
 
 use std::sync::Arc;
 
-use super::arrange::Arranger;
+use super::arrange::{Arranger, MAX_SLOTS};
 use super::clock::Clock;
 use super::effects::EffectSummary;
 use super::layout::Layout;
-use super::pass::{Pass, PassSet, Passes, Reason};
+use super::pass::{Pass, Passes, Reason};
 use super::reach::Reach;
 use super::scalar::Scalar;
-use super::{Executor, Machine, Purpose, Vector, constants, normalise, vector};
+use super::{Executor, Machine, Purpose, Settings, Vector, constants, normalise, scratch, vector};
 use crate::budget::{Budget, Limit};
-use crate::rules::{KindId, KindSet, Rules};
+use crate::rules::{KindId, KindSet, Rules, VariableId};
 use crate::world::{Position, World};
+
+/// With more slots or words in a state, no program is short enough to be made within a limit on work.
+const MAX_ON_TRIAL: usize = 128;
 
 /// A level, with its rules as the passes see them.
 pub struct Prepared {
     pub rules: Arc<Rules>,
     pub drawn: Position,
     pub summary: EffectSummary,
+    pub purpose: Purpose,
+    pub wants_only_wins: bool,
+    scratch: Vec<VariableId>,
+    /// For each kind that is spawned, its slots.
+    room: Vec<i64>,
     /// What has been decided before any executor is chosen.
     passes: Passes,
 }
@@ -28,6 +36,8 @@ pub struct CompileOptions {
     pub skips_runs: bool,
     pub unlayered: KindSet,
     pub no_clock: bool,
+    /// Whether the executor has arrays by cell, so that a state need say only how they have changed.
+    pub has_arrays: bool,
     /// Pushes can't be followed one by one, so a step keeps a worklist of every mover that might join.
     pub worklist: bool,
     /// The most statements and values that lowering may take.
@@ -40,6 +50,7 @@ impl Default for CompileOptions {
             skips_runs: false,
             unlayered: KindSet::NONE,
             no_clock: false,
+            has_arrays: false,
             worklist: false,
             most_work: usize::MAX,
         }
@@ -58,7 +69,8 @@ pub enum Bailout {
 }
 
 impl Prepared {
-    pub fn new(world: &World, drawn: &Position, starts: &[&Position], disabled: PassSet) -> Arc<Self> {
+    pub fn new(world: &World, drawn: &Position, purpose: Purpose, settings: Settings) -> Arc<Self> {
+        let Settings { starts, disabled, wants_only_wins, .. } = settings;
         let (mut rules, mut drawn, passes) = (world.rules.for_play(), drawn.clone(), Passes::new(disabled));
         passes.decide(Pass::Normalise, || {
             let rewrites = normalise::normalise(world, &mut rules);
@@ -71,22 +83,31 @@ impl Prepared {
             Ok((frozen, move || format!("only the start sets `{names}`")))
         });
         frozen.inspect(|frozen| constants::freeze(frozen, starts[0], &mut rules, &mut drawn));
-        Arc::new(Self { summary: EffectSummary::of(&rules, &[]), rules: rules.into(), drawn, passes })
+        let summary = EffectSummary::of(&rules, &[]);
+        let scratch = passes.decide(Pass::ScratchVariables, || {
+            let found = scratch::variables(world, &rules, &summary, starts, purpose)?;
+            let names = Vec::from_iter(found.iter().map(|&id| &*rules.variables[id].name)).join("`, `");
+            Ok((found, move || format!("no move leaves anything in `{names}`")))
+        });
+        let room = (0..rules.kinds.len())
+            .map(|kind| room(world, &drawn, kind, &summary, settings, &passes))
+            .collect();
+        let (scratch, rules) = (scratch.unwrap_or_default(), rules.into());
+        Arc::new(Self { rules, drawn, summary, purpose, wants_only_wins, scratch, room, passes })
     }
 
     pub fn vector<'w>(
         self: &Arc<Self>,
         world: &'w World,
-        purpose: Purpose,
         plan: CompileOptions,
         budget: &Budget,
     ) -> Result<Machine<'w>, Bailout> {
-        let (layout, passes, lowered) = self.lay_out_and(vector::lower, world, purpose, plan, budget)?;
+        let (layout, passes, lowered) = self.lay_out_and(vector::lower, world, plan, budget)?;
         let vector::Lowered { programs, sites, toggles } = lowered;
         let executor = Executor::Vector(Box::new(Vector { layout, programs, sites }));
         Ok(Machine {
             world,
-            purpose,
+            purpose: self.purpose,
             executor,
             passes,
             toggles,
@@ -95,22 +116,14 @@ impl Prepared {
         })
     }
 
-    pub fn scalar<'w>(
-        self: &Arc<Self>,
-        world: &'w World,
-        purpose: Purpose,
-        budget: &Budget,
-    ) -> Result<Machine<'w>, Bailout> {
-        let plan = CompileOptions { no_clock: true, ..CompileOptions::default() };
-        let (layout, passes, ()) = self.lay_out_and(|_| Ok(()), world, purpose, plan, budget)?;
-        let executor = Executor::Scalar(
-            Scalar::new(world, &self.rules, &self.summary, &passes, purpose, layout)
-                .map_err(Bailout::Limit)?
-                .into(),
-        );
+    pub fn scalar<'w>(self: &Arc<Self>, world: &'w World, budget: &Budget) -> Result<Machine<'w>, Bailout> {
+        let plan = CompileOptions { no_clock: true, has_arrays: true, ..CompileOptions::default() };
+        let (layout, passes, ()) = self.lay_out_and(|_| Ok(()), world, plan, budget)?;
+        let executor =
+            Executor::Scalar(Scalar::new(world, self, &passes, layout).map_err(Bailout::Limit)?.into());
         Ok(Machine {
             world,
-            purpose,
+            purpose: self.purpose,
             executor,
             passes,
             toggles: None,
@@ -124,11 +137,10 @@ impl Prepared {
         &self,
         lower: fn(vector::Context<'_, 'w>) -> Result<T, Bailout>,
         world: &'w World,
-        purpose: Purpose,
         mut plan: CompileOptions,
         budget: &Budget,
     ) -> Result<(Layout, Passes, T), Bailout> {
-        let Self { rules, drawn, summary, .. } = self;
+        let (Self { rules, drawn, summary, scratch, room, .. }, purpose) = (self, self.purpose);
         let wants_clock = !plan.no_clock && self.passes.allows(Pass::Clock);
         let found =
             wants_clock.then(|| Clock::find(world, drawn, budget)).transpose().map_err(Bailout::Limit)?;
@@ -149,6 +161,8 @@ impl Prepared {
             let arranger = Arranger {
                 world,
                 drawn,
+                scratch,
+                room,
                 summary: untimed,
                 reach: &reach,
                 plan: &plan,
@@ -156,6 +170,9 @@ impl Prepared {
                 passes: &passes,
             };
             let layout = arranger.arrange(purpose)?;
+            if plan.most_work < usize::MAX && layout.slots.len().max(layout.width) > MAX_ON_TRIAL {
+                return Err(Bailout::Unfit(super::TRIAL_ENDED));
+            }
             let cx = vector::Context {
                 world,
                 rules,
@@ -178,4 +195,29 @@ impl Prepared {
             }
         }
     }
+}
+
+/// The slots of a kind, if it is spawned. With no `count`, and no guess to go by, it has one for each cell.
+fn room(
+    world: &World,
+    drawn: &Position,
+    kind: KindId,
+    summary: &EffectSummary,
+    settings: Settings,
+    passes: &Passes,
+) -> i64 {
+    let count =
+        |position: &&Position| position.present().filter(|(_, mover)| mover.kind == kind).count() as i64;
+    let at_first = settings.starts.iter().chain([&drawn]).map(count).max().unwrap_or(0);
+    let cells = (world.board.rows * world.board.cols).min(MAX_SLOTS) as i64;
+    let most = world.most_movers[kind].unwrap_or(at_first + cells.max(settings.spare_slots.unwrap_or(0)));
+    let guess = settings.spare_slots.filter(|_| summary.spawned.has(kind)).and_then(|spare| {
+        passes.decide(Pass::Room, || {
+            super::check(most > at_first + 2 * spare, "few more movers can be spawned")?;
+            Ok((at_first + spare, move || {
+                format!("there are slots for {spare} more `{}`", world.rules.kinds[kind].name)
+            }))
+        })
+    });
+    guess.unwrap_or(most)
 }

@@ -5,9 +5,10 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 use indexmap::IndexMap;
 use rustc_hash::FxBuildHasher;
 
-use super::{Machine, Purpose};
+use super::{Executor, Machine, Purpose};
 use crate::budget::{Budget, Limit};
 use crate::edges::Expansion;
+use crate::rules::MOVES;
 use crate::sim::{Detail, Refusal, Sim, Status};
 use crate::world::{Fault, Mover, Position, StateKey};
 
@@ -48,7 +49,13 @@ impl Machine<'_> {
         let (mut successors, mut faults) = (Vec::new(), Vec::new());
         for attempt in sim.attempts(position)? {
             match attempt.result {
-                Ok(played) if !matches!(played.status, Status::Lost(_)) => {
+                _ if !self.tries(attempt.move_id.unwrap_or(0), totals) => {}
+                Ok(mut played) if !matches!(played.status, Status::Lost(_)) => {
+                    if played.status != Status::Playing {
+                        self.layout()
+                            .into_iter()
+                            .for_each(|layout| layout.clear_scratch(self.world, &mut played.position));
+                    }
                     let sums = totals.iter().zip(&played.measures).map(|(a, b)| a.saturating_add(*b));
                     successors.extend(self.kept_totals(&Vec::from_iter(sums)).map(|totals| Successor {
                         move_id: attempt.move_id.expect("it is no start"),
@@ -63,6 +70,10 @@ impl Machine<'_> {
             }
         }
         Ok((successors, faults))
+    }
+
+    fn tries(&self, move_id: usize, totals: &[i64]) -> bool {
+        !matches!(&self.executor, Executor::Scalar(scalar) if !scalar.is_in_time(move_id, totals[MOVES]))
     }
 
     /// The totals as a state keeps them. `None` if they break a limit.

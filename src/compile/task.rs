@@ -9,7 +9,7 @@ use itertools::Itertools;
 
 use super::effects::EffectSummary;
 use super::layout::{Domain, Layout, Slot};
-use super::{Bailout, CompileOptions, Machine, Purpose, Reason, TIE_CAP, Tier, check, vector};
+use super::{Bailout, CompileOptions, Machine, Reason, TIE_CAP, Tier, check, vector};
 use crate::budget::{Budget, Ceiling, Limit};
 use crate::ir::{Builder, ValueId};
 use crate::rules::{KindId, KindSet};
@@ -162,7 +162,7 @@ impl<'w> Machine<'w> {
             most_work,
             ..CompileOptions::default()
         };
-        let lowered = prepared.lay_out_and(vector::task, self.world, Purpose::Solve, plan, budget);
+        let lowered = prepared.lay_out_and(vector::task, self.world, plan, budget);
         let (layout, _, (values, codes, operators)) = lowered.map_err(|bailout| {
             if let Bailout::Limit(limit) = bailout { limit } else { Ceiling::Extra.into() }
         })?;

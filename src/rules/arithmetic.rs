@@ -3,7 +3,7 @@
 use super::{Binary, Expr, ExprKind, Offset, Type};
 
 impl Binary {
-    /// `None` if it overflows or divides by zero, or is no operation on numbers.
+    /// `None` if it faults, or is no operation on numbers.
     #[inline]
     pub fn on_numbers(self, a: i64, b: i64) -> Option<i64> {
         let rounds_up = || a.wrapping_rem(b) != 0 && (a < 0) != (b < 0);
@@ -15,6 +15,10 @@ impl Binary {
             Self::Modulo if b != 0 => Some(a.wrapping_rem(b) + if rounds_up() { b } else { 0 }),
             Self::Min => Some(a.min(b)),
             Self::Max => Some(a.max(b)),
+            Self::BitAnd | Self::BitOr | Self::BitXor if a < 0 || b < 0 => None,
+            Self::BitAnd => Some(a & b),
+            Self::BitOr => Some(a | b),
+            Self::BitXor => Some(a ^ b),
             Self::Equal => Some((a == b).into()),
             Self::Less => Some((a < b).into()),
             Self::LessOrEqual => Some((a <= b).into()),

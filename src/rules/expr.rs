@@ -110,6 +110,20 @@ pub enum ExprKind {
     Sum(LocalId, Box<Expr>, Box<Expr>),
     /// Whether the board matches a picture whose top left corner lies on a cell.
     Shows(PictureId, Box<Expr>),
+    /// A breadth-first flood fill from some cells, through others, to a third set. Each step is to a neighbour.
+    /// Where it starts and where it arrives need not be in the second set, and it never comes to the edge.
+    Flood(Flood, Box<[Expr; 3]>),
+}
+
+/// What is wanted of a flood fill.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Flood {
+    /// The cells that it covers, those that it starts from included. It has nowhere to arrive.
+    Reach,
+    /// The cells at which it arrives first.
+    Nearest,
+    /// After how many steps it arrives. Faults if it never does.
+    Distance,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -119,6 +133,10 @@ pub enum Unary {
     Abs,
     Sign,
     Not,
+    /// Faults outside 0 to 62.
+    PowerOfTwo,
+    /// How many bits of a number are 1. Like the other operations on bits, it faults on a negative number.
+    Ones,
     /// Of a cell (the edge faults), or the part of a direction that goes down.
     Row,
     /// Of a cell (the edge faults), or the part of a direction that goes right.
@@ -162,6 +180,9 @@ pub enum Binary {
     Modulo,
     Min,
     Max,
+    BitAnd,
+    BitOr,
+    BitXor,
     /// Two single values of one sort. A mover that is gone equals none.
     Equal,
     /// Numbers, truths or enum members.

@@ -15,7 +15,7 @@ mod stmt;
 mod walk;
 
 pub use direction::{Offset, Ways};
-pub use expr::{Binary, Expr, ExprKind, SetOp, Sort, Text, Type, Unary};
+pub use expr::{Binary, Expr, ExprKind, Flood, SetOp, Sort, Text, Type, Unary};
 pub use input::*;
 pub use looks::*;
 pub use notes::*;

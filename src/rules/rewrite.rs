@@ -22,6 +22,7 @@ impl Expr {
             | Sum(_, a, b) => [a, b].into_iter().for_each(|operand| visit(operand)),
             If(a, b, c) => [a, b, c].into_iter().for_each(|operand| visit(operand)),
             List(members) => members.iter_mut().for_each(visit),
+            Flood(_, sets) => sets.iter_mut().for_each(visit),
         }
     }
 }
@@ -31,7 +32,8 @@ impl Stmt {
     pub fn each_expr_mut(&mut self, mut visit: impl FnMut(&mut Expr)) {
         use StmtKind::*;
         match &mut self.kind {
-            Let(_, a) | If(a, ..) | For(_, a, _) | Repeat(a, _) | Choose(_, a) => visit(a),
+            Let(_, a) | If(a, ..) | For(_, a, _) | Repeat(a, _) | Choose(_, a) | AtOnce(a, _) => visit(a),
+            ForBy { set, key, .. } => [set, key].into_iter().for_each(visit),
             Remove(a) | Push(a) | Pay(a) | Paint { cells: a, .. } | Assign(Place::Variable(_, None), a) => {
                 visit(a)
             }
@@ -58,6 +60,7 @@ impl Stmt {
         match &mut self.kind {
             If(_, then, otherwise) => vec![then, otherwise],
             For(_, _, body) | Repeat(_, body) | RepeatAny(body) | Settle(body) | May(body) => vec![body],
+            ForBy { body, .. } | AtOnce(_, body) => vec![body],
             Motion(motion) => vec![&mut motion.otherwise],
             Let(..)
             | Assign(..)
@@ -86,7 +89,43 @@ impl Target {
     }
 }
 
+impl Stmt {
+    /// Calls `visit` on this statement and then on all within it.
+    pub fn walk_mut(&mut self, visit: &mut impl FnMut(&mut Stmt)) {
+        visit(self);
+        self.blocks_mut().into_iter().flatten().for_each(|inner| inner.walk_mut(visit));
+    }
+}
+
 impl Rules {
+    /// As [`blocks`](Self::blocks).
+    pub fn blocks_mut(&mut self) -> impl Iterator<Item = &mut Block> {
+        (self.moves.iter_mut().map(|each| &mut each.body))
+            .chain(self.rules.iter_mut().map(|rule| &mut rule.body))
+            .chain([&mut self.at_start, &mut self.after_move])
+    }
+
+    /// Calls `visit` on each outermost expression that play can evaluate, leaving out those of `say`.
+    pub fn each_expr_mut(&mut self, mut visit: impl FnMut(&mut Expr)) {
+        self.blocks_mut()
+            .flatten()
+            .for_each(|outer| outer.walk_mut(&mut |stmt| stmt.each_expr_mut(&mut visit)));
+        for each in &mut self.moves {
+            let choices = each.parameters.iter_mut().map(|parameter| &mut parameter.choices);
+            choices.chain(&mut each.guard).chain([&mut each.cost]).for_each(&mut visit);
+        }
+        for rule in &mut self.rules {
+            rule.target
+                .set_mut()
+                .into_iter()
+                .chain([&mut rule.subjects])
+                .chain(&mut rule.guard)
+                .for_each(&mut visit);
+        }
+        let tallies = self.measures.iter_mut().filter_map(|measure| measure.counts_when.as_mut());
+        self.wins.iter_mut().chain(&mut self.losses).chain(tallies).for_each(visit);
+    }
+
     /// A copy without what play has no use for, which may be far larger than the rest.
     pub fn for_play(&self) -> Self {
         Self {

@@ -20,6 +20,13 @@ pub enum StmtKind {
     If(Expr, Block, Block),
     /// Fixes its set and the order first, and skips a mover that is gone by its turn.
     For(LocalId, Expr, Block),
+    /// As `For`, in rising order of a number, which is worked out for every member first. Ties keep their order.
+    ForBy {
+        local: LocalId,
+        set: Expr,
+        key: Expr,
+        body: Block,
+    },
     /// A count below 1 does nothing.
     Repeat(Expr, Block),
     RepeatAny(Block),
@@ -29,6 +36,8 @@ pub enum StmtKind {
     May(Block),
 
     Motion(Motion),
+    /// One motion of some of a set of movers: the block enlists them, as a rule would. It changes nothing else.
+    AtOnce(Expr, Block),
     /// One mover takes a set of cells. Faults if it is gone, off the board or of a size its kind forbids.
     Put(Expr, Expr),
     /// A set of movers.
@@ -72,7 +81,7 @@ pub enum Place {
     FaceValue(TileSet, Expr),
 }
 
-/// In a rule, a motion only enlists movers: its course is `Step` or `Slide`, and `otherwise` is empty.
+/// In a rule or in `AtOnce`, a motion only enlists movers: its course is not `JumpTo`, and `otherwise` is empty.
 /// A `rests on` rule holds none.
 #[derive(Clone, Debug)]
 pub struct Motion {

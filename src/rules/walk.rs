@@ -30,6 +30,7 @@ impl Expr {
             Literal(_) | Number(_) | Constant(_) | Unary(..) | Binary(..) | And(..) | Or(..) | If(..) => {
                 Reads::Operands
             }
+            Flood(..) => Reads::Operands,
             Entry(..) | Let(..) | List(_) | Range(..) | Combine(..) | Filter(..) | Gather(..) | Sum(..) => {
                 Reads::Operands
             }
@@ -50,6 +51,10 @@ impl Expr {
             return None;
         };
         Some(local)
+    }
+
+    pub fn is_local(&self, local: LocalId) -> bool {
+        matches!(self.kind, ExprKind::Local(id) if id == local)
     }
 
     /// Whether cells with a face are in a set that is `Tiles` or `Faces`.
@@ -73,6 +78,7 @@ impl Expr {
             }
             If(a, b, c) => [a, b, c].into_iter().for_each(|operand| visit(operand)),
             List(members) => members.iter().for_each(visit),
+            Flood(_, sets) => sets.iter().for_each(visit),
         }
     }
 
@@ -95,7 +101,8 @@ impl Stmt {
     pub fn each_expr<'a>(&'a self, mut visit: impl FnMut(&'a Expr)) {
         use StmtKind::*;
         match &self.kind {
-            Let(_, a) | If(a, ..) | For(_, a, _) | Repeat(a, _) | Choose(_, a) => visit(a),
+            Let(_, a) | If(a, ..) | For(_, a, _) | Repeat(a, _) | Choose(_, a) | AtOnce(a, _) => visit(a),
+            ForBy { set, key, .. } => [set, key].into_iter().for_each(visit),
             Remove(a) | Push(a) | Pay(a) | Paint { cells: a, .. } => visit(a),
             Assign(Place::Variable(_, None), a) => visit(a),
             Assign(Place::Variable(_, Some(a)) | Place::FaceValue(_, a), b) | Put(a, b) | Turn(a, b) => {
@@ -109,6 +116,31 @@ impl Stmt {
         }
     }
 
+    /// The local that it binds, and the value or the set that gives it its value.
+    pub fn binds(&self) -> Option<(LocalId, &Expr)> {
+        use StmtKind::*;
+        let (Let(local, from) | For(local, from, _) | ForBy { local, set: from, .. } | Choose(local, from)) =
+            &self.kind
+        else {
+            return None;
+        };
+        Some((*local, from))
+    }
+
+    /// Whether it, or any statement within it, passes `test`.
+    pub fn does(&self, test: impl Fn(&StmtKind) -> bool) -> bool {
+        let mut found = false;
+        self.walk(&mut |inner| found |= test(&inner.kind));
+        found
+    }
+
+    /// Whether any expression within it passes `test`, leaving out those of `say`.
+    pub fn mentions(&self, test: &dyn Fn(&Expr) -> bool) -> bool {
+        let mut found = false;
+        self.walk(&mut |inner| inner.each_expr(|expr| found |= expr.mentions(test)));
+        found
+    }
+
     /// Calls `visit` on this statement and on all within it.
     pub fn walk<'a>(&'a self, visit: &mut impl FnMut(&'a Stmt)) {
         use StmtKind::*;
@@ -116,6 +148,7 @@ impl Stmt {
         let blocks: [&[Stmt]; 2] = match &self.kind {
             If(_, then, otherwise) => [then, otherwise],
             For(_, _, body) | Repeat(_, body) | RepeatAny(body) | Settle(body) | May(body) => [body, &[]],
+            ForBy { body, .. } | AtOnce(_, body) => [body, &[]],
             Motion(motion) => [&motion.otherwise, &[]],
             Let(..)
             | Assign(..)
@@ -152,9 +185,7 @@ impl Rule {
 
     /// Whether any statement of the body passes `test`.
     pub fn does(&self, test: impl Fn(&StmtKind) -> bool) -> bool {
-        let mut found = false;
-        self.body.iter().for_each(|stmt| stmt.walk(&mut |inner| found |= test(&inner.kind)));
-        found
+        self.body.iter().any(|stmt| stmt.does(&test))
     }
 }
 

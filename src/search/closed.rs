@@ -6,7 +6,7 @@ use super::Shape;
 use super::compact::{LaneMask, RUN};
 use super::memory::zeroed;
 use super::ranks::Ranks;
-use super::repr::{Bitmap, Narrow, Ranked, SetRepr, Wide};
+use super::repr::{Bitmap, Indexed, Narrow, Ranked, SetRepr, Wide};
 use crate::budget::Limit;
 use crate::edges::Edges;
 use crate::simd::{Kernel, Simd};
@@ -20,6 +20,8 @@ const MAX_BITMAP_BITS: u32 = 40;
 const MAX_HUGE_WORDS: usize = 1 << 24;
 /// With longer keys, a slot of one word would have room for too few states.
 const MAX_NARROW_BITS: u32 = 44;
+/// With more words, a key in every slot would waste more than a second look-up costs.
+const MAX_INLINE_WORDS: usize = 4;
 
 pub struct ClosedSet {
     shape: Shape,
@@ -86,7 +88,8 @@ impl ClosedSet {
     /// Makes room for so many more states. `allow` is asked about the bytes of a new form, which
     /// for a moment exists beside the old.
     pub fn reserve(&mut self, more: usize, allow: impl Fn(u64) -> Result<(), Limit>) -> Result<(), Limit> {
-        let is_crowded = !self.is_bitmap() && self.slots_used >= self.slots / 2;
+        let is_crowded =
+            !self.is_bitmap() && self.slots_used >= self.slots / 2 && self.shape.width <= MAX_INLINE_WORDS;
         if more <= self.room() && !is_crowded {
             return Ok(());
         }
@@ -94,7 +97,12 @@ impl ClosedSet {
         let growth = if self.slots.max(self.words.len() / 4) < CACHED_WORDS { 4 } else { 2 };
         let slots =
             (self.slots * growth).max((self.slots_used + more) / 2 * 3 + 8).next_power_of_two().max(64);
-        let table = if self.is_narrow() { slots } else { slots * (self.shape.width + 1) };
+        let table = match self.shape.width {
+            _ if self.is_narrow() => slots,
+            width @ ..=MAX_INLINE_WORDS => slots * (width + 1),
+            _ if slots > u32::MAX as usize => return Err(Limit::Memory),
+            width => Indexed::words_for(slots, width),
+        };
         let bitmap = self.bitmap_for(table).filter(|&(words, _)| allow(8 * words as u64).is_ok());
         let (words, slots, ranks) = bitmap.map_or((table, slots, None), |(words, ranks)| (words, 0, ranks));
         match allow(8 * words as u64).and_then(|()| zeroed(words, slots > 0 || words <= MAX_HUGE_WORDS)) {
@@ -124,7 +132,8 @@ impl ClosedSet {
 
     fn move_to(&mut self, words: Vec<AtomicU64>, slots: usize, ranks: Option<Ranks>) {
         let (old, Shape { width, last_bits, .. }) = (std::mem::replace(&mut self.words, words), self.shape);
-        (self.slots, self.ranks) = (slots, ranks);
+        let old_slots = std::mem::replace(&mut self.slots, slots);
+        self.ranks = ranks;
         let (groups, words) = (Narrow::new(&old, last_bits).groups(), &self.words[..]);
         let add_to_bitmap = |(first, bits)| match &self.ranks {
             Some(ranks) => Ranked(Bitmap(words), ranks).add_group(first, bits),
@@ -137,6 +146,7 @@ impl ClosedSet {
                 let table = Narrow::new(words, last_bits);
                 groups.for_each(|(first, bits)| table.add_group(first, bits));
             }
+            _ if width > MAX_INLINE_WORDS => Indexed { words, slots, width }.copy_from(&old, old_slots),
             _ => Wide { words, slots, width }.copy_from(&old),
         }
     }
@@ -206,7 +216,8 @@ impl<T: Task> Kernel for OnForm<'_, T> {
             _ if store.is_narrow() => task.with(vectors, Narrow::new(words, last_bits)),
             (_, 1) => task.with(vectors, Wide { words, slots, width: 1 }),
             (_, 2) => task.with(vectors, Wide { words, slots, width: 2 }),
-            _ => task.with(vectors, Wide { words, slots, width }),
+            (_, ..=MAX_INLINE_WORDS) => task.with(vectors, Wide { words, slots, width }),
+            _ => task.with(vectors, Indexed { words, slots, width }),
         }
     }
 }

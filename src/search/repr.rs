@@ -344,3 +344,97 @@ impl SetRepr for Wide<'_> {
         set_bit::<SHARED>(self.find::<SHARED>(key, slots), 1 << (key[0] & 63))
     }
 }
+
+/// A table of the positions of long keys, which follow it one after another. Its pages are touched as it fills.
+#[derive(Clone, Copy)]
+pub struct Indexed<'a> {
+    /// Each slot has the high half of a hash above a position from 1. Then come the count of keys, and the keys.
+    pub words: &'a [AtomicU64],
+    /// A power of two.
+    pub slots: usize,
+    pub width: usize,
+}
+
+impl<'a> Indexed<'a> {
+    const POSITION: u64 = u32::MAX as u64;
+
+    pub fn words_for(slots: usize, width: usize) -> usize {
+        slots + 1 + slots / 4 * 3 * width
+    }
+
+    fn key(self, slot: u64) -> &'a [AtomicU64] {
+        &self.words[self.slots + 1 + ((slot & Self::POSITION) - 1) as usize * self.width..][..self.width]
+    }
+
+    fn home(self, hash: u64) -> usize {
+        (hash >> (64 - self.slots.trailing_zeros())) as usize
+    }
+
+    /// Four chains at once, since each is a row of multiplications.
+    fn hash(key: &[u64]) -> u64 {
+        let (runs, rest) = key.as_chunks::<4>();
+        let lanes =
+            runs.iter().fold([0; 4], |lanes, run| std::array::from_fn(|at| hash(lanes[at], &run[at..=at])));
+        hash(hash(0, &lanes), rest) & !Self::POSITION
+    }
+
+    /// `Err` with the first empty slot from `at` on, unless the key comes before that.
+    fn seek(self, key: &[u64], hash: u64, mut at: usize) -> Result<(), usize> {
+        loop {
+            match self.words[at].load(Acquire) {
+                0 => return Err(at),
+                CLAIMED => std::hint::spin_loop(),
+                slot if slot & !Self::POSITION == hash
+                    && self.key(slot).iter().zip(key).all(|(a, &b)| a.load(Relaxed) == b) =>
+                {
+                    return Ok(());
+                }
+                _ => at = (at + 1) & (self.slots - 1),
+            }
+        }
+    }
+
+    pub fn copy_from(self, old: &[AtomicU64], old_slots: usize) {
+        let Some(count) = old.get(old_slots).map(|count| count.load(Relaxed) as usize) else { return };
+        let kept = old[old_slots..].iter().take(1 + count * self.width);
+        self.words[self.slots..]
+            .iter()
+            .zip(kept)
+            .for_each(|(new, old)| new.store(old.load(Relaxed), Relaxed));
+        for slot in old[..old_slots].iter().map(|slot| slot.load(Relaxed)).filter(|&slot| slot != 0) {
+            let free = (self.home(slot)..)
+                .map(|at| &self.words[at & (self.slots - 1)])
+                .find(|word| word.load(Relaxed) == 0);
+            free.expect("the table has grown").store(slot, Relaxed);
+        }
+    }
+}
+
+impl SetRepr for Indexed<'_> {
+    fn width(self) -> usize {
+        self.width
+    }
+
+    fn prefetch(self, _: &[u64]) {}
+
+    fn surely_has(self, key: &[u64]) -> bool {
+        let hash = Self::hash(key);
+        self.seek(key, hash, self.home(hash)).is_ok()
+    }
+
+    fn insert<const SHARED: bool>(self, key: &[u64], slots: &mut usize) -> bool {
+        let hash = Self::hash(key);
+        let mut from = self.home(hash);
+        while let Err(at) = self.seek(key, hash, from) {
+            if !SHARED || self.words[at].compare_exchange(0, CLAIMED, Acquire, Relaxed).is_ok() {
+                let slot = hash | (self.words[self.slots].fetch_add(1, Relaxed) + 1);
+                self.key(slot).iter().zip(key).for_each(|(stored, &word)| stored.store(word, Relaxed));
+                self.words[at].store(slot, Release);
+                *slots += 1;
+                return true;
+            }
+            from = at;
+        }
+        false
+    }
+}

@@ -7,7 +7,7 @@ use super::run::{Halt, Run};
 use super::step::{Stepped, Stride};
 use super::{Detail, Event};
 use crate::diagnostic::Span;
-use crate::rules::{Collide, Course, Expr, Motion, Offset};
+use crate::rules::{Collide, Course, Expr, Motion, Offset, Stmt};
 use crate::world::{Cause, EDGE, MoverId};
 
 /// One mover's part in a motion.
@@ -60,6 +60,19 @@ impl Run<'_> {
             self.enlist(motion, false)?;
             self.tick()?;
         }
+        let anybody_moved = self.run_to_rest(span)?;
+        self.block(if anybody_moved { &[] } else { &motion.otherwise })
+    }
+
+    pub fn at_once(&mut self, body: &[Stmt], span: &Span) -> Result<(), Halt> {
+        self.now.drives = vec![Drive::default(); self.now.position.movers.len().max(1)];
+        self.block(body)?;
+        self.now.drives.iter_mut().for_each(|drive| drive.enlisted = false);
+        self.run_to_rest(span).map(drop)
+    }
+
+    /// Ends the motion under way. Says whether anybody moved.
+    fn run_to_rest(&mut self, span: &Span) -> Result<bool, Halt> {
         if self.is_running() {
             self.repeat(span, &|run| {
                 run.tick().map(|()| if run.is_running() { Then::Again } else { Then::Done })
@@ -71,7 +84,7 @@ impl Run<'_> {
         for &id in &shifted {
             self.rest(id)?;
         }
-        self.block(if shifted.is_empty() { &motion.otherwise } else { &[] })
+        Ok(!shifted.is_empty())
     }
 
     fn is_running(&self) -> bool {

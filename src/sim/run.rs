@@ -7,7 +7,7 @@ use super::step::Group;
 use super::{Detail, Event, Refusal, Sim, Status};
 use crate::budget::Limit;
 use crate::diagnostic::Span;
-use crate::rules::{Expr, KindId, Offset, Place, Stmt, StmtKind, VariableId};
+use crate::rules::{Expr, KindId, LocalId, Offset, Place, Stmt, StmtKind, VariableId};
 use crate::world::{Cause, Cell, Eval, Locals, MoverId, Position, StateKey, Trouble, Value, World};
 
 /// Why a move goes no further.
@@ -146,13 +146,17 @@ impl<'a> Run<'a> {
                 self.block(chosen)?;
             }
             StmtKind::For(local, set, body) => {
+                let members = self.eval().ordered(set)?;
+                self.visit(*local, set, members, body)?;
+            }
+            StmtKind::ForBy { local, set, key, body } => {
+                let mut keyed = Vec::new();
                 for member in self.eval().ordered(set)? {
-                    if set.ty.kinds().is_empty() || self.is_present(member as MoverId) {
-                        self.now.locals.values[*local] = Value::One(member);
-                        self.keep_within_budget(0)?;
-                        self.block(body)?;
-                    }
+                    self.now.locals.values[*local] = Value::One(member);
+                    keyed.push((self.eval().one(key)?, member));
                 }
+                keyed.sort_by_key(|&(key, _)| key);
+                self.visit(*local, set, keyed.into_iter().map(|(_, member)| member), body)?;
             }
             StmtKind::Repeat(count, body) => {
                 for _ in 0..self.eval().one(count)? {
@@ -177,6 +181,7 @@ impl<'a> Run<'a> {
                 self.block(if taken { body } else { &[] })?;
             }
             StmtKind::Motion(motion) => self.motion(motion, span)?,
+            StmtKind::AtOnce(_, body) => self.at_once(body, span)?,
             StmtKind::Put(mover, cells) => {
                 let (id, cells) = (self.eval().one(mover)? as MoverId, self.eval().set(cells)?);
                 self.put(id, &cells).map_err(|cause| Halt::fault(span, cause))?;
@@ -210,6 +215,23 @@ impl<'a> Run<'a> {
             StmtKind::Say(text) => {
                 let text = self.eval().text(text)?;
                 self.now.log.say(&text);
+            }
+        }
+        Ok(())
+    }
+
+    fn visit(
+        &mut self,
+        local: LocalId,
+        set: &Expr,
+        members: impl IntoIterator<Item = i64>,
+        body: &[Stmt],
+    ) -> Result<(), Halt> {
+        for member in members {
+            if set.ty.kinds().is_empty() || self.is_present(member as MoverId) {
+                self.now.locals.values[local] = Value::One(member);
+                self.keep_within_budget(0)?;
+                self.block(body)?;
             }
         }
         Ok(())

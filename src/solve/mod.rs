@@ -35,6 +35,9 @@ use portfolio::Portfolio;
 /// A loop of at most so many instructions that takes too long would take too long on any executor.
 const SHORT_LOOP: usize = 256;
 
+/// The movers of a kind that can be spawned before the search must start again with room for more.
+const FIRST_SPARE_SLOTS: i64 = 8;
+
 pub fn solve(world: &World, drawn: &Position, options: &Options) -> Report<Outcome> {
     solve_with(world, drawn, options, |sim| sim.starts(drawn))
 }
@@ -161,8 +164,14 @@ impl<'a> Job<'a> {
         let skips_runs = purpose == Purpose::Solve
             && options.bounds
             && world.board.places() as u64 >= options.first_effort;
-        let mut settings =
-            Settings { starts, skips_runs, disabled: options.disabled, preferred: options.executor };
+        let mut settings = Settings {
+            starts,
+            wants_only_wins: options.bounds,
+            skips_runs,
+            spare_slots: Some(FIRST_SPARE_SLOTS),
+            disabled: options.disabled,
+            preferred: options.executor,
+        };
         let mut graph = self.compile(purpose, settings)?;
         if options.profile {
             self.stats.profile = graph.machine.profile(self.drawn, settings, self.budget)?;
@@ -177,6 +186,9 @@ impl<'a> Job<'a> {
                 self.note_fault(&finding);
                 let machine = Machine::simulated(world, purpose, "the compiled rules were found wrong");
                 graph = StateGraph::new(machine, Scrutiny::Sample);
+            } else if self.ceiling == Some(Ceiling::Room) {
+                settings.spare_slots = settings.spare_slots.map(|spare| 3 * spare);
+                graph = self.compile(purpose, settings)?;
             } else if self.ceiling.is_some()
                 && graph.machine.tier() == Tier::Vector
                 && settings.preferred != Some(Tier::Scalar)

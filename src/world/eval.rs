@@ -110,6 +110,7 @@ impl<'a> Eval<'a> {
                     .all(|&(by, piece)| self.is_drawn(self.world.board.shift(corner, by), piece))
                     .into()
             }
+            ExprKind::Flood(_, sets) => self.flood(sets)?.steps.ok_or_else(|| fault(Cause::NoWay))?,
             _ => unreachable!("the checker gives a set the type of a set"),
         })
     }

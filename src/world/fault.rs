@@ -24,6 +24,10 @@ pub enum Cause {
     WrongSize,
     TooMany,
     LargeSet,
+    NoWay,
+    Bits,
+    /// A state has no slot for another mover. The search starts again with more, so no user sees it.
+    NoRoom,
     /// It may go past a range or a `count`, in states that a heuristic ruled out.
     Suspect,
     /// carom's own: the compiled rules and the simulator differ.
@@ -59,7 +63,13 @@ impl Cause {
                 "this place has no cell, or more or fewer than the mover may cover",
                 "test the place's `count` first, pick one cell with `first` or `choose`, or widen the mover's `size`",
             ),
-            Self::TooMany => ("this makes more movers than their `count` allows", "raise the `count`"),
+            Self::NoWay => ("there is no way from the one to the other", "test `some nearest(...)` first"),
+            Self::Bits => {
+                ("bits are those of a number from 0 up, at positions 0 to 62", "test the number first")
+            }
+            Self::TooMany | Self::NoRoom => {
+                ("this makes more movers than their `count` allows", "raise the `count`")
+            }
             Self::LargeSet => ("a stored set can have at most 62 possible members", "narrow the range"),
             Self::Suspect => (
                 "this may go past a range or a `count`, and \"unsolvable\" takes it that no such move is made",

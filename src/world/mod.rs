@@ -4,6 +4,7 @@ mod board;
 mod edit;
 mod eval;
 mod fault;
+mod flood;
 mod lists;
 mod load;
 mod position;

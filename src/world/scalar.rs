@@ -11,6 +11,20 @@ pub fn apply_unary(board: &Board, op: Unary, sort: Sort, a: i64) -> Option<Resul
         Unary::Abs => a.checked_abs().ok_or(Cause::Overflow),
         Unary::Sign => Ok(a.signum()),
         Unary::Not => Ok(a ^ 1),
+        Unary::PowerOfTwo => {
+            if (0..63).contains(&a) {
+                Ok(1 << a)
+            } else {
+                Err(Cause::Bits)
+            }
+        }
+        Unary::Ones => {
+            if a < 0 {
+                Err(Cause::Bits)
+            } else {
+                Ok(a.count_ones().into())
+            }
+        }
         Unary::Row if sort == Sort::Direction => Ok(Offset::from_code(a).rows),
         Unary::Col if sort == Sort::Direction => Ok(Offset::from_code(a).cols),
         Unary::Row => place().map(|(row, _)| row),
@@ -32,6 +46,7 @@ pub fn apply_binary(board: &Board, op: Binary, sort: Sort, a: i64, b: i64) -> Op
         Add | Subtract | Multiply | Divide | Modulo | Min | Max | Equal | Less | LessOrEqual => {
             op.on_numbers(a, b).ok_or(Cause::Overflow)
         }
+        BitAnd | BitOr | BitXor => op.on_numbers(a, b).ok_or(Cause::Bits),
         CellAt => Ok(board.cell_at(a, b)),
         Shift => Ok(board.shift(a, way)),
         Fenced => Ok(board.is_fenced(a, way).into()),

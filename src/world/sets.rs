@@ -2,7 +2,7 @@
 
 use super::{Cell, EDGE, Eval, Set, Terrain, Trouble};
 use crate::budget::{Ceiling, Limit};
-use crate::rules::{Binary, Expr, ExprKind, FaceId, Offset, SetOp, Sort, Unary};
+use crate::rules::{Binary, Expr, ExprKind, FaceId, Flood, Offset, SetOp, Sort, Unary};
 
 /// The most numbers that a range may have when it is listed.
 pub const LONGEST_RANGE: i64 = 1 << 24;
@@ -79,12 +79,9 @@ impl Eval<'_> {
             ExprKind::Unary(Unary::Cover, movers) => {
                 set_of(self.set(movers)?.iter().flat_map(|&id| self.mover(id).cells.iter().copied()))
             }
-            ExprKind::Unary(Unary::Neighbours, cell) => {
-                let cell = self.one(cell)?;
-                let open =
-                    world.rules.ways.directions().iter().filter(|&&way| !world.board.is_fenced(cell, way));
-                set_of(open.map(|&way| world.board.shift(cell, way)).filter(|&near| near != EDGE))
-            }
+            ExprKind::Unary(Unary::Neighbours, cell) => set_of(world.neighbours(self.one(cell)?)),
+            ExprKind::Flood(Flood::Reach, sets) => set_of(self.flood(sets)?.covered),
+            ExprKind::Flood(_, sets) => set_of(self.flood(sets)?.arrivals),
             ExprKind::Unary(Unary::Sides, of) => {
                 set_of(world.rules.ways.sides(Offset::from_code(self.one(of)?)).map(Offset::code))
             }
@@ -210,6 +207,23 @@ impl Eval<'_> {
 }
 
 impl super::World {
+    /// Those on the board that are not behind a fence. On a small wrapped board, one may come twice.
+    #[inline]
+    pub fn neighbours(&self, cell: Cell) -> impl Iterator<Item = Cell> {
+        let open = self.rules.ways.directions().iter().filter(move |&&way| !self.board.is_fenced(cell, way));
+        open.map(move |&way| self.board.shift(cell, way)).filter(|&near| near != EDGE)
+    }
+
+    /// The neighbours, and on a board of several floors the cells above and below.
+    #[inline]
+    pub fn adjacent(&self, cell: Cell) -> impl Iterator<Item = Cell> {
+        // The floors' pitch is the first constant.
+        let pitch = self.rules.input.floors.map(|_| self.constants[0].members()[0]);
+        let vertical = pitch.into_iter().flat_map(|pitch| [-pitch, pitch]);
+        let beyond = vertical.map(move |rows| self.board.shift(cell, Offset::new(rows, 0)));
+        self.neighbours(cell).chain(beyond.filter(|&near| near != EDGE))
+    }
+
     /// Whether cells with a face are in a set that is `Tiles` or `Faces`.
     pub fn shows(&self, set: &Expr, face: FaceId) -> bool {
         set.shows(&self.rules, face)

@@ -2,10 +2,9 @@
 
 use rustc_hash::FxHashMap;
 
-use super::sets::Set;
 use super::{PAID, Run, TOTALS, WAITED};
 use crate::compile::semantics::*;
-use crate::rules::{Rules, Stmt, StmtKind};
+use crate::rules::{Expr, Rules, Stmt, StmtKind};
 
 /// Few loops take more rounds, so these are not watched for a return.
 const UNWATCHED_ROUNDS: u64 = 32;
@@ -23,6 +22,8 @@ pub struct Tape {
 struct Fork {
     taken: i64,
     count: i64,
+    /// For a choice of a member, the members, which later runs need not work out again.
+    members: Vec<i64>,
     /// For a loop, the least cost at which each situation has been reached.
     visited: FxHashMap<Vec<i64>, i64>,
     bytes: u64,
@@ -92,14 +93,15 @@ impl Run<'_> {
         let mut newer: Vec<_> =
             (older..state.movers.len()).map(describe).filter(|words| !words.is_empty()).collect();
         newer.sort_unstable();
-        let mut words: Vec<_> = state.key.iter().map(|&word| word as i64).collect();
+        let mut words: Vec<_> = state.changed_cells(self.program).collect();
+        words.insert(0, words.len() as i64);
         words.extend(state.globals.iter().chain(&self.m.vars[WAITED..TOTALS]));
         for mover in (0..older).map(describe).chain(newer) {
             words.push(mover.len() as i64);
             words.extend(mover);
         }
         words.extend(self.m.motion.group_words());
-        self.spend(words.len());
+        self.spend(words.len() + self.m.state.trail().len());
         words
     }
 
@@ -168,11 +170,19 @@ impl Loops for Run<'_> {
     }
 
     #[inline]
-    fn choose(&mut self, set: Set) -> i64 {
-        self.is_dead |= set.is_empty();
-        let at = self.choose_number(set.len() as i64);
-        self.spend(at as usize / 4);
-        set.iter().nth(at as usize).unwrap_or(0)
+    fn choose(&mut self, set: &Expr) -> i64 {
+        if self.m.tape.next == self.m.tape.forks.len() {
+            let members = self.items(set);
+            self.is_dead |= members.is_empty();
+            let members: Vec<_> = self.m.arena.members(members).collect();
+            if !self.is_dead {
+                let (count, bytes) = (members.len() as i64, size_of_val(&members[..]) as u64);
+                self.m.tape.bytes += bytes;
+                self.m.tape.forks.push(Fork { count, members, bytes, ..Fork::default() });
+            }
+        }
+        let at = self.choose_number(0) as usize;
+        if self.is_dead { 0 } else { self.m.tape.forks[self.m.tape.next - 1].members[at] }
     }
 
     #[inline]

@@ -3,7 +3,7 @@
 use std::sync::PoisonError;
 
 use super::Run;
-use super::sets::Set;
+use super::arena::Set;
 use crate::budget::{Budget, Ceiling, Limit};
 use crate::compile::semantics::*;
 use crate::diagnostic::Span;
@@ -55,7 +55,10 @@ impl Run<'_> {
         let Meter { work, most, successor_words, .. } = self.meter;
         let done = work - std::mem::replace(&mut self.meter.looked_at, work);
         self.meter.next_look = work + WORK_BETWEEN_LOOKS;
-        let bytes = 2 * (self.m.state.trail_bytes() + self.m.tape.bytes + 8 * successor_words as u64);
+        let bytes = 2
+            * (self.m.state.trail_bytes()
+                + self.m.tape.bytes
+                + 8 * (successor_words + self.m.arena.top()) as u64);
         let within = if work > most { Err(Ceiling::Steps.into()) } else { self.budget.allow_memory(bytes) };
         if let Err(limit) = within.and_then(|()| self.budget.spend((16 * done / WORK_A_TICK) as usize)) {
             self.give_up(limit);
@@ -83,7 +86,7 @@ impl Run<'_> {
             site
         });
         self.out.note_fault(site);
-        self.is_dead = true;
+        (self.is_dead, self.has_faulted) = (true, true);
     }
 
     #[cold]
@@ -166,9 +169,10 @@ impl Control for Run<'_> {
 
     #[inline(always)]
     fn scope<T>(&mut self, body: impl FnOnce(&mut Self) -> T) -> T {
-        let top = self.m.top;
+        let (top, sets) = (self.m.top, self.m.arena.top());
         let result = body(self);
         self.m.top = top;
+        self.m.arena.release(sets);
         result
     }
 

@@ -3,35 +3,38 @@
 //! A turn costs the movers that it names, the cells that it changes, and a word for every 64 cells of a set. Nothing
 //! is compiled but a few tables, so it suits the rules that would unroll into a long program.
 
-mod bits;
+mod arena;
+mod asking;
+mod binders;
 mod choices;
 mod codec;
+mod flood;
 mod flow;
-mod gliding;
+mod hoisting;
+mod manners;
 mod memo;
 mod motion;
 mod pieces;
+mod preparing;
 mod sets;
+mod shortcuts;
 mod state;
+mod turns;
 
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Mutex, PoisonError};
 
 use rustc_hash::FxHashMap;
 
-use super::effects::EffectSummary;
+use super::Purpose;
 use super::layout::Layout;
 use super::semantics::*;
-use super::{Pass, Passes, Purpose, check};
-use crate::budget::{Budget, Ceiling, Limit};
+use crate::budget::{Budget, Limit};
 use crate::diagnostic::Span;
 use crate::edges::Expansion;
-use crate::rules::{KindSet, MeasureId, Move, Rules, TileSet, VariableId};
-use crate::world::{Cause, Fault, World};
-use sets::Set;
+use crate::rules::{Block, KindSet, MOVES, MeasureId, Move, Rules, VariableId};
+use crate::world::{Cause, Cell, Fault, World};
+use arena::{Arena, Bitset, Set};
 use state::{Mark, State};
-
-/// Each thread has several arrays by place.
-const MAX_PLACES: usize = 1 << 24;
 
 /// The first temporaries. The counters' follow.
 const PAID: Var = 0;
@@ -44,26 +47,42 @@ const DRIVES: Var = 1 << 12;
 
 pub struct Scalar<'w> {
     world: &'w World,
-    rules: Arc<Rules>,
+    /// Its own copy, in which no two binders share a local.
+    rules: Rules,
     purpose: Purpose,
     pub layout: Layout,
     codec: codec::Codec,
     counters: Vec<(MeasureId, Var)>,
-    /// The sets among the world's constants.
+    /// The sets among the world's constants. Every arena begins as theirs.
     constants: Vec<Set>,
+    arena: Arena,
     /// A bit for each place: of each tile as drawn, and of the whole board.
     tiles: Vec<Vec<u64>>,
     board: Vec<u64>,
     /// For each kind, its fields that are state.
     state_fields: Vec<Vec<VariableId>>,
     solid: KindSet,
+    pushed: KindSet,
     /// The kinds that some rule is about on arrival, and at rest.
     arriving: KindSet,
     resting: KindSet,
-    /// For each kind that may glide, the tiles that stop it.
-    barriers: Vec<Option<TileSet>>,
+    /// Whether some tile has a variable that another lacks.
+    resets_on_paint: bool,
     chooses_in_loops: bool,
-    memo: memo::Sites,
+    binders: Vec<binders::Binder>,
+    /// For each move, what runs once for all of its last arguments.
+    prefixes: Vec<Block>,
+    /// For each kind. Empty unless steps are made plainly, or glide.
+    manners: Vec<manners::Manner>,
+    steps_plainly: bool,
+    glides: bool,
+    /// Whether steps are made plainly and no `meets` rule is ever fired for them.
+    is_unruled: bool,
+    /// Whether a step of one mover is the whole of its motion.
+    steps_alone: bool,
+    recalls_turns: bool,
+    /// If moves that can't lead to a win within the limit are left out, whether each can win.
+    can_win: Option<Vec<bool>>,
     sites: Mutex<Vec<Fault>>,
 }
 
@@ -76,9 +95,15 @@ pub struct Memory {
     top: Var,
     singles: Vec<i64>,
     sets: Vec<Set>,
+    arena: Arena,
+    /// Empty but while a set is made: one for where no expression is worked out meanwhile, and others.
+    loose: Bitset,
+    spare_bitsets: Vec<Bitset>,
+    queue: Vec<Cell>,
     motion: motion::Motion,
     tape: choices::Tape,
     memo: memo::Results,
+    turns: turns::Turns,
     buffers: codec::Buffers,
     /// The sites of the faults met so far, by the address of their span.
     sites: Vec<(usize, Cause, usize)>,
@@ -98,6 +123,9 @@ struct Run<'a> {
     parent: Mark,
     source: usize,
     is_dead: bool,
+    has_faulted: bool,
+    /// Whether the last successor was won, and its weight.
+    given: Option<(bool, u64)>,
     limit: Option<Limit>,
     meter: flow::Meter,
 }
@@ -105,69 +133,10 @@ struct Run<'a> {
 impl<'a> Backend<'a> for Run<'a> {}
 
 impl<'w> Scalar<'w> {
-    /// The layout may have no clock.
-    pub fn new(
-        world: &'w World,
-        rules: &Arc<Rules>,
-        summary: &EffectSummary,
-        passes: &Passes,
-        purpose: Purpose,
-        layout: Layout,
-    ) -> Result<Self, Limit> {
-        use crate::rules::Event;
-        let places = world.board.places();
-        if places > MAX_PLACES {
-            return Err(Ceiling::ChangingCells.into());
-        }
-        let (mut board, mut solid) = (vec![0; places.div_ceil(64)], KindSet::NONE);
-        let mut tiles = vec![board.clone(); rules.tiles.len()];
-        for cell in world.board.cells() {
-            let (at, bit) = (cell as usize / 64, 1 << (cell & 63));
-            tiles[rules.faces[world.board.face(cell) as usize].tile][at] |= bit;
-            board[at] |= bit;
-        }
-        (0..rules.kinds.len())
-            .filter(|&kind| !rules.kinds[kind].ghost)
-            .for_each(|kind| solid |= KindSet::only(kind));
-        let subjects = |events: &[Event]| {
-            let each = rules.rules.iter().filter(|rule| events.contains(&rule.event));
-            each.fold(KindSet::NONE, |kinds, rule| kinds | rule.subjects.ty.kinds())
-        };
-        let fields_of = |kind| {
-            (0..rules.variables.len())
-                .filter(|&id| world.has_field(kind, id) && world.variables[id].is_state)
-                .collect()
-        };
-        let barriers = |kind: usize| {
-            passes.decide(Pass::Gliding, || {
-                check(summary.slid.has(kind), "a kind never slides")?;
-                Ok((gliding::barriers(rules, kind)?, || {
-                    format!("only tiles and movers stop `{}`", rules.kinds[kind].name)
-                }))
-            })
-        };
-        let constants = rules.constants.iter().zip(&world.constants);
-        Ok(Self {
-            world,
-            rules: Arc::clone(rules),
-            purpose,
-            codec: codec::Codec::new(world, &layout),
-            counters: layout.counters.iter().map(|counter| counter.0).zip(TOTALS..).collect(),
-            constants: constants
-                .map(|(constant, value)| Set::of_constant(constant.value.ty, value))
-                .collect(),
-            layout,
-            tiles,
-            board,
-            state_fields: (0..rules.kinds.len()).map(fields_of).collect(),
-            solid,
-            arriving: subjects(&[Event::Leaves, Event::Enters]),
-            resting: subjects(&[Event::RestsOn]),
-            chooses_in_loops: choices::lie_in_loops(rules),
-            barriers: (0..rules.kinds.len()).map(barriers).collect(),
-            memo: passes.decide(Pass::Memo, || memo::Sites::of(rules, summary)).unwrap_or_default(),
-            sites: Mutex::default(),
-        })
+    /// Whether a move may lead to a win, after so many others.
+    pub fn is_in_time(&self, id: usize, moves: i64) -> bool {
+        let left = self.world.limits[MOVES].unwrap_or(i64::MAX).saturating_sub(moves);
+        self.can_win.as_ref().is_none_or(|can_win| left > i64::from(!can_win[id]))
     }
 
     #[inline]
@@ -184,13 +153,20 @@ impl<'w> Scalar<'w> {
     ) -> Result<(), Limit> {
         self.with_run(memory, out, budget, |run| {
             for (source, key) in states.chunks(self.layout.width).enumerate() {
+                let counter = self.layout.counters.iter().find(|counter| counter.0 == MOVES);
+                let moves = counter.map_or(0, |&(_, part)| self.layout.code(key, part) as i64);
+                let mut ids = (0..self.rules.moves.len()).filter(|&id| self.is_in_time(id, moves)).peekable();
+                if ids.peek().is_none() {
+                    continue;
+                }
                 run.m.state.load(self, key, &mut run.m.buffers);
+                run.make_room_for_drives();
                 (run.parent, run.source) = (run.m.state.mark(), source);
                 run.meter.restart(self.world.board.places());
-                run.spend(key.len() / 4 + 4 * run.m.state.movers.len());
-                for declared in &self.rules.moves {
-                    run.bind_arguments(declared, 0);
-                    run.blame(&declared.span);
+                run.spend(key.len() / 4 + 3 * run.m.state.movers.len());
+                for id in ids {
+                    run.scope(|run| run.bind_arguments(id, 0));
+                    run.blame(&self.rules.moves[id].span);
                 }
             }
         })
@@ -215,11 +191,12 @@ impl<'w> Scalar<'w> {
             budget.allow_more(16 * ((1 + self.rules.variables.len()) * self.world.board.places()) as u64)?;
             budget.spend(self.world.board.places())?;
             (memory.state, memory.vars) = (State::new(self), vec![0; DRIVES]);
+            memory.arena = self.arena.clone();
             (memory.singles, memory.sets) =
                 (vec![0; self.rules.locals], vec![Set::default(); self.rules.locals]);
         }
         let (world, rules, parent, m) =
-            (self.world, &*self.rules, memory.state.mark(), std::mem::take(memory));
+            (self.world, &self.rules, memory.state.mark(), std::mem::take(memory));
         let (limit, meter) = Default::default();
         let mut run = Run {
             program: self,
@@ -231,6 +208,8 @@ impl<'w> Scalar<'w> {
             parent,
             source: 0,
             is_dead: false,
+            has_faulted: false,
+            given: None,
             limit,
             meter,
         };
@@ -243,28 +222,43 @@ impl<'w> Scalar<'w> {
 
 impl Run<'_> {
     /// Tries a move with each combination of the arguments from one on.
-    fn bind_arguments(&mut self, declared: &Move, next: usize) {
-        self.is_dead = self.limit.is_some();
-        let Some(parameter) = declared.parameters.get(next) else { return self.try_each_way(declared) };
-        let arguments = self.items(&parameter.choices);
-        if !self.is_dead {
-            for argument in arguments.iter() {
-                self.m.singles[parameter.local] = argument;
-                self.bind_arguments(declared, next + 1);
+    fn bind_arguments(&mut self, id: usize, next: usize) {
+        let (declared, prefix) = (&self.rules.moves[id], &self.program.prefixes[id]);
+        (self.is_dead, self.m.top) = (self.limit.is_some(), TOTALS + self.program.counters.len());
+        self.m.vars[..TOTALS].fill(0);
+        let Some(parameter) = declared.parameters.get(next) else {
+            return self.try_each_way(declared, self.parent, [0; 2]);
+        };
+        let (arguments, is_last) = (self.items(&parameter.choices), next + 1 == declared.parameters.len());
+        if is_last && !arguments.is_empty() {
+            self.stmts(prefix);
+        }
+        let (mut cursor, mark) =
+            (if self.is_dead { Set::default() } else { arguments }.cursor(), self.m.state.mark());
+        let so_far = [self.get(PAID), self.get(WAITED)];
+        while let Some(argument) = cursor.next(&self.m.arena) {
+            self.m.singles[parameter.local] = argument;
+            if is_last {
+                self.try_each_way(declared, mark, so_far)
+            } else {
+                self.scope(|s| s.bind_arguments(id, next + 1))
             }
         }
+        self.m.state.undo(self.program, self.parent);
     }
 
-    fn try_each_way(&mut self, declared: &Move) {
+    /// The move has come as far as a mark, and has paid and waited so much.
+    #[inline]
+    fn try_each_way(&mut self, declared: &Move, mark: Mark, [paid, waited]: [i64; 2]) {
         while self.limit.is_none() {
-            (self.is_dead, self.m.top) = (false, TOTALS + self.program.counters.len());
-            self.m.vars[..TOTALS].fill(0);
+            self.is_dead = false;
+            self.m.vars[..TOTALS].copy_from_slice(&[paid, waited, 0, 0]);
             for (&(_, part), var) in self.program.layout.counters.iter().zip(TOTALS..) {
                 self.m.vars[var] = self.program.layout.code(&self.m.state.key, part) as i64;
             }
             self.spend(4);
-            self.make(declared, declared.parameters.len());
-            self.m.state.undo(self.program, self.parent);
+            self.scope(|s| s.make(declared, declared.parameters.len()));
+            self.m.state.undo(self.program, mark);
             if !self.m.tape.advance() {
                 return;
             }
@@ -322,15 +316,22 @@ impl<'a> Turn<'a> for Run<'a> {
     #[inline]
     fn tick_clock(&mut self) {}
 
+    #[inline]
+    fn worlds_turn(&mut self, turn: impl FnOnce(&mut Self)) {
+        self.recall_or(turn);
+    }
+
     fn give(&mut self, weight: i64, _: i64, won: i64) {
         if self.is_dead {
             return;
         }
+        self.given = Some((won == 1, weight as u64));
         let Memory { state, vars, buffers, .. } = &mut self.m;
         let key = self.out.push_words(won == 1, &state.key, weight as u64, self.source);
-        state.pack(self.program, &vars[TOTALS..], key, buffers);
-        let (work, words) = (state.key.len() / 4 + 3 * state.movers.len(), self.out.words());
+        let packed = state.pack(self.program, &vars[TOTALS..], key, buffers);
+        let (work, words) = (state.key.len() / 4 + 4 + state.movers.len(), self.out.words());
         self.spend(work);
         self.meter.note_successors(words);
+        packed.unwrap_or_else(|ceiling| self.give_up(ceiling.into()));
     }
 }

@@ -2,11 +2,11 @@
 
 use smallvec::SmallVec;
 
-use super::sets::Set;
+use super::arena::Set;
 use super::state::{Body, Change};
 use super::{DRIVES, PASS, Run, STOP};
 use crate::compile::semantics::*;
-use crate::rules::{Collide, KindSet, Offset};
+use crate::rules::{Collide, Course, KindSet, Offset};
 use crate::world::{Cell, EDGE, MoverId};
 
 /// The variables of a drive: those of [`Drive`], then whether it is in each of a motion's two lists.
@@ -17,6 +17,8 @@ const IS_TOUCHED: usize = 10;
 #[derive(Default)]
 pub struct Motion {
     is_under_way: bool,
+    /// Whether a step has moved anybody, since this was cleared.
+    pub has_advanced: bool,
     /// The movers that may not be idle, and all that have taken any part.
     live: Vec<MoverId>,
     touched: Vec<MoverId>,
@@ -111,53 +113,29 @@ impl Run<'_> {
         state.body(&kept)
     }
 
-    /// Moves one-cell sliders straight to their ends, leader first, where [`gliding`](super::gliding) allows it.
-    fn glide(&mut self) -> Option<()> {
-        let (live, board) = (&self.m.motion.live, &self.world.board);
-        let heading = self.get(drive_of(*live.first()?).heading);
-        let is_fit = |&id: &MoverId| {
-            let (mover, drive) = (&self.m.state.movers[id], drive_of(id));
-            self.program.barriers[mover.kind].is_some()
-                && mover.body.len == 1
-                && self.get(drive.heading) == heading
-        };
-        let by = Offset::from_code(heading);
-        if heading == 0
-            || !live.iter().all(is_fit)
-            || (live.len() > 1 && self.rules.collide == Collide::InOrder)
-        {
-            return None;
+    #[inline]
+    pub fn has_stepped(&self, id: MoverId) -> bool {
+        self.get(drive_of(id).stepped) == 1
+    }
+
+    /// Whether a mover has yet to go a way in this tick, so that one that it blocks pushes it.
+    #[inline]
+    pub fn leads(&self, id: MoverId, direction: i64) -> bool {
+        let drive = drive_of(id);
+        self.get(drive.due) == 1
+            && self.get(drive.heading) == direction
+            && self.rules.collide == Collide::LeaderFirst
+    }
+
+    #[inline]
+    pub fn note_step(&mut self, id: MoverId) {
+        self.m.motion.has_advanced = true;
+        if self.m.motion.is_under_way {
+            let drive = self.enlisted_drive(id);
+            [(drive.stepped, 1), (drive.shifted, 1), (drive.due, 0)]
+                .into_iter()
+                .for_each(|(var, value)| self.set(var, value));
         }
-        // Along a line, the order of places is that of the slide or its opposite.
-        let (mut live, movers) = (std::mem::take(&mut self.m.motion.live), &self.m.state.movers);
-        live.sort_unstable_by_key(
-            |&id| if heading > 0 { -movers[id].body.first } else { movers[id].body.first },
-        );
-        let is_shared = |pair: &[MoverId]| movers[pair[0]].body.first == movers[pair[1]].body.first;
-        let may_glide = !live.windows(2).any(is_shared);
-        for &id in live.iter().filter(|_| may_glide) {
-            let (mover, is_solid) = (self.m.state.movers[id], self.is_solid(id));
-            let (barriers, mut cell) =
-                (self.program.barriers[mover.kind].unwrap_or_default(), mover.body.first);
-            loop {
-                let next = board.shift(cell, by);
-                let mut is_blocked =
-                    next == EDGE || self.world.is_of(self.face(next), barriers) || board.is_fenced(cell, by);
-                self.m.state.each_on(next, |other| is_blocked |= is_solid && self.is_solid(other));
-                self.meter.work += 1;
-                if is_blocked {
-                    break;
-                }
-                cell = next;
-            }
-            if cell != mover.body.first {
-                let body = self.m.state.body(&[cell]);
-                self.m.state.change(self.program, Change::Mover(id, body, true));
-                self.set(drive_of(id).shifted, 1);
-            }
-        }
-        self.m.motion.live = live;
-        may_glide.then_some(())
     }
 
     /// Where some cells go, and which of those are new.
@@ -167,7 +145,7 @@ impl Run<'_> {
                 let by = Offset::from_code(direction);
                 self.m.state.cells(&from).iter().map(|&cell| self.world.board.shift(cell, by)).collect()
             }
-            Stride::To(ref cells) => cells.iter().collect(),
+            Stride::To(cells) => self.m.arena.members(cells).collect(),
         };
         self.meter.work += 2 * to.len() as u64;
         to.sort_unstable();
@@ -192,7 +170,7 @@ impl Run<'_> {
     }
 
     #[inline]
-    fn is_solid(&self, id: MoverId) -> bool {
+    pub fn is_solid(&self, id: MoverId) -> bool {
         self.program.solid.has(self.m.state.movers[id].kind)
     }
 }
@@ -213,8 +191,13 @@ impl Drives for Run<'_> {
     }
 
     #[inline]
-    fn slide_at_once(&mut self, _: bool) -> bool {
-        self.glide().is_some()
+    fn move_undriven(
+        &mut self,
+        course: &Course,
+        listed: &mut [Set],
+        toward: Option<i64>,
+    ) -> Option<(i64, Option<Set>)> {
+        (!self.program.manners.is_empty()).then(|| self.move_plainly(course, listed, toward))?
     }
 
     #[inline]
@@ -284,18 +267,19 @@ impl Drives for Run<'_> {
 
     #[inline]
     fn end_motion(&mut self) -> (i64, Option<Set>) {
-        let (mut anybody, mut resting) = (0, None::<super::bits::Bits>);
+        let (mut anybody, mut resting) = (0, false);
         for id in self.m.motion.touched.drain(..) {
             let drive = drive_of(id);
             anybody |= self.m.vars[drive.shifted];
             if self.m.vars[drive.shifted] == 1 && self.program.resting.has(self.m.state.movers[id].kind) {
-                resting.get_or_insert_default().insert(id as i64);
+                resting = true;
+                self.m.loose.insert(id as i64);
             }
             self.m.vars[drive.running..][..DRIVE_VARS].fill(0);
         }
         self.m.motion.live.clear();
         self.m.motion.is_under_way = false;
-        (anybody, resting.map(Set::Bits))
+        (anybody, resting.then(|| self.m.arena.drain(&mut self.m.loose)))
     }
 }
 
@@ -372,7 +356,7 @@ impl Groups for Run<'_> {
     #[inline]
     fn push(&mut self, &who: &i64) {
         let Some(heading) = self.m.motion.open_toward else { return };
-        if self.has_joined(&who) == 0 && self.get(drive_of(who as MoverId).stepped) == 0 {
+        if self.has_joined(&who) == 0 && !self.has_stepped(who as MoverId) {
             self.m.motion.members.push(Member { id: who as MoverId, heading, ..Member::default() });
         }
     }
@@ -402,6 +386,12 @@ impl Groups for Run<'_> {
 impl Passages for Run<'_> {
     type Region = Body;
     type Origins = ();
+
+    #[inline]
+    fn step_unruled(&mut self, &who: &i64, stride: &Stride<Self>) -> Option<i64> {
+        let is_plain = self.program.steps_plainly && !self.is_dead;
+        is_plain.then(|| self.step_plainly(who as MoverId, stride))?.map(i64::from)
+    }
 
     #[inline]
     fn region_of(&mut self, &who: &i64) -> Body {
@@ -440,8 +430,8 @@ impl Passages for Run<'_> {
     #[inline]
     fn push_leaders(&mut self, &who: &i64, ahead: &Body) {
         for other in self.movers_on(self.program.solid, ahead) {
-            let (drive, motion) = (drive_of(other as MoverId), &self.m.motion);
-            let leads = self.get(drive.due) == 1 && Some(self.get(drive.heading)) == motion.open_toward;
+            let motion = &self.m.motion;
+            let leads = motion.open_toward.is_some_and(|direction| self.leads(other as MoverId, direction));
             if leads && self.is_solid(who as MoverId) && !motion.passed.contains(&(other as MoverId)) {
                 self.push(&other);
             }
@@ -472,10 +462,8 @@ impl Passages for Run<'_> {
             let Member { id, from, to, is_displaced: false, .. } = self.m.motion.members[at] else {
                 continue;
             };
-            let (drive, leaves_board) = (self.enlisted_drive(id), to.first == EDGE);
-            [(drive.stepped, 1), (drive.shifted, 1), (drive.due, 0)]
-                .into_iter()
-                .for_each(|(var, value)| self.set(var, value));
+            let leaves_board = to.first == EDGE;
+            self.note_step(id);
             self.m.state.change(self.program, Change::Mover(id, if leaves_board { from } else { to }, true));
             has_sequel |= leaves_board || self.program.arriving.has(self.m.state.movers[id].kind);
         }

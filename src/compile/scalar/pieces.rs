@@ -3,13 +3,14 @@
 use smallvec::SmallVec;
 
 use super::Run;
-use super::sets::Set;
-use super::state::{Body, Change, Mover};
+use super::arena::Set;
+use super::state::{Body, Change, Mover, Word};
 use crate::budget::Ceiling;
 use crate::compile::semantics::*;
 use crate::diagnostic::Span;
 use crate::rules::{
-    Expr, FaceId, KindId, KindSet, LocalId, Owner, PictureId, Piece, TileId, TileSet, Unary, VariableId,
+    Expr, ExprKind, FaceId, KindId, KindSet, LocalId, Owner, PictureId, Piece, Place, Stmt, StmtKind, TileId,
+    TileSet, Unary, VariableId,
 };
 use crate::world::{Cause, Cell, EDGE, MAX_MOVERS, MoverId};
 
@@ -33,8 +34,11 @@ impl Run<'_> {
     }
 
     #[inline]
-    fn body_of(&mut self, cells: &Set) -> Body {
-        self.m.state.body(&cells.iter().collect::<SmallVec<[_; 16]>>())
+    fn body_of(&mut self, cells: Set) -> Body {
+        match self.m.arena.sole(cells) {
+            Some(only) => self.m.state.body(&[only]),
+            None => self.m.state.body(&self.m.arena.members(cells).collect::<SmallVec<[_; 16]>>()),
+        }
     }
 
     fn paint_cell(&mut self, cell: Cell, face: FaceId, unless: Option<TileId>) {
@@ -48,7 +52,7 @@ impl Run<'_> {
                 self.store(id, &cell, self.world.variables[id].initial);
             }
         }
-        self.change(Change::Face(cell, face));
+        self.change(Change::Faces(Word::of(cell), face));
     }
 
     fn is_drawn(&self, cell: Cell, piece: Piece) -> bool {
@@ -94,7 +98,7 @@ impl Variables for Run<'_> {
         None
     }
 
-    #[inline]
+    #[inline(always)]
     fn load(&mut self, id: VariableId, &owner: &i64) -> i64 {
         match self.rules.variables[id].owner {
             _ if self.is_dead => 0,
@@ -106,13 +110,44 @@ impl Variables for Run<'_> {
 
     #[inline]
     fn store(&mut self, id: VariableId, &owner: &i64, value: i64) {
-        if self.load(id, &owner) != value {
-            self.change(match self.rules.variables[id].owner {
-                Owner::Global => Change::Global(id, value),
-                Owner::Cells(_) => Change::OfCell(owner, id, value),
-                Owner::Movers(_) => Change::Field(owner as MoverId, id, value),
-            });
+        let change = match self.rules.variables[id].owner {
+            _ if self.is_dead || self.load(id, &owner) == value => None,
+            Owner::Global => Some(Change::Global(id, value)),
+            Owner::Cells(_) => self.m.state.setting(owner, id, value),
+            Owner::Movers(_) => Some(Change::Field(owner as MoverId, id, value)),
+        };
+        change.into_iter().for_each(|change| self.change(change));
+    }
+
+    /// Gives one constant to a variable that every member has: to a truth of cells, a word at a time.
+    fn assign_at_once(&mut self, local: LocalId, &members: &Set, body: &[Stmt]) -> bool {
+        let [Stmt { kind: StmtKind::Assign(Place::Variable(id, Some(owner)), value), .. }] = body else {
+            return false;
+        };
+        let (&id, &ExprKind::Literal(value)) = (id, &value.kind) else { return false };
+        if !owner.is_local(local) || self.is_dead || self.can_hold(id, value) == 0 {
+            return false;
         }
+        let (state, arena) = (&self.m.state, &self.m.arena);
+        let has_it = |at| match self.rules.variables[id].owner {
+            Owner::Cells(tiles) if state.is_flag(id) => state.tile_word(self.program, tiles, at),
+            Owner::Movers(kinds) => state.kind_word(kinds, at),
+            Owner::Cells(_) | Owner::Global => 0,
+        };
+        if members.window().any(|at| arena.word(members, at) & !has_it(at) != 0) {
+            return false;
+        }
+        for at in members.window() {
+            let word = Word { at, bits: self.m.arena.word(members, at) };
+            let bits = word.bits & (self.m.state.flags[id].word(at) ^ value.wrapping_neg() as u64);
+            if !owner.ty.kinds().is_empty() {
+                word.cells().for_each(|who| self.store(id, &who, value));
+            } else if bits != 0 {
+                self.change(Change::Flags(Word { at, bits }, id));
+            }
+        }
+        self.spend(members.window().len());
+        true
     }
 
     #[inline]
@@ -123,7 +158,7 @@ impl Variables for Run<'_> {
     #[inline]
     fn mask_of(&mut self, id: VariableId, set: Set) -> (i64, i64) {
         let values = &self.world.variables[id].values;
-        set.iter()
+        (self.m.arena.members(set))
             .try_fold(0, |mask, member| Some(mask | 1 << values.position(member)?))
             .map_or((0, 0), |mask| (mask, 1))
     }
@@ -143,14 +178,30 @@ impl Terrain for Run<'_> {
     #[inline]
     fn set_face(&mut self, cell: i64, face: i64) {
         if i64::from(self.face(cell)) != face {
-            self.change(Change::Face(cell, face as FaceId));
+            self.change(Change::Faces(Word::of(cell), face as FaceId));
         }
     }
 
     #[inline]
     fn paint(&mut self, cells: Set, face: FaceId, unless: Option<TileId>) {
-        cells.iter().for_each(|cell| self.paint_cell(cell, face, unless));
-        self.spend(cells.len());
+        for at in cells.window() {
+            let mut left = self.m.arena.word(cells, at) & self.program.board[at];
+            for (id, tile) in self.rules.tiles.iter().enumerate() {
+                let some =
+                    Word { at, bits: left & self.m.state.tile_word(self.program, TileSet::only(id), at) };
+                if some.bits == 0 || unless == Some(id) || tile.faces == (face..=face) {
+                } else if tile.faces.start() == tile.faces.end() && !self.program.resets_on_paint {
+                    self.change(Change::Faces(some, face));
+                } else {
+                    some.cells().for_each(|cell| self.paint_cell(cell, face, unless));
+                }
+                left ^= some.bits;
+                if left == 0 {
+                    break;
+                }
+            }
+        }
+        self.spend(cells.window().len() + self.m.arena.count(cells) / 4);
     }
 
     fn shows(&mut self, picture: PictureId, corner: i64) -> i64 {
@@ -221,15 +272,17 @@ impl Movers for Run<'_> {
     }
 
     #[inline]
-    fn has_shape(&mut self, &who: &i64, cells: &Set) -> i64 {
-        cells.iter().eq(self.m.state.cells(&self.mover(who).body).iter().copied()).into()
+    fn has_shape(&mut self, &who: &i64, &cells: &Set) -> i64 {
+        self.m.arena.members(cells).eq(self.m.state.cells(&self.mover(who).body).iter().copied()).into()
     }
 
     fn put(&mut self, who: i64, cells: &Set) {
         // Rules that settle put most movers where they are, again and again.
-        if !self.mover(who).moved || self.has_shape(&who, cells) == 0 {
-            let body = self.body_of(cells);
+        if self.has_shape(&who, cells) == 0 {
+            let body = self.body_of(*cells);
             self.change(Change::Mover(who as MoverId, body, true));
+        } else if !self.mover(who).moved {
+            self.change(Change::Moved(who as MoverId, true));
         }
     }
 
@@ -240,12 +293,13 @@ impl Movers for Run<'_> {
     }
 
     fn spawn(&mut self, kind: KindId, cells: Set, values: &[FirstValue<i64>], span: &Span) {
-        let (world, movers) = (self.world, &self.m.state.movers);
+        let (world, known) = (self.world, self.m.state.movers.len());
+        let cells: SmallVec<[_; 16]> = self.m.arena.members(cells).collect();
         let each_covers = if *self.rules.kinds[kind].size.end() == 1 { 1 } else { cells.len().max(1) };
-        let (cells, known): (SmallVec<[_; 16]>, _) = (cells.iter().collect(), movers.len());
-        let count = movers.iter().filter(|mover| mover.kind == kind && mover.body.len > 0).count()
-            + cells.len() / each_covers;
-        self.spend(known / 4);
+        let there =
+            (0..known.div_ceil(64)).map(|at| self.m.state.kind_word(KindSet::only(kind), at).count_ones());
+        let count = there.sum::<u32>() as usize + cells.len() / each_covers;
+        self.spend(known / 64 + cells.len());
         self.fault_if(
             world.most_movers[kind].is_some_and(|most| count as i64 > most).into(),
             span,

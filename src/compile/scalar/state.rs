@@ -3,9 +3,9 @@
 use smallvec::SmallVec;
 
 use super::Scalar;
-use crate::compile::layout::Plane;
-use crate::rules::{FaceId, KindId, KindSet, OFF_BOARD, Owner, VariableId};
-use crate::world::{Cell, MoverId, Values};
+use super::arena::Bitset;
+use crate::rules::{FaceId, KindId, KindSet, OFF_BOARD, Offset, Owner, TileSet, VariableId};
+use crate::world::{Board, Cell, MoverId, Values};
 
 /// Cells in reading order. Where there are several, they lie in [`State::cells`].
 #[derive(Clone, Copy, Default)]
@@ -32,92 +32,134 @@ struct Occupants {
     ids: u32,
 }
 
+/// Several movers are on a cell.
+#[derive(PartialEq, Eq)]
+pub struct Crowded;
+
 /// A place and a value for it. Applying a change gives the one that undoes it.
 #[derive(Clone, Copy)]
 pub enum Change {
     Mover(MoverId, Body, bool),
+    /// Whether it has moved, which is no part of a state.
+    Moved(MoverId, bool),
     Field(MoverId, VariableId, i64),
     Global(VariableId, i64),
-    Face(Cell, FaceId),
+    /// Cells that all have one face take another.
+    Faces(Word, FaceId),
+    /// A truth of some cells is flipped.
+    Flags(Word, VariableId),
     OfCell(Cell, VariableId, i64),
 }
 
+/// Some cells within one word of a bitset.
 #[derive(Clone, Copy)]
+pub struct Word {
+    pub at: usize,
+    pub bits: u64,
+}
+
+impl Word {
+    #[inline]
+    pub fn of(cell: Cell) -> Self {
+        Self { at: cell as usize / 64, bits: 1 << (cell & 63) }
+    }
+
+    #[inline]
+    pub fn cells(mut self) -> impl Iterator<Item = Cell> {
+        std::iter::from_fn(move || {
+            let bit = (self.bits != 0).then(|| self.bits.trailing_zeros())?;
+            self.bits &= self.bits - 1;
+            Some(64 * self.at as Cell + Cell::from(bit))
+        })
+    }
+
+    /// It is the sum of its cells' hashes.
+    #[inline]
+    fn hash(self) -> u64 {
+        self.bits.wrapping_mul(mix(0, self.at as i64) | 1)
+    }
+}
+
+#[derive(Clone, Copy, Default)]
 pub struct Mark {
     trail: usize,
     movers: usize,
     cells: usize,
     hash: u64,
-    changed_kinds: KindSet,
+    changed_classes: u64,
 }
 
 #[derive(Default)]
 pub struct State {
-    /// The packed state. Its planes of tiles and of cells' variables are always up to date.
+    /// The packed state that was loaded last.
     pub key: Vec<u64>,
     pub globals: Vec<i64>,
     /// In the reading order of the state being expanded, then those spawned since. So ties go by number.
     pub movers: Vec<Mover>,
     /// By mover, then by variable.
     pub fields: Vec<i64>,
+    /// For each kind, its movers that are there.
+    present: Vec<Bitset>,
     cells: Vec<Cell>,
     occupants: Vec<Occupants>,
     /// Empty unless cells can change, as are the tiles' bitsets.
     faces: Vec<FaceId>,
     tiles: Vec<Vec<u64>>,
-    /// By variable, then by place. Each truth also has a bitset.
+    /// By variable, then by place. It is empty for a truth, which has flags instead.
     cell_values: Vec<Vec<i64>>,
-    pub flags: Vec<Vec<u64>>,
+    pub flags: Vec<Bitset>,
     trail: Vec<Change>,
-    /// A Zobrist hash of all but the movers' fields. It tells most states apart at once.
+    /// A Zobrist hash, up to a constant. It tells most states apart at once.
     pub hash: u64,
-    pub changed_kinds: KindSet,
+    /// A bit for each class of movers that may have changed. Several classes may share one.
+    pub changed_classes: u64,
+    /// Whether two movers that are alike have been put in order, since this was cleared.
+    pub has_broken_tie: std::cell::Cell<bool>,
 }
 
 #[inline]
 fn mix(place: u64, value: i64) -> u64 {
-    let mixed = (place << 32 ^ value as u64).wrapping_mul(0x9e37_79b9_7f4a_7c15);
+    let mixed = (place << 32 ^ value as u64).wrapping_add(1).wrapping_mul(0x9e37_79b9_7f4a_7c15);
     (mixed ^ mixed >> 29).wrapping_mul(0xbf58_476d_1ce4_e5b9)
 }
 
-#[inline]
-fn put_bit(words: &mut [u64], at: Cell, value: bool) {
-    let word = &mut words[at as usize / 64];
-    *word = *word & !(1 << (at & 63)) | u64::from(value) << (at & 63);
-}
-
 impl State {
-    /// The level as drawn, with no movers.
+    /// The level as drawn, with no movers, and with the planes of a key of zeros.
     pub fn new(program: &Scalar) -> Self {
         let (world, layout, places) = (program.world, &program.layout, program.world.board.places());
         let mut state = Self {
             key: vec![0; layout.width],
             globals: vec![0; world.variables.len()],
+            present: vec![Bitset::default(); program.rules.kinds.len()],
             occupants: vec![Occupants::default(); places],
             ..Self::default()
         };
         for (variable, storage) in program.rules.variables.iter().zip(&world.variables) {
             let is_of_cells = matches!(variable.owner, Owner::Cells(_));
             let is_truth = is_of_cells && !variable.is_set && matches!(storage.values, Values::Range(0, 1));
-            let word = if storage.initial == 0 { 0 } else { u64::MAX };
-            state.cell_values.push(vec![storage.initial; if is_of_cells { places } else { 0 }]);
-            state.flags.push(vec![word; if is_truth { places.div_ceil(64) } else { 0 }]);
+            state.cell_values.push(vec![storage.initial; if is_of_cells && !is_truth { places } else { 0 }]);
+            let mut flags = Bitset::default();
+            if is_truth && storage.initial == 1 {
+                program.board.iter().enumerate().for_each(|(at, &word)| *flags.word_mut(at) = word);
+            }
+            state.flags.push(flags);
         }
-        layout
-            .frozen
-            .iter()
-            .for_each(|(&(cell, id), &value)| _ = state.apply(program, Change::OfCell(cell, id, value)));
+        let set = |state: &mut Self, cell, id, value| {
+            state.setting(cell, id, value).map(|change| state.apply(program, change))
+        };
+        layout.frozen.iter().for_each(|(&(cell, id), &value)| _ = set(&mut state, cell, id, value));
         if let Some(plane) = &layout.terrain {
             state.faces = (0..places).map(|place| world.board.face(place as Cell)).collect();
             state.tiles = program.tiles.clone();
-            plane
-                .cells
-                .iter()
-                .for_each(|&cell| _ = state.apply(program, Change::Face(cell, world.board.face(cell))));
+            for &cell in &plane.cells {
+                state.apply(
+                    program,
+                    Change::Faces(Word::of(cell), plane.face(&world.board, cell, plane.domain.decode(0))),
+                );
+            }
         }
         for (id, plane) in layout.cell_planes() {
-            let initial = world.variables[id].initial;
-            plane.cells.iter().for_each(|&cell| _ = state.apply(program, Change::OfCell(cell, id, initial)));
+            plane.cells.iter().for_each(|&cell| _ = set(&mut state, cell, id, plane.domain.decode(0)));
         }
         state
     }
@@ -131,15 +173,43 @@ impl State {
         }
     }
 
-    /// For each tile, a bit for each place.
+    /// A word of the bitset of the cells of some tiles.
     #[inline]
-    pub fn tiles<'a>(&'a self, program: &'a Scalar) -> &'a [Vec<u64>] {
-        if self.tiles.is_empty() { &program.tiles } else { &self.tiles }
+    pub fn tile_word(&self, program: &Scalar, tiles: TileSet, at: usize) -> u64 {
+        let all = if self.tiles.is_empty() { &program.tiles } else { &self.tiles };
+        let every = u64::MAX >> (64 - all.len());
+        if tiles.0 & every == every {
+            return program.board[at];
+        }
+        Word { at: 0, bits: tiles.0 & every }.cells().fold(0, |word, tile| word | all[tile as usize][at])
+    }
+
+    /// A word of the bitset of the movers of some kinds that are there.
+    #[inline]
+    pub fn kind_word(&self, kinds: KindSet, at: usize) -> u64 {
+        let kinds = Word { at: 0, bits: kinds.0 }.cells().map_while(|kind| self.present.get(kind as usize));
+        kinds.fold(0, |word, movers| word | movers.word(at))
+    }
+
+    #[inline]
+    pub fn is_flag(&self, id: VariableId) -> bool {
+        self.cell_values[id].is_empty()
     }
 
     #[inline]
     pub fn of_cell(&self, id: VariableId, cell: Cell) -> i64 {
-        self.cell_values[id].get(cell as usize).copied().unwrap_or(0)
+        self.cell_values[id].get(cell as usize).copied().unwrap_or_else(|| self.flags[id].has(cell).into())
+    }
+
+    /// The change that gives a cell's variable a value, unless it has that.
+    #[inline]
+    pub fn setting(&self, cell: Cell, id: VariableId, value: i64) -> Option<Change> {
+        let change = if self.is_flag(id) {
+            Change::Flags(Word::of(cell), id)
+        } else {
+            Change::OfCell(cell, id, value)
+        };
+        (self.of_cell(id, cell) != value).then_some(change)
     }
 
     #[inline]
@@ -165,15 +235,32 @@ impl State {
         Body { first: cells.first().copied().unwrap_or(0), len: cells.len() as u32, start }
     }
 
+    /// A body moved as a whole. Its cells must stay on the board, and in order.
+    #[inline]
+    pub fn shifted(&mut self, board: &Board, body: Body, by: Offset) -> Body {
+        let (first, start) = (board.shift(body.first, by), self.cells.len() as u32);
+        for at in (body.start as usize..).take(if body.len > 1 { body.len as usize } else { 0 }) {
+            self.cells.push(self.cells[at] + first - body.first);
+        }
+        Body { first, start, ..body }
+    }
+
+    #[inline]
+    pub fn occupant(&self, cell: Cell) -> Result<Option<MoverId>, Crowded> {
+        let Occupants { count, ids } = self.occupants[cell as usize];
+        if count > 1 { Err(Crowded) } else { Ok((count == 1).then_some(ids as MoverId)) }
+    }
+
     /// Visits the movers on a cell.
     #[inline]
-    pub fn each_on(&self, cell: Cell, mut visit: impl FnMut(MoverId)) {
-        match self.occupants[cell as usize] {
-            Occupants { count: 0, .. } => {}
-            Occupants { count: 1, ids } => visit(ids as MoverId),
-            _ => (0..self.movers.len())
-                .filter(|&id| self.cells(&self.movers[id].body).contains(&cell))
-                .for_each(visit),
+    pub fn each_on(&self, cell: Cell, visit: impl FnMut(MoverId)) {
+        match self.occupant(cell) {
+            Ok(only) => only.into_iter().for_each(visit),
+            Err(Crowded) => {
+                (0..self.movers.len())
+                    .filter(|&id| self.cells(&self.movers[id].body).contains(&cell))
+                    .for_each(visit);
+            }
         }
     }
 
@@ -185,30 +272,40 @@ impl State {
         self.movers.len() - 1
     }
 
+    /// Sets a new mover down for good, before any mark is made.
+    #[inline]
+    pub fn settle(&mut self, id: MoverId, body: Body) {
+        self.movers[id].body = body;
+        self.present[self.movers[id].kind].insert(id as i64);
+        self.toggle(id, 1);
+    }
+
     /// Takes every mover away, for good.
     pub fn clear_movers(&mut self) {
         for id in 0..self.movers.len() {
             self.toggle(id, u32::MAX);
         }
+        self.present.iter_mut().for_each(Bitset::clear);
         self.movers.clear();
         self.fields.clear();
         self.cells.clear();
     }
 
-    /// Adds a mover to the index of cells, or with -1 takes it out.
-    #[inline]
-    fn toggle(&mut self, id: MoverId, count: u32) {
+    /// Adds a mover to the index of cells, or with -1 takes it out. Gives the hash of where it is.
+    #[inline(always)]
+    fn toggle(&mut self, id: MoverId, count: u32) -> u64 {
         let Mover { body, kind, .. } = self.movers[id];
         let mut note = |cell: Cell| {
             let here = &mut self.occupants[cell as usize];
             *here = Occupants { count: here.count.wrapping_add(count), ids: here.ids ^ id as u32 };
-            let hash = mix(kind as u64 * 4, cell);
-            self.hash = self.hash.wrapping_add(if count == 1 { hash } else { hash.wrapping_neg() });
+            mix(kind as u64 * 4, cell)
         };
         match body.len {
-            0 => {}
+            0 => 0,
             1 => note(body.first),
-            len => self.cells[body.start as usize..][..len as usize].iter().copied().for_each(note),
+            len => self.cells[body.start as usize..][..len as usize]
+                .iter()
+                .fold(0, |sum, &cell| sum.wrapping_add(note(cell))),
         }
     }
 
@@ -222,54 +319,62 @@ impl State {
     pub fn apply(&mut self, program: &Scalar, change: Change) -> Change {
         match change {
             Change::Mover(id, body, moved) => {
-                let old = self.movers[id];
-                self.toggle(id, u32::MAX);
+                let (old, before) = (self.movers[id], self.toggle(id, u32::MAX));
                 self.movers[id] = Mover { body, moved, ..old };
-                self.toggle(id, 1);
-                self.changed_kinds |= KindSet::only(old.kind);
+                self.hash = self.toggle(id, 1).wrapping_sub(before).wrapping_add(self.hash);
+                if (old.body.len == 0) != (body.len == 0) {
+                    self.note_presence(program, id);
+                }
+                self.changed_classes |= 1 << (old.class % 64);
                 Change::Mover(id, old.body, old.moved)
             }
+            Change::Moved(id, moved) => {
+                Change::Moved(id, std::mem::replace(&mut self.movers[id].moved, moved))
+            }
             Change::Field(mover, id, value) => {
-                self.changed_kinds |= KindSet::only(self.movers[mover].kind);
-                Change::Field(
-                    mover,
-                    id,
-                    std::mem::replace(&mut self.fields[mover * self.globals.len() + id], value),
-                )
+                let old = std::mem::replace(&mut self.fields[mover * self.globals.len() + id], value);
+                self.changed_classes |= 1 << (self.movers[mover].class % 64);
+                self.rehash(id as u64 * 4 + 1, old, value);
+                Change::Field(mover, id, old)
             }
             Change::Global(id, value) => {
                 let old = std::mem::replace(&mut self.globals[id], value);
                 self.rehash(id as u64 * 4 + 1, old, value);
                 Change::Global(id, old)
             }
-            Change::Face(cell, face) => Change::Face(cell, self.set_face(program, cell, face)),
+            Change::Faces(cells, face) => Change::Faces(cells, self.set_faces(program, cells, face)),
+            Change::Flags(cells, id) => {
+                let word = self.flags[id].word_mut(cells.at);
+                let [old, new] = [*word, *word ^ cells.bits].map(|bits| Word { bits, ..cells }.hash());
+                *word ^= cells.bits;
+                self.hash = self.hash.wrapping_add(new.wrapping_sub(old).wrapping_mul(mix(3, id as i64) | 1));
+                change
+            }
             Change::OfCell(cell, id, value) => {
-                Change::OfCell(cell, id, self.set_of_cell(program, cell, id, value))
+                let old = std::mem::replace(&mut self.cell_values[id][cell as usize], value);
+                self.rehash((cell as u64 + (id as u64) * 7919) * 4 + 3, old, value);
+                Change::OfCell(cell, id, old)
             }
         }
     }
 
-    fn set_face(&mut self, program: &Scalar, cell: Cell, face: FaceId) -> FaceId {
-        let (old, faces) = (std::mem::replace(&mut self.faces[cell as usize], face), &program.rules.faces);
-        put_bit(&mut self.tiles[faces[old as usize].tile], cell, false);
-        put_bit(&mut self.tiles[faces[face as usize].tile], cell, true);
-        self.rehash(cell as u64 * 4 + 2, old.into(), face.into());
-        self.write_plane(program.layout.terrain.as_ref(), &program.codec.terrain, cell, face.into());
-        old
+    /// A mover has come or gone. Its fields count only while it is there.
+    fn note_presence(&mut self, program: &Scalar, id: MoverId) {
+        let (Mover { body, kind, .. }, bit) = (self.movers[id], Word::of(id as i64));
+        *self.present[kind].word_mut(bit.at) ^= bit.bits;
+        for &field in &program.state_fields[kind] {
+            let hash = mix(field as u64 * 4 + 1, self.field(id, field));
+            self.hash = self.hash.wrapping_add(if body.len > 0 { hash } else { hash.wrapping_neg() });
+        }
     }
 
-    fn set_of_cell(&mut self, program: &Scalar, cell: Cell, id: VariableId, value: i64) -> i64 {
-        let old = std::mem::replace(&mut self.cell_values[id][cell as usize], value);
-        if !self.flags[id].is_empty() {
-            put_bit(&mut self.flags[id], cell, value == 1);
-        }
-        self.rehash((cell as u64 + (id as u64) * 7919) * 4 + 3, old, value);
-        self.write_plane(
-            program.layout.cell_variables[id].as_ref(),
-            &program.codec.cell_variables[id],
-            cell,
-            value,
-        );
+    fn set_faces(&mut self, program: &Scalar, cells: Word, face: FaceId) -> FaceId {
+        let old = cells.cells().fold(face, |_, cell| std::mem::replace(&mut self.faces[cell as usize], face));
+        [old, face]
+            .iter()
+            .for_each(|&face| self.tiles[program.rules.faces[face as usize].tile][cells.at] ^= cells.bits);
+        let difference = mix(2, face.into()).wrapping_sub(mix(2, old.into()));
+        self.hash = self.hash.wrapping_add(cells.hash().wrapping_mul(difference));
         old
     }
 
@@ -278,29 +383,27 @@ impl State {
         self.hash = self.hash.wrapping_add(mix(place, new)).wrapping_sub(mix(place, old));
     }
 
+    /// What would undo each change since the state was loaded.
     #[inline]
-    fn write_plane(&mut self, plane: Option<&Plane>, addresses: &[u32], cell: Cell, value: i64) {
-        let Some((plane, &address)) = plane.zip(addresses.get(cell as usize)) else { return };
-        if let Some(word) = self.key.get_mut(address as usize / 64) {
-            let (mask, code) = ((1 << plane.bits()) - 1, plane.domain.encode(value).unwrap_or(0));
-            *word = *word & !(mask << (address % 64)) | code << (address % 64);
-        }
+    pub fn trail(&self) -> &[Change] {
+        &self.trail
     }
 
     #[inline]
     pub fn mark(&self) -> Mark {
-        let Self { trail, movers, cells, hash, changed_kinds, .. } = self;
-        Mark {
-            trail: trail.len(),
-            movers: movers.len(),
-            cells: cells.len(),
-            hash: *hash,
-            changed_kinds: *changed_kinds,
-        }
+        let Self { ref trail, ref movers, ref cells, hash, changed_classes, .. } = *self;
+        Mark { trail: trail.len(), movers: movers.len(), cells: cells.len(), hash, changed_classes }
     }
 
     #[inline]
     pub fn undo(&mut self, program: &Scalar, to: Mark) {
+        if self.trail.len() > to.trail || self.movers.len() > to.movers {
+            self.unwind(program, to);
+        }
+        self.cells.truncate(to.cells);
+    }
+
+    fn unwind(&mut self, program: &Scalar, to: Mark) {
         while self.trail.len() > to.trail
             && let Some(change) = self.trail.pop()
         {
@@ -308,8 +411,7 @@ impl State {
         }
         self.movers.truncate(to.movers);
         self.fields.truncate(to.movers * self.globals.len());
-        self.cells.truncate(to.cells);
-        self.changed_kinds = to.changed_kinds;
+        self.changed_classes = to.changed_classes;
     }
 
     /// Roughly the memory that the move under way has taken.
@@ -321,7 +423,9 @@ impl State {
     /// Whether no rule can tell the state from what it was at a mark.
     #[inline]
     pub fn is_as_at(&mut self, program: &Scalar, mark: Mark) -> bool {
-        self.trail.len() == mark.trail || (self.hash == mark.hash && self.has_come_back(program, mark))
+        let is_idle = |change: &Change| matches!(change, Change::Moved(..));
+        self.hash == mark.hash
+            && (self.trail[mark.trail..].iter().all(is_idle) || self.has_come_back(program, mark))
     }
 
     fn has_come_back(&mut self, program: &Scalar, mark: Mark) -> bool {
@@ -339,7 +443,11 @@ impl State {
             match *change {
                 Change::Mover(id, ..) | Change::Field(id, ..) => ids.push(id),
                 Change::Global(id, _) => values.push(self.globals[id]),
-                Change::Face(cell, _) => values.push(self.face(program, cell).into()),
+                Change::Moved(..) => {}
+                Change::Faces(cells, _) => {
+                    values.extend(cells.cells().map(|cell| i64::from(self.face(program, cell))))
+                }
+                Change::Flags(cells, id) => values.push(self.flags[id].word(cells.at) as i64),
                 Change::OfCell(cell, id, _) => values.push(self.of_cell(id, cell)),
             }
         }
@@ -349,6 +457,36 @@ impl State {
             ids.into_iter().map(|id| self.describe(program, id)).filter(|words| !words.is_empty()).collect();
         movers.sort_unstable();
         (values, movers)
+    }
+
+    /// Each cell's face or variable that is not as it was loaded, as `[variable, cell, value]`, in one order.
+    pub fn changed_cells(&self, program: &Scalar) -> impl Iterator<Item = i64> {
+        const FACE: i64 = -1;
+        // The first change at each place has what was there. A flag's flips are undone instead.
+        let mut olds = std::collections::BTreeMap::new();
+        for change in &self.trail {
+            match *change {
+                Change::Faces(cells, old) => {
+                    cells.cells().for_each(|cell| _ = olds.entry((FACE, cell)).or_insert(old.into()))
+                }
+                Change::OfCell(cell, id, old) => _ = olds.entry((id as i64, cell)).or_insert(old),
+                Change::Flags(cells, id) => {
+                    cells.cells().for_each(|cell| {
+                        *olds.entry((id as i64, cell)).or_insert(self.of_cell(id, cell)) ^= 1
+                    });
+                }
+                Change::Mover(..) | Change::Moved(..) | Change::Field(..) | Change::Global(..) => {}
+            }
+        }
+        let changed = move |((id, cell), old)| {
+            let now = if id == FACE {
+                self.face(program, cell).into()
+            } else {
+                self.of_cell(id as VariableId, cell)
+            };
+            (now != old).then_some([id, cell, now])
+        };
+        olds.into_iter().filter_map(changed).flatten()
     }
 
     /// What a rule can see of a mover, in the order in which reading order compares it.
@@ -365,15 +503,28 @@ impl State {
     /// Puts movers in reading order. They come in order of their numbers.
     #[inline]
     pub fn sort_by_reading(&self, program: &Scalar, ids: &mut [i64]) {
-        if ids.len() > 1 {
+        if !ids.is_sorted_by(|&a, &b| {
+            self.movers[a as MoverId].body.first < self.movers[b as MoverId].body.first
+        }) {
             ids.sort_by(|&a, &b| self.reading_order(program, a as MoverId, b as MoverId));
         }
     }
 
     #[inline]
     pub fn reading_order(&self, program: &Scalar, a: MoverId, b: MoverId) -> std::cmp::Ordering {
-        let key = |id: MoverId| (self.describe(program, id), self.movers[id].moved, id);
-        self.movers[a].body.first.cmp(&self.movers[b].body.first).then_with(|| key(a).cmp(&key(b)))
+        self.movers[a]
+            .body
+            .first
+            .cmp(&self.movers[b].body.first)
+            .then_with(|| self.order_on_one_cell(program, a, b))
+    }
+
+    #[cold]
+    fn order_on_one_cell(&self, program: &Scalar, a: MoverId, b: MoverId) -> std::cmp::Ordering {
+        self.describe(program, a).cmp(&self.describe(program, b)).then_with(|| {
+            self.has_broken_tie.set(true);
+            (self.movers[a].moved, a).cmp(&(self.movers[b].moved, b))
+        })
     }
 }
 

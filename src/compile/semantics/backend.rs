@@ -6,8 +6,8 @@ use crate::compile::Purpose;
 use crate::diagnostic::Span;
 use crate::ir::{Op, Range};
 use crate::rules::{
-    Binary, Expr, FaceId, KindId, KindSet, LocalId, MeasureId, PictureId, Rules, Sort, Stmt, TileId, TileSet,
-    Unary, VariableId,
+    Binary, Course, Expr, FaceId, KindId, KindSet, LocalId, MeasureId, PictureId, Rules, Sort, Stmt, TileId,
+    TileSet, Unary, VariableId,
 };
 use crate::world::{Cause, World};
 
@@ -92,6 +92,10 @@ pub trait Turn<'r>: Values {
     /// The statements of `after move` for which [`tick_clock`](Self::tick_clock) stands.
     fn clocked(&self) -> Option<Indexes<usize>>;
     fn tick_clock(&mut self);
+    /// Runs all that follows a move's body, or else recalls what came of that.
+    fn worlds_turn(&mut self, turn: impl FnOnce(&mut Self)) {
+        turn(self);
+    }
     /// Gives the present state as a successor. `cost` is its share of the first minimized measure.
     fn give(&mut self, weight: Self::Value, cost: Self::Value, won: Self::Value);
 }
@@ -172,7 +176,7 @@ pub trait Loops: Values {
     /// A number below `count` that the player picks.
     fn choose_number(&mut self, count: i64) -> Self::Value;
     /// A member that the player picks. With none, the move ends.
-    fn choose(&mut self, set: Self::Set) -> Self::Single;
+    fn choose(&mut self, set: &Expr) -> Self::Single;
     /// Ends the move where another way of choosing already covers it.
     fn keep_to_choices(&mut self);
 }
@@ -216,6 +220,11 @@ pub trait Variables: Values {
     fn folded(&mut self, expr: &Expr) -> Option<i64>;
     fn load(&mut self, id: VariableId, owner: &Self::Single) -> Self::Value;
     fn store(&mut self, id: VariableId, owner: &Self::Single, value: Self::Value);
+    /// Runs the whole of a `for`, if there is a quicker way than member by member. Says whether it did.
+    #[inline]
+    fn assign_at_once(&mut self, _local: LocalId, _members: &Self::Set, _body: &[Stmt]) -> bool {
+        false
+    }
     fn can_hold(&mut self, id: VariableId, value: Self::Value) -> Self::Value;
     /// A set as a variable keeps it, and whether the variable can hold it.
     fn mask_of(&mut self, id: VariableId, set: Self::Set) -> (Self::Value, Self::Value);
@@ -250,6 +259,10 @@ pub trait Movers: Values {
 /// A visitor of the members of a set.
 pub type Visit<'v, B> = &'v mut dyn FnMut(&mut B, <B as Values>::Single);
 
+/// A number for what may be a member of a set.
+pub type SortKey<'k, B> =
+    &'k mut dyn FnMut(&mut B, &Guarded<<B as Values>::Value, <B as Values>::Single>) -> <B as Values>::Value;
+
 pub trait Sets: Values {
     /// A member may be in it twice, until it has been made [`distinct`](Self::distinct).
     fn items(&mut self, set: &Expr) -> Self::Set;
@@ -261,6 +274,8 @@ pub trait Sets: Values {
     fn has_edge(&mut self, cells: &Self::Set) -> Self::Value;
     /// For `Within` and `Overlaps`.
     fn compare_sets(&mut self, op: Binary, a: &Expr, b: &Expr) -> Self::Value;
+    /// The steps that a flood fill takes, if it arrives.
+    fn distance(&mut self, sets: &[Expr; 3]) -> Guarded<Self::Value, Self::Single>;
     /// Of a distinct set, as are the rest.
     fn count(&mut self, set: &Self::Set) -> Self::Value;
     fn only(&mut self, set: &Self::Set) -> Self::Single;
@@ -274,6 +289,8 @@ pub trait Sets: Values {
     );
     /// Visits the members of any set in the order that rules see now.
     fn each_in_set(&mut self, set: Self::Set, sort: Sort, body: Visit<Self>);
+    /// Visits those of a distinct set in rising order of a key, and otherwise as rules see them now.
+    fn each_by(&mut self, set: Self::Set, sort: Sort, key: SortKey<Self>, body: Visit<Self>);
     /// Visits them in any order, and as often as they are listed.
     fn each_listed(&mut self, set: Self::Set, body: Visit<Self>);
 }
@@ -299,9 +316,23 @@ pub trait Drives: Values {
     type Drives: IntoIterator<Item = (Self::Value, Drive)>;
 
     fn is_in_motion(&self) -> bool;
+    /// Runs the whole of a motion, if it needs no drives, and gives what [`end_motion`](Self::end_motion) would.
+    /// Otherwise it may still strike out movers that are sure to stay, and to no effect.
+    #[inline]
+    fn move_undriven(
+        &mut self,
+        _course: &Course,
+        _listed: &mut [Self::Set],
+        _toward: Option<Self::Value>,
+    ) -> Option<(Self::Value, Option<Self::Set>)> {
+        None
+    }
     fn begin_motion(&mut self, listed: &[Self::Set], toward: Option<Self::Value>);
     /// Runs the whole of a slide that has been enlisted, if there is a quicker way than ticks. Says whether it did.
-    fn slide_at_once(&mut self, asks_who_moved: bool) -> bool;
+    #[inline]
+    fn slide_at_once(&mut self, _asks_who_moved: bool) -> bool {
+        false
+    }
     fn ending_of_motion(&self) -> Ending;
     /// Each drive that can be a mover's, and when it is.
     fn drives_of(&mut self, who: &Self::Single) -> Self::Drives;
@@ -370,6 +401,11 @@ pub trait Passages: Values {
     /// Where the members were.
     type Origins;
 
+    /// Makes a step, if it needs no rule to say whether it is blocked, and says whether it was.
+    #[inline]
+    fn step_unruled(&mut self, _who: &Self::Single, _stride: &Stride<Self>) -> Option<Self::Value> {
+        None
+    }
     fn region_of(&mut self, who: &Self::Single) -> Self::Region;
     fn passage(&mut self, seat: Seat<Self::Value>, stride: &Stride<Self>) -> Passage<Self>;
     fn faces_fence(&mut self, who: &Self::Single, direction: Self::Value) -> Self::Value;

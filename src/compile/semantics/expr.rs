@@ -20,8 +20,18 @@ pub trait Expressions<'r>: Backend<'r> {
         match expr.kind {
             ExprKind::Literal(number) => self.literal(number).into(),
             ExprKind::Local(local) => self.local(local),
+            ExprKind::Variable(id, ref owner) => self.variable(expr, id, owner.as_deref()).into(),
             _ => self.compound(expr),
         }
+    }
+
+    fn variable(&mut self, expr: &Expr, id: VariableId, owner: Option<&Expr>) -> Self::Value {
+        let value = match self.folded(expr) {
+            _ if self.is_dead() => Self::FALSE,
+            Some(number) => self.literal(number),
+            None => self.read(id, owner, &expr.span),
+        };
+        self.resolve(value)
     }
 
     fn compound(&mut self, expr: &Expr) -> Self::Single {
@@ -42,7 +52,6 @@ pub trait Expressions<'r>: Backend<'r> {
                 self.entry(table, at)
             }
             ExprKind::Heading => self.heading(),
-            ExprKind::Variable(id, owner) => self.read(*id, owner.as_deref(), span),
             ExprKind::FaceValue(tiles, cell) => self.face_value(*tiles, cell, span),
             ExprKind::Unary(op, set) if set.ty.is_set() => return self.of_set(*op, set, span),
             ExprKind::Unary(op, operand) => self.unary(*op, operand, span),
@@ -78,6 +87,11 @@ pub trait Expressions<'r>: Backend<'r> {
                 let corner = self.scalar(corner);
                 self.shows(*picture, corner)
             }
+            ExprKind::Flood(_, sets) => {
+                let steps = self.distance(sets);
+                self.fault_unless(steps.when, span, Cause::NoWay);
+                Self::number(&steps.one)
+            }
             _ => unreachable!("only `answer` reads a measure, and a set has the type of a set"),
         };
         self.resolve(value).into()
@@ -108,6 +122,7 @@ pub trait Expressions<'r>: Backend<'r> {
         )
     }
 
+    #[inline(never)]
     fn define(&mut self, local: LocalId, value: &Expr, lifetime: Lifetime) {
         if value.ty.is_set() {
             let set = self.items(value);
@@ -151,7 +166,7 @@ pub trait Expressions<'r>: Backend<'r> {
     }
 
     /// Faults unless a cell or a mover has a variable.
-    #[inline]
+    #[inline(always)]
     fn require_owner(&mut self, id: VariableId, owner: &Self::Single, span: &Span) {
         match self.rules().variables[id].owner {
             Owner::Global => {}
@@ -165,13 +180,17 @@ pub trait Expressions<'r>: Backend<'r> {
     }
 
     /// A variable as it is kept.
-    #[inline]
+    #[inline(always)]
     fn read(&mut self, id: VariableId, owner: Option<&Expr>, span: &Span) -> Self::Value {
-        let owner = owner.map_or(Self::FALSE.into(), |owner| self.one(owner));
+        let owner = match owner {
+            Some(owner) => self.one(owner),
+            None => Self::FALSE.into(),
+        };
         self.require_owner(id, &owner, span);
         self.load(id, &owner)
     }
 
+    #[inline(never)]
     fn face_value(&mut self, tiles: TileSet, cell: &Expr, span: &Span) -> Self::Value {
         let (world, rules, cell) = (self.world(), self.rules(), self.scalar(cell));
         self.require_tile(cell, tiles, span);
@@ -186,6 +205,13 @@ pub trait Expressions<'r>: Backend<'r> {
         let opposite = self.apply(Op::Sub, Self::FALSE, value);
         let larger = self.apply(Op::Max, value, opposite);
         self.narrow(larger, Range::NATURAL)
+    }
+
+    /// An operand of an operation on bits.
+    fn within(&mut self, value: Self::Value, range: Range, span: &Span) -> Self::Value {
+        let fits = self.is_within(value, range);
+        self.fault_unless(fits, span, Cause::Bits);
+        self.narrow(value, range)
     }
 
     /// Exact arithmetic.
@@ -216,6 +242,14 @@ pub trait Expressions<'r>: Backend<'r> {
                 let at_most_one = self.with(Op::Min, value, 1);
                 self.with(Op::Max, at_most_one, -1)
             }
+            Unary::PowerOfTwo => {
+                let position = self.within(value, Range::new(0, 62), span);
+                self.apply(Op::Shl, Self::TRUE, position)
+            }
+            Unary::Ones => {
+                let bits = self.within(value, Range::NATURAL, span);
+                self.apply(Op::Ones, bits, bits)
+            }
             Unary::Row if is_direction => self.rows_cols(value).0,
             Unary::Col if is_direction => self.rows_cols(value).1,
             Unary::Row | Unary::Col | Unary::Index => {
@@ -237,6 +271,7 @@ pub trait Expressions<'r>: Backend<'r> {
         }
     }
 
+    #[inline(never)]
     fn of_set(&mut self, op: Unary, set: &Expr, span: &Span) -> Self::Single {
         if op == Unary::Any {
             return self.has_any(set).into();
@@ -288,6 +323,7 @@ pub trait Expressions<'r>: Backend<'r> {
         }
     }
 
+    #[inline]
     fn arithmetic(
         &mut self,
         op: Binary,
@@ -331,6 +367,15 @@ pub trait Expressions<'r>: Backend<'r> {
                 self.fault_unless(near, span, Cause::Overflow);
                 self.direction(a, b)
             }
+            Binary::BitAnd | Binary::BitOr | Binary::BitXor => {
+                let [a, b] = [a, b].map(|bits| self.within(bits, Range::NATURAL, span));
+                let op = match op {
+                    Binary::BitAnd => Op::And,
+                    Binary::BitOr => Op::Or,
+                    _ => Op::Xor,
+                };
+                self.apply(op, a, b)
+            }
             Binary::CellAt => self.cell_at(a, b),
             Binary::Shift => self.shift(a, b),
             Binary::Fenced => self.is_fenced(a, b),
@@ -338,6 +383,7 @@ pub trait Expressions<'r>: Backend<'r> {
         }
     }
 
+    #[inline(never)]
     fn sum(&mut self, local: LocalId, set: &Expr, body: &Expr, span: &Span) -> Self::Value {
         let (members, mut total, mut wraps) = (self.members(set), Self::FALSE, Self::FALSE);
         self.each_candidate(members, |s, member| {

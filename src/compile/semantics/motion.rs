@@ -1,20 +1,21 @@
 //! A motion: movers take steps, tick by tick, until all have stopped.
 
-use smallvec::{SmallVec, smallvec};
+use smallvec::SmallVec;
 
 use super::{Backend, Drive, Expressions, Statements, Steps, Stride, Var};
 use crate::diagnostic::Span;
 use crate::ir::{Op, Range};
-use crate::rules::{Course, Expr, KindSet, Motion, Sort};
+use crate::rules::{Course, Expr, KindSet, Motion, Sort, Stmt};
 
 impl<'r, B: Backend<'r>> Motions<'r> for B {}
 
 pub trait Motions<'r>: Backend<'r> {
     fn motion(&mut self, motion: &Motion, span: &Span) {
         let jumper = matches!(motion.course, Course::JumpTo(_)).then(|| self.one(&motion.movers[0]));
-        let lists: SmallVec<[_; 1]> = match &jumper {
-            Some(who) => smallvec![self.singleton(who.clone())],
-            None => motion.movers.iter().map(|movers| self.items(movers)).collect(),
+        let mut lists: SmallVec<[_; 1]> = match (&jumper, &motion.movers[..]) {
+            (Some(who), _) => SmallVec::from_buf([self.singleton(who.clone())]),
+            (_, [movers]) => SmallVec::from_buf([self.items(movers)]),
+            (_, several) => several.iter().map(|movers| self.items(movers)).collect(),
         };
         let direction = motion.course.operand().filter(|operand| !operand.ty.is_set());
         let toward = direction.map(|direction| self.scalar(direction));
@@ -22,22 +23,42 @@ pub trait Motions<'r>: Backend<'r> {
             return self.enlist(&motion.course, lists, toward, true);
         }
         let anybody_moved = self.scope(|s| {
-            s.begin_motion(&lists, toward);
-            if let (Course::JumpTo(cells), Some(who)) = (&motion.course, &jumper) {
-                s.jump_to(who, cells, span);
-                s.run_ticks();
-            } else {
-                s.enlist(&motion.course, lists, toward, false);
-                s.run(motion);
-            }
-            let (anybody, shifted) = s.end_motion();
-            if let Some(shifted) = shifted {
-                s.each_in_set(shifted, Sort::Mover(KindSet::ALL), &mut |s, who| s.rest(&who));
-            }
-            anybody
+            let ended = s.move_undriven(&motion.course, &mut lists, toward).unwrap_or_else(|| {
+                s.begin_motion(&lists, toward);
+                if let (Course::JumpTo(cells), Some(who)) = (&motion.course, &jumper) {
+                    s.jump_to(who, cells, span);
+                    s.run_ticks();
+                } else {
+                    s.enlist(&motion.course, lists, toward, false);
+                    s.run(motion);
+                }
+                s.end_motion()
+            });
+            s.come_to_rest(ended)
         });
         self.blame(span);
         self.unless(anybody_moved, |s| s.block(&motion.otherwise));
+    }
+
+    fn at_once(&mut self, movers: &Expr, body: &[Stmt]) {
+        let movers = [self.items(movers)];
+        self.scope(|s| {
+            s.begin_motion(&movers, None);
+            s.block(body);
+            s.end_tick();
+            s.run_ticks();
+            let ended = s.end_motion();
+            s.come_to_rest(ended);
+        });
+    }
+
+    /// Says whether anybody moved.
+    #[inline]
+    fn come_to_rest(&mut self, (anybody, shifted): (Self::Value, Option<Self::Set>)) -> Self::Value {
+        if let Some(shifted) = shifted {
+            self.each_in_set(shifted, Sort::Mover(KindSet::ALL), &mut |s, who| s.rest(&who));
+        }
+        anybody
     }
 
     #[inline]

@@ -29,9 +29,11 @@ pub trait Moves<'r>: Backend<'r> {
         let same = self.is_unchanged();
         let is_no_move = self.and_not(same, self.get(self.waited()));
         self.end_if(is_no_move);
-        self.after_move();
-        self.keep_to_choices();
-        self.finish(false);
+        self.worlds_turn(|s| {
+            s.after_move();
+            s.keep_to_choices();
+            s.finish(false);
+        });
     }
 
     fn after_move(&mut self) {

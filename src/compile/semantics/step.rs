@@ -9,7 +9,11 @@ impl<'r, B: Backend<'r>> Steps<'r> for B {}
 
 pub trait Steps<'r>: Backend<'r> {
     /// Says whether the mover was blocked.
+    #[inline]
     fn step(&mut self, who: &Self::Single, stride: &Stride<Self>) -> Self::Value {
+        if let Some(blocked) = self.step_unruled(who, stride) {
+            return blocked;
+        }
         self.scope(|s| {
             let blocked = s.gather(who, stride);
             s.advance_unless(blocked, stride);

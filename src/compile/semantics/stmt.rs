@@ -52,13 +52,22 @@ pub trait Statements<'r>: Backend<'r> {
                 self.branch(condition, |s| s.block(then), |s| s.block(otherwise));
             }
             StmtKind::For(local, set, body) => {
-                let (items, are_movers) = (self.items(set), !set.ty.kinds().is_empty());
-                self.blame(span);
-                self.each_in_set(items, set.ty.sort(), &mut |s, member| {
-                    let present = if are_movers { s.is_present(&member) } else { Self::TRUE };
-                    s.bind(*local, member, Lifetime::Block);
-                    s.when(present, |s| s.block(body));
-                });
+                let items = self.items(set);
+                if !self.assign_at_once(*local, &items, body) {
+                    self.blame(span);
+                    self.each_in_set(items, set.ty.sort(), &mut |s, member| {
+                        s.visit(*local, set, member, body)
+                    });
+                }
+            }
+            StmtKind::ForBy { local, set, key, body } => {
+                let members = self.members(set);
+                self.each_by(
+                    members,
+                    set.ty.sort(),
+                    &mut |s, member| s.for_member(*local, member, |s| s.scalar(key)),
+                    &mut |s, member| s.visit(*local, set, member, body),
+                );
             }
             StmtKind::Repeat(count, body) => {
                 let count = self.scalar(count);
@@ -75,6 +84,7 @@ pub trait Statements<'r>: Backend<'r> {
                 self.when(taken, |s| s.block(body));
             }
             StmtKind::Motion(motion) => self.motion(motion, span),
+            StmtKind::AtOnce(movers, body) => self.at_once(movers, body),
             StmtKind::Put(mover, cells) => {
                 let (who, cells) = (self.one(mover), self.landing(cells, span));
                 self.require_present(&who, span);
@@ -109,9 +119,16 @@ pub trait Statements<'r>: Backend<'r> {
         }
     }
 
+    /// One round of a loop over a set.
+    #[inline]
+    fn visit(&mut self, local: usize, set: &Expr, member: Self::Single, body: &[Stmt]) {
+        let present = if set.ty.kinds().is_empty() { Self::TRUE } else { self.is_present(&member) };
+        self.bind(local, member, Lifetime::Block);
+        self.when(present, |s| s.block(body));
+    }
+
     fn let_player_pick(&mut self, local: usize, set: &Expr) {
-        let members = self.members(set);
-        let member = self.choose(members);
+        let member = self.choose(set);
         self.bind(local, member, Lifetime::Block);
     }
 

@@ -66,7 +66,7 @@ impl PartialEvaluator<'_, '_> {
         let (budget, work) = (self.cx.budget, self.b.work() + self.emit.other_work);
         if let Some(limit) = self.b.limit() {
             self.give_up(Bailout::Limit(limit));
-        } else if self.emit.other_work / 16 + self.b.size() > self.cx.plan.most_work {
+        } else if work / 16 + self.b.size() > self.cx.plan.most_work {
             self.give_up(Bailout::Unfit(crate::compile::TRIAL_ENDED));
         } else if self.emit.other_work > MAX_OTHER_WORK {
             self.give_up(Bailout::Limit(Ceiling::Program.into()));

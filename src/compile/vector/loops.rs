@@ -2,11 +2,11 @@
 
 use std::collections::BTreeMap;
 
-use super::{GuardedValue, PartialEvaluator, Single};
+use super::{PartialEvaluator, Single};
 use crate::compile::layout::Domain;
 use crate::compile::semantics::*;
 use crate::ir::{Effect, FALSE, Loop, Op, Phi, Range, TRUE, ValueId};
-use crate::rules::Stmt;
+use crate::rules::{Expr, Stmt};
 
 /// A `repeat` with more rounds is a loop.
 const MAX_UNROLLED: i64 = 16;
@@ -242,7 +242,7 @@ impl Loops for PartialEvaluator<'_, '_> {
     }
 
     fn changes_nothing(&mut self, body: impl FnOnce(&mut Self)) -> ValueId {
-        let before = self.parts();
+        let before = self.variables();
         body(self);
         self.is_as(&before)
     }
@@ -251,7 +251,8 @@ impl Loops for PartialEvaluator<'_, '_> {
         self.fork(count)
     }
 
-    fn choose(&mut self, items: Vec<GuardedValue>) -> Single {
+    fn choose(&mut self, set: &Expr) -> Single {
+        let items = self.members(set);
         self.pick_member(items)
     }
 

@@ -165,7 +165,8 @@ impl<'a, 'w> PartialEvaluator<'a, 'w> {
         let births = Range::new(0, (spawning::MAX_SPAWNINGS + 1) * cx.world.board.places() as i64);
         for slot in &cx.layout.slots {
             let kind = slot.model.kind;
-            let has_likes = cx.summary.spawned.has(kind) && cx.world.most_movers[kind] > Some(1);
+            let has_likes =
+                cx.summary.spawned.has(kind) && cx.world.most_movers[kind].is_none_or(|most| most > 1);
             let birth = has_likes.then(|| lower.counter(births, FALSE));
             lower.state.births.push(birth);
         }

@@ -208,7 +208,7 @@ impl<'a> Turn<'a> for PartialEvaluator<'a, '_> {
     }
 
     fn is_unchanged(&mut self) -> ValueId {
-        self.is_as(&self.original_parts())
+        self.is_as(&self.original_variables())
     }
 
     fn clocked(&self) -> Option<std::ops::Range<usize>> {

@@ -13,6 +13,8 @@ use crate::world::EDGE;
 /// The most members that a set may have when it is listed.
 const MAX_ITEMS: usize = 1 << 20;
 
+const FLOODS: Bailout = Bailout::Unfit("a flood fill would take every cell's turn in every round");
+
 impl PartialEvaluator<'_, '_> {
     fn constants(&mut self, members: impl Iterator<Item = i64>) -> Vec<GuardedValue> {
         members.take(MAX_ITEMS + 1).map(|member| GuardedValue::plain(TRUE, self.b.constant(member))).collect()
@@ -98,6 +100,10 @@ impl PartialEvaluator<'_, '_> {
                 let cells = self.distinct(cells);
                 let (found, _) = self.movers_on(movers.ty.kinds(), &cells);
                 self.keep(found, movers, true)
+            }
+            ExprKind::Flood(..) => {
+                self.give_up(FLOODS);
+                Vec::new()
             }
             _ => unreachable!("constants are constant, and a single value has the type of one"),
         }
@@ -425,6 +431,21 @@ impl Sets for PartialEvaluator<'_, '_> {
         let items = self.distinct(items);
         let keys = if items.len() > 1 { self.keys(&items, sort) } else { vec![Vec::new(); items.len()] };
         self.each_by_key(items, &keys, body);
+    }
+
+    fn each_by(&mut self, items: Vec<GuardedValue>, sort: Sort, key: SortKey<Self>, body: Visit<Self>) {
+        let mut keys = self.keys(&items, sort);
+        for (item, parts) in items.iter().zip(&mut keys) {
+            // What is worked out for one that is no member may lie outside its range.
+            let number = key(self, item);
+            parts.insert(0, self.b.select(item.when, number, FALSE));
+        }
+        self.each_by_key(items, &keys, body);
+    }
+
+    fn distance(&mut self, _: &[Expr; 3]) -> GuardedValue {
+        self.give_up(FLOODS);
+        GuardedValue::plain(FALSE, FALSE)
     }
 
     fn singleton(&mut self, one: Single) -> Vec<GuardedValue> {

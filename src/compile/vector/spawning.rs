@@ -37,13 +37,17 @@ impl PartialEvaluator<'_, '_> {
         }
         let (count, room) = (self.count(&cells), self.b.constant(self.slots_of(kinds).len() as i64));
         let too_many = self.b.lt(room, count);
-        self.fault_if(too_many, span, Cause::TooMany);
+        self.fault_if(too_many, span, self.overcrowding(kind));
         let mut spawn_one = |s: &mut Self, cell: Single| s.spawn_one(kind, &[cell.v], values, span);
         if cells.len() > 8 {
             self.each_spawning(cells, &mut spawn_one)
         } else {
             self.each_listed(cells, &mut spawn_one)
         }
+    }
+
+    fn overcrowding(&self, kind: KindId) -> Cause {
+        if self.cx.layout.cramped.has(kind) { Cause::NoRoom } else { Cause::TooMany }
     }
 
     /// Few of many possible cells are members, so a loop is shorter than a list.
@@ -60,7 +64,7 @@ impl PartialEvaluator<'_, '_> {
             free.push(GuardedValue { when: self.b.not(present), one });
         }
         let GuardedValue { when: has_room, one: who } = self.the_one(&free);
-        self.fault_unless(has_room, span, Cause::TooMany);
+        self.fault_unless(has_room, span, self.overcrowding(kind));
         let nobody = self.b.constant(NOBODY);
         self.retrack(|pool| matches!(pool, Pool::Slots(_)), &[(TRUE, who.v, nobody)]);
         let earlier =

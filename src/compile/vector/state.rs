@@ -8,6 +8,7 @@ use crate::compile::semantics::*;
 
 use crate::compile::layout::{Chunk, Class, Domain, Plane};
 use crate::ir::{FALSE, Node, Op, Range, TRUE, ValueId};
+use crate::rules::VariableId;
 
 /// The state being expanded, and what has been worked out about its movers and cells.
 #[derive(Default)]
@@ -49,6 +50,10 @@ impl PartialEvaluator<'_, '_> {
             self.state.codes.push(code);
             self.declare(value, Some(part.domain.clone()));
         }
+        for (id, domain) in &layout.scratch {
+            let initial = self.b.constant(self.cx.world.variables[*id].initial);
+            self.declare(initial, Some(domain.clone()));
+        }
     }
 
     /// Takes the present parts for the state being expanded. No class may have several records.
@@ -84,9 +89,23 @@ impl PartialEvaluator<'_, '_> {
         (0..self.state.codes.len()).map(|part| self.get(part)).collect()
     }
 
-    /// The value of each part in the state being expanded.
-    pub fn original_parts(&self) -> Vec<ValueId> {
-        self.emit.vars[..self.state.codes.len()].iter().map(|info| info.default).collect()
+    /// The temporary that holds a scratch variable. Those follow the parts.
+    pub fn scratch(&self, id: VariableId) -> Option<Var> {
+        let layout = self.cx.layout;
+        Some(layout.parts.len() + layout.scratch.iter().position(|each| each.0 == id)?)
+    }
+
+    /// The present value of each part, then of each scratch variable.
+    pub fn variables(&self) -> Vec<ValueId> {
+        (0..self.cx.layout.parts.len() + self.cx.layout.scratch.len()).map(|var| self.get(var)).collect()
+    }
+
+    /// The same in the state being expanded.
+    pub fn original_variables(&self) -> Vec<ValueId> {
+        self.emit.vars[..self.cx.layout.parts.len() + self.cx.layout.scratch.len()]
+            .iter()
+            .map(|info| info.default)
+            .collect()
     }
 
     fn chunk_code(&mut self, chunk: &Chunk, values: &[ValueId]) -> ValueId {
@@ -181,9 +200,13 @@ impl PartialEvaluator<'_, '_> {
         (0..layout.width).map(&mut join).collect()
     }
 
-    /// Whether the parts make the same state as they did.
+    /// Whether the [`variables`](Self::variables) make the same position as they did.
     pub fn is_as(&mut self, before: &[ValueId]) -> ValueId {
         let (facts, mut same) = (self.b.facts(), TRUE);
+        for (var, &old) in before.iter().enumerate().skip(self.cx.layout.parts.len()) {
+            let equal = self.b.eq(self.get(var), self.b.resolve(old));
+            same = self.b.and(same, equal);
+        }
         for class in &self.cx.layout.classes {
             let differs = |record: &&Vec<Chunk>| {
                 parts_of(record).any(|part| self.get(part) != self.b.resolve(before[part]))

@@ -107,6 +107,7 @@ impl Variables for PartialEvaluator<'_, '_> {
             &layout.cell_variables[id],
             &layout.clock,
         ) {
+            _ if let Some(var) = self.scratch(id) => self.get(var),
             (Owner::Movers(_), ..) => self.field(owner, id),
             (Owner::Cells(_), _, Some(plane), _) => self.plane_read(plane, owner.v),
             (Owner::Cells(_), ..) if layout.frozen.keys().any(|&(_, frozen)| frozen == id) => {
@@ -124,6 +125,7 @@ impl Variables for PartialEvaluator<'_, '_> {
     fn store(&mut self, id: VariableId, owner: &Single, value: ValueId) {
         let layout = self.cx.layout;
         match (self.cx.rules.variables[id].owner, layout.globals[id], &layout.cell_variables[id]) {
+            _ if let Some(var) = self.scratch(id) => self.set(var, value),
             (Owner::Movers(_), ..) => self.set_field(owner, id, value),
             (_, Source::StateVariable(part), _) => self.set(part, value),
             (.., Some(plane)) => self.plane_write(plane, owner.v, TRUE, value),

@@ -1,0 +1,264 @@
+//! Steps that fire no `meets` rule, and motions that need no ticks, where the movers' [manners](super::manners) allow.
+
+use smallvec::SmallVec;
+
+use super::Run;
+use super::arena::Set;
+use super::manners::{Ground, Manner};
+use super::state::Change;
+use crate::compile::semantics::*;
+use crate::rules::{Collide, Course, Offset};
+use crate::world::{Cell, MoverId};
+
+/// Whether anybody moved, and those that a `rests on` rule may concern.
+pub type Ended = (i64, Option<Set>);
+
+impl<'r> Run<'r> {
+    #[inline]
+    fn manner(&self, id: MoverId) -> &'r Manner {
+        &self.program.manners[self.m.state.movers[id].kind]
+    }
+
+    #[inline]
+    fn ground(&self, manner: &Manner, cell: Cell) -> Ground {
+        manner.grounds[self.face(cell) as usize]
+    }
+
+    /// Says whether the mover was blocked. `None` if the rules must say, and then nothing has happened.
+    #[inline]
+    pub fn step_plainly(&mut self, id: MoverId, stride: &Stride<Self>) -> Option<bool> {
+        let &Stride::By { direction, .. } = stride else { return None };
+        let (body, by) = (self.m.state.movers[id].body, Offset::from_code(direction));
+        let ahead = self.world.board.shift(body.first, by);
+        self.meter.work += 3;
+        if body.len != 1 || self.m.state.occupant(ahead) != Ok(None) || self.world.board.has_fences() {
+            return self.step_with_others(id, direction, stride);
+        }
+        match self.ground(self.manner(id), ahead) {
+            Ground::Open => self.advance_plainly(&[id], direction, stride).map(|()| false),
+            Ground::Barrier => Some(true),
+            Ground::Ruled => None,
+        }
+    }
+
+    fn step_with_others(&mut self, first: MoverId, direction: i64, stride: &Stride<Self>) -> Option<bool> {
+        let (board, by) = (&self.world.board, Offset::from_code(direction));
+        let (mut group, mut in_the_way) = (SmallVec::<[MoverId; 8]>::new(), SmallVec::<[MoverId; 8]>::new());
+        let (mut next, mut is_barred) = (0, false);
+        group.push(first);
+        while let Some(&id) = group.get(next).filter(|_| !is_barred || !self.program.is_unruled) {
+            let (manner, state) = (self.manner(id), &self.m.state);
+            for &cell in state.cells(&state.movers[id].body) {
+                let ahead = board.shift(cell, by);
+                let other = state.occupant(ahead).ok().filter(|_| !board.is_fenced(cell, by))?;
+                if other == Some(id) {
+                    continue;
+                }
+                is_barred |= Some(self.ground(manner, ahead)).filter(|&ground| ground != Ground::Ruled)?
+                    == Ground::Barrier;
+                let Some(other) = other else { continue };
+                let (kind, collide) = (state.movers[other].kind, self.is_solid(id) && self.is_solid(other));
+                if manner.ruled.has(kind) {
+                    return None;
+                } else if group.contains(&other) {
+                } else if (manner.pushes.has(kind) && !self.has_stepped(other))
+                    || (collide && self.leads(other, direction))
+                {
+                    group.push(other);
+                } else if collide {
+                    in_the_way.push(other);
+                }
+            }
+            self.meter.work += 2 * u64::from(state.movers[id].body.len) + group.len() as u64 / 4;
+            next += 1;
+        }
+        if is_barred || in_the_way.iter().any(|other| !group.contains(other)) {
+            return Some(true);
+        }
+        self.advance_plainly(&group, direction, stride).map(|()| false)
+    }
+
+    /// `None` if the order in which several joined would matter, or their cells would change order.
+    #[inline]
+    fn advance_plainly(&mut self, group: &[MoverId], direction: i64, stride: &Stride<Self>) -> Option<()> {
+        let (board, movers) = (&self.world.board, &self.m.state.movers);
+        if group.iter().any(|&id| {
+            self.program.arriving.has(movers[id].kind) || (board.is_wrapped() && movers[id].body.len > 1)
+        }) {
+            let &[only] = group else { return None };
+            self.open_group(&(only as i64), Some(direction));
+            self.passage(self.first_seat(), stride);
+            self.advance_unless(0, stride);
+            self.close_group();
+            return Some(());
+        }
+        for &id in group {
+            let body =
+                self.m.state.shifted(board, self.m.state.movers[id].body, Offset::from_code(direction));
+            self.m.state.change(self.program, Change::Mover(id, body, true));
+            self.note_step(id);
+        }
+        Some(())
+    }
+
+    /// As [`Drives::move_undriven`].
+    #[inline]
+    pub fn move_plainly(
+        &mut self,
+        course: &Course,
+        listed: &mut [Set],
+        toward: Option<i64>,
+    ) -> Option<Ended> {
+        let (slides, leaping) = match course {
+            Course::Step(_) => (false, 0),
+            Course::JumpBy(_) => (false, 1),
+            Course::Slide(_) => (true, 0),
+            Course::JumpTo(_) => return None,
+        };
+        let movers = listed.iter().fold(Set::default(), |all, &more| self.m.arena.union(all, more));
+        let lone = self.m.arena.sole(movers);
+        let direction = toward.or_else(|| lone.map(|who| self.facing(&who)))?;
+        if self.is_dead || movers.is_empty() || direction == 0 {
+            return Some((0, None));
+        } else if let Some(who) = lone.filter(|_| !slides && self.program.steps_alone) {
+            return Some((self.takes_step(who, &Stride::By { direction, leaping }).into(), None));
+        } else if leaping == 1 {
+            return None;
+        }
+        let order = self.leaders_first(movers, direction);
+        let keeps_order = lone.is_some() || self.rules.collide == Collide::LeaderFirst;
+        if self.program.glides && keeps_order && self.may_glide(order) {
+            return Some(self.glide(order, direction, slides));
+        } else if self.program.is_unruled
+            && self.program.arriving.is_empty()
+            && !self.world.board.has_fences()
+        {
+            let loose = self.not_held(movers, order, Offset::from_code(direction));
+            listed.iter_mut().for_each(|some| *some = self.m.arena.sift(*some, loose, true));
+            return loose.is_empty().then_some((0, None));
+        }
+        None
+    }
+
+    /// Says whether the mover moved.
+    #[inline]
+    fn takes_step(&mut self, who: i64, stride: &Stride<Self>) -> bool {
+        self.m.motion.has_advanced = false;
+        self.step(&who, stride);
+        self.m.motion.has_advanced
+    }
+
+    /// Along a line, the order of places is that of the motion or its opposite.
+    #[inline]
+    fn leaders_first(&mut self, movers: Set, direction: i64) -> Set {
+        let (order, state) = (self.m.arena.listing(movers), &self.m.state);
+        let ids = self.m.arena.numbers_mut(order);
+        if direction > 0 {
+            ids.reverse();
+        }
+        let place = |&id: &i64| -direction.signum() * state.movers[id as MoverId].body.first;
+        if !ids.is_sorted_by_key(place) {
+            ids.sort_by_key(place);
+        }
+        self.meter.work += ids.len() as u64;
+        order
+    }
+
+    fn may_glide(&self, order: Set) -> bool {
+        let (ids, movers) = (self.m.arena.numbers(order), &self.m.state.movers);
+        ids.iter().all(|&id| self.manner(id as MoverId).glides.is_ok())
+            && ids
+                .array_windows()
+                .all(|&[a, b]| movers[a as MoverId].body.first != movers[b as MoverId].body.first)
+    }
+
+    fn glide(&mut self, order: Set, direction: i64, slides: bool) -> Ended {
+        let (mut cursor, mut anybody) = (order.cursor(), false);
+        let mut resting =
+            (!self.program.resting.is_empty()).then(|| self.m.spare_bitsets.pop().unwrap_or_default());
+        while let Some(who) = cursor.next(&self.m.arena).filter(|_| !self.is_dead) {
+            if self.glide_one(who as MoverId, direction, slides) {
+                anybody = true;
+                resting.iter_mut().for_each(|resting| resting.insert(who));
+            }
+        }
+        self.spend(0);
+        let shifted = resting.as_mut().map(|resting| self.m.arena.drain(resting));
+        self.m.spare_bitsets.extend(resting);
+        (anybody.into(), shifted)
+    }
+
+    /// Says whether the mover moved.
+    #[inline]
+    fn glide_one(&mut self, id: MoverId, direction: i64, slides: bool) -> bool {
+        let (board, by, manner, mut has_moved) =
+            (&self.world.board, Offset::from_code(direction), self.manner(id), false);
+        while self.m.state.movers[id].body.len == 1 && !self.is_dead {
+            let start = self.m.state.movers[id].body.first;
+            let (mut cell, mut is_met, mut is_blocked) = (start, false, false);
+            while !is_met && !is_blocked && (slides || cell == start) {
+                let ahead = board.shift(cell, by);
+                is_blocked = self.ground(manner, ahead) == Ground::Barrier || board.is_fenced(cell, by);
+                self.m.state.each_on(ahead, |other| {
+                    is_met |= manner.ruled.has(self.m.state.movers[other].kind);
+                    is_blocked |= self.is_solid(id) && self.is_solid(other);
+                });
+                self.meter.work += 1;
+                cell = if is_met || is_blocked { cell } else { ahead };
+            }
+            if cell != start {
+                let body = self.m.state.body(&[cell]);
+                self.m.state.change(self.program, Change::Mover(id, body, true));
+                has_moved = true;
+            }
+            let goes_on = is_met && self.takes_step(id as i64, &Stride::By { direction, leaping: 0 });
+            has_moved |= goes_on;
+            if !goes_on || !slides {
+                break;
+            }
+        }
+        has_moved
+    }
+
+    /// Those of some movers that no barrier holds back, whether directly or through movers that must stay too.
+    fn not_held(&mut self, movers: Set, order: Set, by: Offset) -> Set {
+        let (state, arena, mut held) = (&self.m.state, &self.m.arena, std::mem::take(&mut self.m.loose));
+        let (mut work, mut is_done) = (0, false);
+        while !std::mem::replace(&mut is_done, true) {
+            let mut any_is_loose = false;
+            for &who in arena.numbers(order) {
+                let (id, manner) = (who as MoverId, self.manner(who as MoverId));
+                let stays = |other: MoverId| {
+                    held.has(other as i64)
+                        || !(arena.has(movers, other as i64)
+                            || self.program.pushed.has(state.movers[other].kind))
+                };
+                let is_stuck = |&cell: &Cell| {
+                    let ahead = self.world.board.shift(cell, by);
+                    match state.occupant(ahead) {
+                        Ok(Some(other)) if other == id => false,
+                        Ok(other) => {
+                            self.ground(manner, ahead) == Ground::Barrier
+                                || other.is_some_and(|other| {
+                                    self.is_solid(id) && self.is_solid(other) && stays(other)
+                                })
+                        }
+                        Err(_) => false,
+                    }
+                };
+                if held.has(who) {
+                } else if state.cells(&state.movers[id].body).iter().rev().any(is_stuck) {
+                    held.insert(who);
+                    is_done &= !any_is_loose;
+                } else {
+                    any_is_loose = true;
+                }
+                work += 2;
+            }
+        }
+        let stuck = self.m.arena.drain(&mut held);
+        self.m.loose = held;
+        self.spend(work);
+        self.m.arena.sift(movers, stuck, false)
+    }
+}
