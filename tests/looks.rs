@@ -107,6 +107,7 @@ fn every_shipped_puzzle_states_its_goal() {
         let goal = carom::Puzzle::shipped(name).unwrap().goal();
         assert!(goal.ends_with('.') && !goal.starts_with("Win when"), "{name} needs a `goal`: {goal}");
     }
+    assert_eq!(carom::Puzzle::parse("goal \"Mine.\"; import \"sokoban\"").unwrap().goal(), "Mine.");
 }
 
 #[test]

@@ -34,7 +34,15 @@ impl<'a> Checker<'a> {
                 })
             }
             Kind::Look(look) => self.declare_look(look)?,
-            Kind::Goal(sentence) => self.rules.notes.goal = Some(sentence.clone()),
+            Kind::Goal(sentence) => {
+                // The file's own comes before an imported one, though it may stand above the `import`.
+                let is_own = |each: &ast::Declaration| Arc::ptr_eq(&each.span.source, self.source);
+                let mut goals =
+                    self.file.declarations.iter().filter(|each| matches!(each.kind, Kind::Goal(_)));
+                if is_own(declaration) || !goals.any(is_own) {
+                    self.rules.notes.goal = Some(sentence.clone());
+                }
+            }
             Kind::Generate(hints) => {
                 let hints = self.each(hints, Self::hint)?;
                 self.rules.notes.hints.extend(hints);

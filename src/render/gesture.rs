@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use itertools::Itertools;
 use serde::Serialize;
 
+use super::narrate::globals;
 use super::stage::in_words;
 use super::svg::{Point, centre, middle, stretch};
 use crate::diagnostic::printable;
@@ -95,6 +96,12 @@ fn words(world: &World, before: &Position, attempt: &Attempt) -> String {
     // Whether a block runs shows in what is chosen within it, if anything is.
     let choices = attempt.choices.iter().flat_map(|choice| choice.split(' '));
     let has_others = choices.clone().any(|choice| choice != "yes" && choice != "no");
+    if let (None, false, Ok(after)) = (declared, has_others, &attempt.result) {
+        let variables = globals(world, &after.position);
+        if !variables.is_empty() {
+            return in_words(&format!("start with {variables}"));
+        }
+    }
     let choices = choices.filter(|&choice| !(has_others && (choice == "yes" || choice == "no")));
     in_words(&[name].into_iter().chain(arguments).chain(choices.map(String::from)).join(" "))
 }

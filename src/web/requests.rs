@@ -14,6 +14,8 @@ use crate::api::unstable::{Detail, Halt, Progress, Source, Test, Verdict, shippe
 use crate::api::{Conclusion, Error, Level, Options, Puzzle};
 
 const MAX_PROBLEMS: usize = 200;
+/// More would hold the page up while it is drawn.
+const MAX_DRAWN_BYTES: usize = 6 << 20;
 /// A longer solution is spelled, but can't be watched.
 const MAX_WATCHED: usize = 5000;
 
@@ -80,7 +82,10 @@ fn text(result: impl Serialize) -> String {
 }
 
 fn drawn(result: Option<impl Serialize>) -> Result<String, Refusal> {
-    result.map(text).ok_or_else(|| Refusal("This board is too large to draw.".into()))
+    result
+        .map(text)
+        .filter(|text| text.len() <= MAX_DRAWN_BYTES)
+        .ok_or_else(|| Refusal("This board is too large to draw.".into()))
 }
 
 /// The result, as JSON.
@@ -110,9 +115,9 @@ pub fn answer(session: &mut Session, request: Request) -> Result<String, Refusal
         }
         What::Stage(()) => drawn(session.table(&level, &path)?.stage())?,
         What::View(()) => drawn(session.table(&level, &path)?.view())?,
-        What::Explain(name) => text(session.table(&level, &path)?.explain(&name)?),
+        What::Explain(name) => drawn(Some(session.table(&level, &path)?.explain(&name)?))?,
         What::Blank(()) => text(session.puzzle()?.blank_level()),
-        What::Easel(()) => text(session.puzzle()?.painter(&level)?.easel()?),
+        What::Easel(()) => drawn(Some(session.puzzle()?.painter(&level)?.easel()?))?,
         What::Paint(strokes) => {
             let mut painter = session.puzzle()?.painter(&level)?;
             strokes.iter().for_each(|stroke| painter.apply(stroke));

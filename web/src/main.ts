@@ -46,7 +46,7 @@ async function openLink(workshop: Workshop): Promise<void> {
   try {
     const work = await readLink(fragment);
     await workshop.open(draftOf({ ...work, path: [] }, false));
-    if (work.path.length > 0) workshop.demonstrate(work.path);
+    if (workshop.current && work.path.length > 0) workshop.demonstrate(work.path);
   } catch (error) {
     tell(reason(error));
   }

@@ -88,7 +88,15 @@ export class Workshop {
     player.choices.after(this.stepper.element);
     byId("play").append(player.element);
     byId("paint").append(this.painter.element);
-    this.menu.addEventListener("change", () => void this.choose(this.menu.selectedIndex).then(() => this.level && this.editor.reveal(this.level.range.start)));
+    let isByPointer = false;
+    this.menu.addEventListener("pointerdown", () => (isByPointer = true));
+    this.menu.addEventListener("keydown", () => (isByPointer = false));
+    this.menu.addEventListener("change", async () => {
+      // Otherwise the arrows would go on choosing levels, and not make moves.
+      if (isByPointer) this.menu.blur();
+      await this.choose(this.menu.selectedIndex);
+      if (this.level) this.editor.reveal(this.level.range.start);
+    });
   }
 
   /** The rules and levels, if the text as it stands has no errors. */
@@ -120,6 +128,7 @@ export class Workshop {
     if (this.draft.changed === 0 && this.draft.id !== draft.id && this.save()) discard(this.draft);
     [this.draft, this.sound] = [draft, undefined];
     this.editor.open(draft.text);
+    this.menu.replaceChildren();
     byId("file-name").textContent = draft.name;
     this.take(this.editor.text);
     return this.enqueue();
@@ -161,7 +170,7 @@ export class Workshop {
     this.showProblems(problems);
     if (title === null || levels === null) {
       this.findings.rest("The rules have errors", "They are listed under the text.");
-      return this.present(this.sound ? "The rules have errors. This is the last version that had none." : "The rules have errors.", Boolean(this.sound), false);
+      return this.present(this.sound ? "The rules have errors. Play keeps the last version that had none." : "The rules have errors.", Boolean(this.sound), false);
     }
     this.sound = { project, title, levels };
     document.title = `${(this.draft.title = title)} · carom playground`;
@@ -174,8 +183,8 @@ export class Workshop {
       const text = html("span", {}, html("span", { class: `tag ${severity}` }, `line ${range.start.line + 1}`), ` ${message}`);
       return html("li", {}, button(text, () => this.goTo(range.start)), fix && button("Fix", () => this.checked === this.project && this.editor.apply(fix[1]), { title: fix[0] }));
     };
-    this.editor.showProblems(problems);
     byId("problems").replaceChildren(...problems.slice(0, MAX_LISTED_PROBLEMS).map(row));
+    this.editor.showProblems(problems);
   }
 
   private goTo(position: Problem["range"]["start"]): void {

@@ -1,27 +1,22 @@
-// What the tests share. CAROM and CHROMIUM name other programs to use, and SCREENSHOTS a folder for pictures.
+// What the tests of pages share. SCREENSHOTS may name a folder to put pictures in.
 
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
-import { existsSync, mkdtempSync, readdirSync, rmSync, writeFileSync } from "node:fs";
+import { mkdtempSync, readdirSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
-import { delimiter, join } from "node:path";
+import { join } from "node:path";
 import { after } from "node:test";
-import { fileURLToPath } from "node:url";
 import axe from "axe-core";
-import { chromium } from "playwright-core";
+import { launch, program, root } from "./programs.js";
 
-export const root = fileURLToPath(new URL("../..", import.meta.url));
-export const program = process.env.CAROM ?? join(root, "target/debug/carom");
+export { program, root };
 export const folder = mkdtempSync(join(tmpdir(), "carom-"));
 export const shipped = readdirSync(join(root, "puzzles")).filter((name) => name.endsWith(".carom")).map((name) => name.slice(0, -6));
 
 export const DESKTOP = { viewport: { width: 1440, height: 900 } };
 export const PHONE = { viewport: { width: 360, height: 740 }, hasTouch: true, isMobile: true, deviceScaleFactor: 2 };
 
-export const browser = await chromium.launch({
-  executablePath: process.env.CHROMIUM ?? process.env.PATH.split(delimiter).map((path) => join(path, "chromium")).find(existsSync),
-  args: ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update", "--disable-sync"],
-});
+export const browser = await launch();
 after(async () => {
   await browser.close();
   rmSync(folder, { recursive: true });

@@ -1,15 +1,15 @@
-// The engine as WebAssembly, against the native program.
+// The engine as WebAssembly, in Node.js, against the native program.
 
 import assert from "node:assert/strict";
 import { spawnSync } from "node:child_process";
 import { readFileSync, readdirSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
-import { fileURLToPath } from "node:url";
-import { ask } from "./engine.js";
+import { runnerImport } from "vite";
+import { program, root } from "./programs.js";
 
-const root = fileURLToPath(new URL("../..", import.meta.url));
-const program = process.env.CAROM ?? join(root, "target/debug/carom");
+const { Instance, compile } = (await runnerImport(join(root, "web/src/engine/instance.ts"))).module;
+const { ask } = new Instance(await compile(readFileSync(join(root, "web/generated/engine.bin"))));
 
 function projects(folder) {
   const names = readdirSync(join(root, folder), { recursive: true }).filter((name) => name.endsWith(".carom"));

@@ -4,7 +4,7 @@ import assert from "node:assert/strict";
 import { execFileSync, spawn } from "node:child_process";
 import { on } from "node:events";
 import { mkdirSync } from "node:fs";
-import { join } from "node:path";
+import { delimiter, dirname, isAbsolute, join } from "node:path";
 import { test } from "node:test";
 import { DESKTOP, browser, file, folder, program, root, shows } from "./browser.js";
 
@@ -12,9 +12,12 @@ test("the extension colours a rule file and shows its mistakes", async (context)
   const codeServer = process.env.CODE_SERVER ?? "code-server";
   mkdirSync(join(folder, "data/Machine"), { recursive: true });
   file("data/Machine/settings.json", JSON.stringify({ "carom.path": program }));
-  const rules = file("p.carom", 'import "sokoban"\nlose when player at gaol\n');
+  mkdirSync(join(folder, "work"));
+  file("work/p.carom", 'import "sokoban"\nlose when player at gaol\n');
   const common = ["--config", file("config.yaml", "auth: none\n"), "--user-data-dir", join(folder, "data"), "--extensions-dir", join(folder, "extensions")];
-  const env = { ...process.env, EXTENSIONS_GALLERY: "{}", XDG_DATA_HOME: folder };
+  // conda-forge's code-server needs the Node.js that is installed beside it.
+  const PATH = [...(isAbsolute(codeServer) ? [dirname(codeServer)] : []), process.env.PATH].join(delimiter);
+  const env = { ...process.env, PATH, EXTENSIONS_GALLERY: "{}", XDG_DATA_HOME: folder };
   execFileSync(codeServer, [...common, "--install-extension", join(root, "editors/vscode/carom.vsix")], { env });
   const quiet = ["--disable-telemetry", "--disable-update-check", "--disable-workspace-trust", "--disable-proxy"];
   const server = spawn(codeServer, [...common, ...quiet, "--bind-addr", "127.0.0.1:0"], { env, detached: true, stdio: ["ignore", "pipe", "ignore"] });
@@ -26,7 +29,8 @@ test("the extension colours a rule file and shows its mistakes", async (context)
   const page = await browser.newPage(DESKTOP);
   page.setDefaultTimeout(120_000);
   await page.route((url) => url.protocol.startsWith("http") && url.origin !== address, (route) => route.abort());
-  await page.goto(`${address}/?ew=true&payload=${encodeURIComponent(JSON.stringify([["openFile", `vscode-remote://${rules}`]]))}`);
+  await page.goto(`${address}/?folder=${encodeURIComponent(join(folder, "work"))}`);
+  await page.getByRole("treeitem", { name: "p.carom" }).click();
   await page.waitForSelector(".squiggly-error");
   await page.waitForFunction(() => new Set([...document.querySelectorAll(".view-line span span")].map((word) => word.className)).size >= 3);
   await page.click(".view-lines");

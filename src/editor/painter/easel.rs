@@ -1,17 +1,13 @@
 //! A level that is being drawn, as a page shows it.
 
-use std::sync::Arc;
-
 use itertools::Itertools;
 use serde::Serialize;
 
-use super::{Painter, Spot, too_large};
-use crate::budget::{Budget, Halt};
-use crate::diagnostic::{Source, Span};
+use super::{Painter, Spot, read, too_large};
+use crate::budget::Halt;
 use crate::game::Drawn;
-use crate::level::Draft;
 use crate::render::{Appearance, Artist, Frame, Point, Pose, Stage, centre, in_words};
-use crate::rules::{DrawingStyle, OFF_BOARD, Piece, Rules};
+use crate::rules::{DrawingStyle, OFF_BOARD, Piece};
 
 /// What a page needs to show a level and offer its brushes.
 #[derive(Serialize)]
@@ -32,15 +28,7 @@ pub struct Easel {
 impl Painter {
     /// The level as its text reads, with those looks that can be worked out on it.
     pub fn easel(&self) -> Result<Drawn<Easel>, Halt> {
-        let text = Span::whole(&Source::new("level", self.text()));
-        let (world, drawn) = match Draft::only(&self.world.rules, &text).load(&Budget::default()) {
-            Ok(level) => (level.world, level.drawn),
-            Err(_) => {
-                let mut rules = Rules::clone(&self.world.rules);
-                rules.notes.looks.retain(|look| !look.varies());
-                Draft::only(&Arc::new(rules), &text).unchecked(&Budget::default())?
-            }
-        };
+        let (world, drawn) = read(&self.world.rules, &self.text())?;
         let (rules, (rows, cols)) = (&world.rules, (world.board.rows, world.board.cols));
         let mut artist = Artist::new(&world, &drawn).ok_or_else(too_large)?;
         let brush = |piece| match piece {

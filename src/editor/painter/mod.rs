@@ -54,15 +54,28 @@ fn too_large() -> Halt {
     Diagnostic::error("board-size", "This board is too large to draw.").into()
 }
 
+/// A level as it loads, or else as it is drawn, with no look that needs it to be set up.
+fn read(rules: &Arc<Rules>, text: &str) -> Result<(World, Position), Halt> {
+    let (text, budget) = (&Span::whole(&Source::new("level", text)), &Budget::default());
+    if let Ok(level) = Draft::only(rules, text).load(budget) {
+        return Ok((level.world, level.drawn));
+    }
+    let mut plain = Rules::clone(rules);
+    plain.notes.looks.retain(|look| !look.varies());
+    // No layout fits a level that is not valid, and the painter writes the first.
+    let mut first = plain.clone();
+    first.input.layouts.truncate(1);
+    let drawn = |rules| Draft::only(&Arc::new(rules), text).unchecked(budget);
+    drawn(first).or_else(|_| drawn(plain))
+}
+
 impl Painter {
     pub(crate) fn new(rules: &Arc<Rules>, text: &str) -> Result<Self, Halt> {
         if !rules.input.has_board {
             return Err(Diagnostic::error("board-size", "This puzzle has no board to draw.").into());
         }
-        let draft = Draft::only(rules, &Span::whole(&Source::new("level", text)));
-        // Only loading tries the rules' other letterings.
-        let loaded = draft.load(&Budget::default()).map(|level| (level.world, level.drawn));
-        let (world, drawn) = loaded.or_else(|_| draft.unchecked(&Budget::default()))?;
+        let (world, drawn) = read(rules, text)?;
+        let world = World { rules: Arc::clone(rules), ..world };
         let board = &world.board;
         if board.rows * board.cols > MAX_CELLS {
             return Err(too_large());

@@ -214,6 +214,7 @@ fn ablation_table(ablations: &[Ablation]) -> String {
         return String::new();
     }
     let rows: String = ablations.iter().map(row).collect();
-    note("The level, solved again with one thing taken away. What leaves it the same is not needed.")
-        + &format!("<table>\n<tr><th>Without</th><th>Answer</th><th>The level is</th></tr>\n{rows}</table>\n")
+    note(
+        "The level, solved again with one thing taken away. What leaves it the same is not needed. Without a firing, no move may set that rule off.",
+    ) + &format!("<table>\n<tr><th>Without</th><th>Answer</th><th>The level is</th></tr>\n{rows}</table>\n")
 }

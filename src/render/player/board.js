@@ -66,7 +66,7 @@ export class Board {
 
   /** @param {Stage} stage */
   set({ width, height, terrain, fences, drawings, has_board }) {
-    this.element.toggleAttribute("hidden", !has_board);
+    this.element.toggleAttribute("hidden", has_board === false);
     this.element.setAttribute("viewBox", `0 0 ${width} ${height}`);
     // A small board is not blown up to fill its place.
     this.element.style.maxWidth = `${2 * width}px`;

@@ -92,13 +92,15 @@ export class Player {
   async load(game, path, onopen) {
     this.demonstration = undefined;
     const first = await game.view([]);
+    const start = first.standing === "starting" && first.choices.find((choice) => !choice.refusal);
+    const typical = [...first.choices, ...(start ? (await game.view([start.name])).choices : [])];
     const view = path.length ? await game.view(path) : first;
     [this.game, this.undone, this.restarted, this.notice] = [game, [], [], ""];
     this.board.set(game.stage);
     this.goal.textContent = game.stage.goal;
     this.legend.replaceChildren(...legend(game.stage));
-    this.help.replaceChildren(...instructions(game.stage, first.choices, Boolean(game.hint)));
-    this.pad.replaceChildren(...arrowPad(first.choices, (way) => this.act(() => this.respond(this.controls.arrow(way)))));
+    this.help.replaceChildren(...instructions(game.stage, typical, Boolean(game.hint)));
+    this.pad.replaceChildren(...arrowPad(typical, (way) => this.act(() => this.respond(this.controls.arrow(way)))));
     this.buttons.hint.hidden = !game.hint;
     onopen?.();
     this.arrive(view, path, [], false);
@@ -243,7 +245,9 @@ export class Player {
   press(event) {
     const { target, shiftKey } = event;
     const key = event.key === " " ? "space" : event.key.toLowerCase();
-    const isOurs = target === document.body || (target instanceof Node && this.element.contains(target));
+    // A button has no use for these keys, and keeps the focus after a click.
+    const isIdle = target === document.body || (target instanceof HTMLButtonElement && !target.closest("dialog, details"));
+    const isOurs = isIdle || (target instanceof Node && this.element.contains(target));
     const pressesButton = (key === "space" || key === "enter") && target !== document.body && target !== this.table;
     if (!isOurs || pressesButton || event.ctrlKey || event.metaKey || event.altKey || !this.element.offsetParent) return;
     const [{ controls }, way] = [this, WAYS[key]];

@@ -106,7 +106,8 @@ export class Editor {
       source: code,
       actions: fix ? [{ name: fix[0], apply: () => doc === this.view.state.doc && this.apply(fix[1]) }] : [],
     });
-    this.view.dispatch(setDiagnostics(this.view.state, problems.map(describe)));
+    // The list of them may have covered the line that is being typed.
+    this.view.dispatch(setDiagnostics(this.view.state, problems.map(describe)), { scrollIntoView: this.view.hasFocus && problems.length > 0 });
   }
 
   /** Changes only what differs, so that the cursor and the view stay where they are. */

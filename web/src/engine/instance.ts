@@ -1,5 +1,6 @@
 // The engine itself, on whichever thread calls it.
 
+import xz from "xz-decompress";
 import type { Ask, Progress, Reply } from "./protocol.ts";
 
 interface Exports {
@@ -8,9 +9,9 @@ interface Exports {
   answer(): void;
 }
 
-/** The engine is kept gzipped, so that it is small on any server and in an exported game. */
-export async function compile(gzipped: BlobPart): Promise<WebAssembly.Module> {
-  const bytes = new Blob([gzipped]).stream().pipeThrough(new DecompressionStream("gzip"));
+/** The engine is kept in xz, which is a quarter smaller than the gzip that a server or a browser offers. */
+export async function compile(packed: BlobPart): Promise<WebAssembly.Module> {
+  const bytes = new xz.XzReadableStream(new Blob([packed]).stream());
   return WebAssembly.compile(await new Response(bytes).arrayBuffer());
 }
 

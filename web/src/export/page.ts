@@ -18,7 +18,7 @@ export function fromBase64(text: string): Uint8Array<ArrayBuffer> {
   return new Uint8Array(letters.length).map((_, at) => letters.charCodeAt(at));
 }
 
-/** `script` is the build of game.ts, and `engine` the gzipped module. It fails if a level can't be played. */
+/** `script` is the build of game.ts, and `engine` the packed module. It fails if a level can't be played. */
 export async function gamePage(ask: Ask, pack: Pack, script: string, engine: Uint8Array): Promise<string> {
   if (pack.levels.length === 0) throw new Error("There are no levels to export.");
   const project = await ask("without_spoilers", null, { project: pack.project });
@@ -41,7 +41,7 @@ export async function gamePage(ask: Ask, pack: Pack, script: string, engine: Uin
 <body>
 <noscript>This game needs JavaScript.</noscript>
 <script id="pack" type="application/json">${data}</script>
-<script id="engine" type="application/gzip">${toBase64(engine)}</script>
+<script id="engine" type="application/x-xz">${toBase64(engine)}</script>
 <script type="module">${script.replace(/<(?=\/script|!--)/gi, "\\x3c")}</script>
 </body>
 </html>

@@ -186,7 +186,7 @@ export class FindingsPanel {
     const head = html("tr", {}, ...["Without", "Answer", "The level is"].map((text) => html("th", {}, text)));
     return [
       html("h3", {}, "Solved without"),
-      html("p", { class: "note" }, "The level, solved again with one thing taken away. What leaves it the same is not needed."),
+      html("p", { class: "note" }, "The level, solved again with one thing taken away. What leaves it the same is not needed. Without a firing, no move may set that rule off."),
       html("table", {}, head, ...without.map(row)),
     ];
   }
