@@ -37,8 +37,9 @@ impl Machine<'_> {
     }
 }
 
-/// Whether every motion is a whole move, of one step of one mover, and a rule that it meets can change nothing.
-fn is_illegal_if_blocked(rules: &Rules, summary: &EffectSummary, drawn: &Position) -> bool {
+/// Whether every motion is one step of one mover, and is a whole move or else fails, and a rule that it meets can
+/// change nothing.
+pub fn is_illegal_if_blocked(rules: &Rules, summary: &EffectSummary, drawn: &Position) -> bool {
     let is_one = |movers: &Expr| match &movers.kind {
         ExprKind::List(members) => members.len() == 1,
         &ExprKind::Kinds(kinds) => {
@@ -47,21 +48,29 @@ fn is_illegal_if_blocked(rules: &Rules, summary: &EffectSummary, drawn: &Positio
         }
         _ => false,
     };
-    let is_lone_step = |body: &[Stmt]| {
-        matches!(body, [Stmt { kind: StmtKind::Motion(motion), .. }]
-            if matches!(motion.course, Course::Step(_) | Course::JumpBy(_))
-                && motion.otherwise.is_empty()
-                && matches!(&motion.movers[..], [movers] if is_one(movers))
-                && motion.kinds().ids(rules.kinds.len()).all(|kind| rules.kinds[kind].facing.is_none()))
+    let is_whole_move = |stmt: &Stmt| {
+        let is_it = |other: &Stmt| std::ptr::eq(stmt, other);
+        let is_idle = |other: &Stmt| matches!(other.kind, StmtKind::Say(_));
+        (rules.moves.iter().map(|each| &each.body))
+            .any(|body| body.iter().any(is_it) && body.iter().all(|other| is_it(other) || is_idle(other)))
     };
-    let mut motions = 0;
-    rules.walk_stmts(&mut |stmt| motions += usize::from(matches!(stmt.kind, StmtKind::Motion(_))));
+    let mut are_lone_steps = true;
+    rules.walk_stmts(&mut |stmt| {
+        let StmtKind::Motion(motion) = &stmt.kind else { return };
+        are_lone_steps &= matches!(motion.course, Course::Step(_) | Course::JumpBy(_))
+            && motion
+                .otherwise
+                .first()
+                .map_or_else(|| is_whole_move(stmt), |first| matches!(first.kind, StmtKind::Fail))
+            && matches!(&motion.movers[..], [movers] if is_one(movers))
+            && motion.kinds().ids(rules.kinds.len()).all(|kind| rules.kinds[kind].facing.is_none());
+    });
     let mut on_meeting =
         rules.rules.iter().filter(|rule| rule.event == Event::Meets).flat_map(|rule| &rule.body);
-    motions == rules.moves.iter().filter(|each| is_lone_step(&each.body)).count()
-        && on_meeting.all(|stmt| {
-            matches!(stmt.kind, StmtKind::Stop | StmtKind::Pass | StmtKind::Fail | StmtKind::Lose)
-        })
+    let is_inert = |kind: &StmtKind| {
+        matches!(kind, StmtKind::Stop | StmtKind::Pass | StmtKind::Fail | StmtKind::Lose | StmtKind::If(..))
+    };
+    are_lone_steps && on_meeting.all(|stmt| !stmt.does(|kind| !is_inert(kind)))
 }
 
 /// How expressions change as the tiles spread.

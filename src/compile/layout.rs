@@ -6,7 +6,7 @@ use std::ops::Range as Indexes;
 use super::clock::Clock;
 use crate::ir::Range;
 use crate::rules::{FaceId, KindId, KindSet, MeasureId, OFF_BOARD, Offset, VariableId};
-use crate::search::Sparse;
+use crate::search::{Field, Sparse};
 use crate::world::{Board, Cell, Mover};
 
 /// A word's top bit stays clear, so words are never negative and a store can mark its empty slots.
@@ -255,6 +255,11 @@ impl Layout {
             );
         }
         Plane { cells, domain, parts: first..self.parts.len() }
+    }
+
+    pub fn field(&self, part: PartId) -> Field {
+        let StateVariable { domain, word, shift } = &self.parts[part];
+        Field { word: *word, shift: *shift, bits: domain.bits() }
     }
 
     pub fn layer_of(&self, kind: KindId) -> Option<usize> {

@@ -7,6 +7,8 @@ mod constants;
 mod dominance;
 mod effects;
 mod layout;
+mod lines;
+mod monotone;
 mod normalise;
 mod pack;
 mod pass;
@@ -14,8 +16,10 @@ mod pass;
 mod pass_tests;
 mod pipeline;
 mod profile;
+mod pushing;
 mod reach;
 mod scalar;
+mod scalarset;
 mod scratch;
 mod semantics;
 mod simulated;
@@ -25,20 +29,23 @@ mod task;
 pub mod tests;
 mod totality;
 mod vector;
+mod walker;
 
 use std::sync::Arc;
 
 use crate::budget::{Budget, Ceiling, Limit};
 use crate::edges::{Expansion, Scratch};
 use crate::ir::{Program, Range};
-use crate::rules::{MOVES, MeasureId, Rules};
+use crate::rules::{MOVES, MeasureId, Reads, Rules};
 use crate::search::{Sparse, Toggles};
 use crate::world::{Cause, Fault, Position, World};
 pub use choice::{Settings, TRIAL_ENDED, Tier};
 use layout::Layout;
+pub use lines::Lines;
 pub use pass::{Pass, PassSet, Passes, Reason, Verdict, check};
 use pipeline::{Bailout, CompileOptions, Prepared};
 pub use profile::LineCost;
+pub use pushing::Pushing;
 use scalar::Scalar;
 use simulated::Simulated;
 pub use simulated::Successor;
@@ -235,6 +242,17 @@ impl<'w> Machine<'w> {
             Executor::Scalar(scalar) => scalar.layout.totals(self.world, state),
             Executor::Simulator(simulated) => simulated.unpack(state[0]).1,
         }
+    }
+
+    /// Whether `answer` reads only the minimized measures, and global variables that a state holds.
+    pub fn keeps_the_answer(&self) -> bool {
+        let (rules, Some(layout)) = (&self.world.rules, self.layout()) else { return false };
+        !rules.answer.mentions(&|part| match part.reads() {
+            Reads::Operands | Reads::Local(_) => false,
+            Reads::Measure(id) => !rules.minimize.contains(&id),
+            Reads::Variable(id) => !matches!(layout.globals[id], layout::Source::StateVariable(_)),
+            Reads::Heading | Reads::Faces | Reads::Movers | Reads::Everything => true,
+        })
     }
 
     pub fn describe_layout(&self) -> Vec<(String, u32)> {

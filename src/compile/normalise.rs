@@ -108,6 +108,10 @@ impl Normaliser<'_> {
         }
     }
 
+    fn is_whole_board(&self, set: &Expr) -> bool {
+        matches!(set.kind, ExprKind::Tiles(tiles) if (0..self.world.rules.tiles.len()).all(|tile| tiles.has(tile)))
+    }
+
     /// One step towards the normal form, given operands that have it.
     fn rewritten(&self, expr: &Expr) -> Option<ExprKind> {
         use ExprKind::{And, Constant, Filter, If, Literal, Number, Or, Sum};
@@ -139,6 +143,9 @@ impl Normaliser<'_> {
             },
             Filter(_, set, condition) if literal(condition) == Some(1) => set.kind.clone(),
             Sum(_, set, term) if literal(term) == Some(1) => ExprKind::Unary(Unary::Count, set.clone()),
+            ExprKind::Unary(end @ (Unary::First | Unary::Last), set) if self.is_whole_board(set) => {
+                Literal(if *end == Unary::First { board.cells().next() } else { board.cells().next_back() }?)
+            }
             ExprKind::Unary(Unary::Any, set) => make.semi_join(set)?,
             ExprKind::Binary(op, a, b) => make.comparison(*op, a, b)?.kind,
             _ => return None,

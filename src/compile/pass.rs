@@ -87,6 +87,18 @@ passes! {
     PartialOrder "partial order" "no reduction was wanted",
     /// Only the first arrival at a position counts, whatever the time.
     Dominance "dominance" "no reduction was wanted",
+    /// A state is dropped if one that differs only by a better number has been reached at no greater cost.
+    RankedValues "ranked values" "no reduction was wanted",
+    /// Going to and fro until a way opens is one edge.
+    Waiting "waiting" "no reduction was wanted",
+    /// A walk between two places where something happens is one edge, which is worked out once.
+    Shortcuts "shortcuts" "no reduction was wanted",
+    /// Interchangeable columns or rows are kept sorted.
+    Symmetry "symmetry" "no reduction was wanted",
+    /// What a move does to two interchangeable lines is remembered.
+    RecalledPairs "recalled pairs" "no lines were sorted",
+    /// A search for any solution goes by the order in which pushed movers can fill their goals.
+    Packing "packing" "no search for just any solution was made",
 }
 
 impl FromStr for Pass {

@@ -5,15 +5,13 @@
 use std::collections::BTreeMap;
 use std::ops::Range;
 
-use itertools::Itertools;
-
 use super::effects::EffectSummary;
 use super::layout::{Domain, Layout, Slot};
-use super::{Bailout, CompileOptions, Machine, Reason, TIE_CAP, Tier, check, vector};
+use super::{Bailout, CompileOptions, Machine, Reason, Tier, check, vector};
 use crate::budget::{Budget, Ceiling, Limit};
 use crate::ir::{Builder, ValueId};
 use crate::rules::{KindId, KindSet};
-use crate::search::PusherField;
+use crate::search::Field;
 use crate::world::{Cell, EDGE, Fault};
 
 /// With more movers, a factored task takes longer to make than it can save.
@@ -208,19 +206,9 @@ impl<'w> Machine<'w> {
 
     /// The place of the one mover that pushes others on a small board, if some move is free. Where walking
     /// costs, a bound cuts most walks short, and that saves more than joining them does.
-    pub fn walker(&self) -> Result<PusherField, Reason> {
-        let (layout, prepared) = self.layout().zip(self.prepared.as_ref()).ok_or("the simulator ran")?;
-        let pushers = layout.slots.iter().filter(|slot| prepared.summary.pushers.has(slot.model.kind));
-        let slot = pushers.exactly_one().map_err(|_| "not just one mover pushes")?;
-        let part = &layout.parts[slot.cells[0]];
-        let (stride, bits) = (self.weights().0, part.domain.bits());
-        check(matches!(part.domain, Domain::List(_)), "the pusher's places are not listed")?;
-        // A whole walk's second measure must not carry into the first.
-        check(
-            stride >> self.first_measure_shift() == 0 && stride < TIE_CAP as u64 >> bits,
-            "no move is free",
-        )?;
-        Ok(PusherField { word: part.word, shift: part.shift, bits })
+    pub fn walker(&self) -> Result<Field, Reason> {
+        let (place, _) = self.pusher()?;
+        check(self.weights().0 >> self.first_measure_shift() == 0, "no move is free").map(|()| place)
     }
 
     fn unit(&self, layout: &Layout, slot: &Slot, summary: &EffectSummary) -> Option<Unit> {

@@ -15,9 +15,15 @@
 mod cache;
 mod counting;
 mod describe;
+mod feature_space;
+mod floor;
+mod gap;
+mod guide;
+mod hauls;
 mod lookup;
 mod matching;
 mod outward;
+mod packing;
 mod patterns;
 mod pdb;
 mod projection;
@@ -27,6 +33,7 @@ mod symmetry;
 mod tests;
 
 pub use cache::SharedTables;
+pub use guide::Features;
 pub use lookup::PdbHeuristic;
 pub use patterns::PatternCollection;
 

@@ -1,6 +1,7 @@
 //! The search loop: Dijkstra's algorithm on buckets (Dial, 1969), a layer of one cost at a time.
 
 use super::closed::ClosedSet;
+use super::dominance::Frontier;
 use super::path::StoredLayers;
 use super::queue::{Queue, pour};
 use super::view::View;
@@ -30,6 +31,8 @@ pub struct LayeredSearch<'a> {
     request: &'a Request<'a>,
     workers: Vec<Worker>,
     store: ClosedSet,
+    /// For as long as pruning by it pays.
+    frontier: Option<Frontier>,
     won_store: ClosedSet,
     won: Vec<u64>,
     trail: StoredLayers,
@@ -60,6 +63,7 @@ impl<'a> LayeredSearch<'a> {
                 Some(Reduction::Dominance(time)) => ClosedSet::timeless(shape, time),
                 _ => ClosedSet::new(shape),
             },
+            frontier: request.ranking.map(|ranking| Frontier::new(ranking, shape, request.budget)),
             won_store: ClosedSet::new(shape),
             won: Vec::new(),
             trail: StoredLayers::new(shape),
@@ -119,7 +123,8 @@ impl<'a> LayeredSearch<'a> {
         }
         let path = match self.request.goal {
             Goal::Path => self.trail.recover(self.graph, (key, cost), round, self.request.budget)?,
-            _ => Vec::new(),
+            Goal::End => vec![(key, cost)],
+            Goal::Cost | Goal::Everything => Vec::new(),
         };
         Ok(Verdict::Found { cost, path })
     }
@@ -153,6 +158,13 @@ impl<'a> LayeredSearch<'a> {
             } else if self.cost & self.shape.overflow != 0 {
                 return Err(Limit::Cost);
             }
+            self.frontier.take_if(|frontier| !frontier.pays());
+            if let Some(frontier) = &mut self.frontier {
+                frontier.sift(&mut round);
+                if round.is_empty() {
+                    continue;
+                }
+            }
             let full = self.expand_round(&round, round.capacity())?;
             if self.request.goal == Goal::Path {
                 self.trail.push(self.cost, &round);
@@ -185,7 +197,13 @@ impl<'a> LayeredSearch<'a> {
             + self.won.capacity()
             + self.postponed.capacity()
             + self.words_queued;
-        self.store.bytes() + self.won_store.bytes() + self.trail.bytes() + self.queue_bytes + 8 * words as u64
+        let tables = self.graph.bytes() + self.frontier.as_ref().map_or(0, Frontier::bytes);
+        tables
+            + self.store.bytes()
+            + self.won_store.bytes()
+            + self.trail.bytes()
+            + self.queue_bytes
+            + 8 * words as u64
     }
 
     /// Makes room in the store, and allows for as many states in lists.
@@ -272,6 +290,7 @@ impl<'a> LayeredSearch<'a> {
             && *goal == Goal::Cost
             && self.states >= LEAST_CHASED
             && budget.max_states.is_none()
+            && self.request.ranking.is_none()
             && !self.goes_deep();
         while !pile.is_empty() || self.workers.iter().any(|worker| worker.has_work(chases)) {
             if self.is_decided() && *goal == Goal::Cost {

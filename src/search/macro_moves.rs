@@ -8,6 +8,7 @@
 
 use super::Shape;
 use super::closed::ClosedSet;
+use super::field::Field;
 use super::view::{Path, ThreadScratch, View};
 use crate::budget::{Budget, Limit};
 use crate::edges::{Edges, Expansion};
@@ -15,18 +16,10 @@ use crate::edges::{Edges, Expansion};
 /// The states expanded at once: few, so that their successors stay in the cache.
 const BATCH: usize = 512;
 
-/// The field of a key that a walk changes.
-#[derive(Clone, Copy, Debug)]
-pub struct PusherField {
-    pub word: usize,
-    pub shift: u32,
-    /// Few, since each state of a batch gets a flag for every value.
-    pub bits: u32,
-}
-
 pub struct MacroMoves<'a> {
     pub graph: &'a dyn View,
-    pub walker: PusherField,
+    /// What a walk changes. It has few bits, since each state of a batch gets a flag for every value.
+    pub walker: Field,
 }
 
 /// The states that can be walked to from some others, which come first.
@@ -120,7 +113,7 @@ impl MacroMoves<'_> {
 
 impl Flood {
     #[inline(always)]
-    fn is_new(&mut self, origin: u32, key: &[u64], walker: PusherField) -> bool {
+    fn is_new(&mut self, origin: u32, key: &[u64], walker: Field) -> bool {
         let at = (origin as usize) << walker.bits
             | (key[walker.word] >> walker.shift) as usize & ((1 << walker.bits) - 1);
         let (word, bit) = (&mut self.seen[at / 64], 1 << (at % 64));

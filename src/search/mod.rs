@@ -7,11 +7,14 @@
 mod batch;
 mod closed;
 mod compact;
-mod greedy;
+mod dominance;
+mod field;
 mod ida_star;
 mod layered;
 mod macro_moves;
 mod memory;
+mod merits;
+mod neighbourhood;
 mod optimal_paths;
 mod order;
 mod partial_order;
@@ -20,23 +23,36 @@ mod queue;
 mod ranks;
 mod reduced;
 mod repr;
+mod satisficing;
+mod shortcuts;
+mod symmetry;
 #[cfg(test)]
 mod tests;
 mod view;
+mod waiting;
 mod worker;
 
 pub use batch::{Batched, Shape};
-pub use macro_moves::PusherField;
+pub use dominance::Ranking;
+pub use field::Field;
 pub use optimal_paths::{Node, OptimalPaths};
 pub use partial_order::Toggles;
 pub use ranks::Sparse;
 pub use reduced::{DEAD, Heuristic};
+pub use satisficing::{Appraisal, Guide, Waypoint};
+pub use shortcuts::{Ground, Walker};
+pub use symmetry::{Content, Parts};
+pub use waiting::Timer;
 
 use crate::budget::{Budget, Limit};
 use macro_moves::MacroMoves;
 use partial_order::PartialOrderReduction;
 use reduced::Reduced;
-use view::{Path, View, Whole};
+use shortcuts::Shortcuts;
+use symmetry::Quotient;
+pub use view::Path;
+use view::{View, Whole};
+use waiting::Waiting;
 
 #[derive(Clone)]
 pub struct Request<'a> {
@@ -46,13 +62,15 @@ pub struct Request<'a> {
     /// Dearer paths don't count.
     pub most_cost: u64,
     pub threads: usize,
-    pub strategy: Strategy,
+    pub strategy: Strategy<'a>,
     pub bound: Option<&'a dyn Heuristic>,
     /// Whether the bound is checked along every edge, and not only along those that lead somewhere new.
     pub verify: bool,
     /// The sites at which a fault ends the search.
     pub alarms: &'a [usize],
     pub reduction: Option<Reduction<'a>>,
+    /// It serves the search for the cheapest path, and is ignored by the other strategies.
+    pub ranking: Option<Ranking>,
     pub budget: &'a Budget,
     /// Told, now and then, of the states reached and the lower bound.
     pub progress: &'a dyn Fn(u64, u64),
@@ -72,38 +90,58 @@ impl<'a> Request<'a> {
             verify: false,
             alarms: &[],
             reduction: None,
+            ranking: None,
             budget,
             progress,
         }
     }
 }
 
+impl Request<'_> {
+    /// A search for any path may have used all its time to better one.
+    fn budget_to_finish(&self) -> Budget {
+        if let Strategy::Satisficing(_) = self.strategy {
+            self.budget.memory_only()
+        } else {
+            self.budget.fork()
+        }
+    }
+}
+
 #[derive(Clone, Copy, Default)]
-pub enum Strategy {
+pub enum Strategy<'a> {
     #[default]
     CheapestFirst,
     /// For when memory is short. No win may cost less than `from`.
     IdaStar { from: u64 },
-    /// Any path will do. It needs a bound.
-    Greedy,
+    /// Any path will do. Finding none proves nothing.
+    Satisficing(&'a dyn Guide),
 }
 
 /// A property of the graph that lets most of it be left out.
 #[derive(Clone, Copy)]
 pub enum Reduction<'a> {
     /// Most edges change one small field alone. It is for use with a bound.
-    MacroMoves(PusherField),
+    MacroMoves(Field),
     /// It is for use without one.
     PartialOrder(&'a Toggles),
     /// A key is one word, whose bits from this one up tell the time. All edges weigh the same, each layer has one time,
     /// and a state dominates its later selves. It is for use without a bound.
     Dominance(u32),
+    /// All edges weigh one, and an edge that is open stays open. It is for use without a bound.
+    Waiting(&'a Timer),
+    /// Most edges are steps of a walker that depend on nothing else. It may stop with [`Limit::States`].
+    Shortcuts(&'a Walker),
+    /// Parts of a key are interchangeable. With `recalls`, what edges do to two of them may be remembered.
+    Symmetry { parts: &'a dyn Parts, recalls: bool },
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Goal {
     /// The least cost of a win.
     Cost,
+    /// That, and as a path the state that [`Path`](Self::Path) would end in.
+    End,
     /// A path with that cost.
     Path,
     /// Every state. Those that are won are counted apart.
@@ -146,6 +184,17 @@ pub fn search<G: Batched>(graph: G, request: &Request) -> Searched {
     let mut searched = match request.reduction {
         None | Some(Reduction::Dominance(_)) => search_view(&whole, request),
         Some(Reduction::MacroMoves(walker)) => search_view(&MacroMoves { graph: &whole, walker }, request),
+        // These two learn as they go, and what they have learnt must not depend on the threads.
+        Some(Reduction::Waiting(timer)) => {
+            search_view(&Waiting::new(&whole, timer, request.budget), Request { threads: 1, ..request })
+        }
+        Some(Reduction::Shortcuts(walker)) => {
+            search_view(&Shortcuts::new(&whole, walker), Request { threads: 1, ..request })
+        }
+        Some(Reduction::Symmetry { parts, recalls }) => {
+            let recalls = recalls && request.budget.allow_more(symmetry::ROOM_FOR_PAIRS).is_ok();
+            search_view(&Quotient::new(&whole, parts, &mut request.starts, recalls), request)
+        }
         Some(Reduction::PartialOrder(toggles)) => {
             search_view(&PartialOrderReduction::new(&whole, toggles, &mut request.starts), request)
         }
@@ -159,10 +208,10 @@ pub fn search<G: Batched>(graph: G, request: &Request) -> Searched {
 
 fn search_view(graph: &dyn View, mut request: Request) -> Searched {
     let bound = match (request.bound, request.strategy) {
-        (None, _) => return run(graph, &request, 0),
-        (Some(bound), Strategy::Greedy) => {
-            return restored(greedy::greedy(graph, bound, &request), graph, &request, 0);
+        (_, Strategy::Satisficing(guide)) => {
+            return restored(satisficing::satisfice(graph, guide, &request), graph, &request, 0);
         }
+        (None, _) => return run(graph, &request, 0),
         (Some(bound), _) => bound,
     };
     let reduced = Reduced::new(graph, bound, &mut request.starts, request.verify);
@@ -200,7 +249,7 @@ fn restored(searched: Searched, graph: &dyn View, request: &Request, floor: u64)
         Verdict::Found { cost, .. } if (cost + floor) & graph.shape().overflow != 0 => {
             Verdict::Stopped { limit: Limit::Cost, lower_bound: cost + floor }
         }
-        Verdict::Found { cost, path } => match graph.restore(path, request.budget) {
+        Verdict::Found { cost, path } => match graph.restore(path, &request.budget_to_finish()) {
             Ok(path) => Verdict::Found { cost: cost + floor, path },
             Err(limit) => Verdict::Stopped { limit, lower_bound: floor },
         },

@@ -142,7 +142,6 @@ impl Finder<'_> {
         let (shape, trail) = (self.graph.shape(), self.trail);
         let (width, weights) = (shape.width, shape.least_weight..=shape.greatest_weight);
         for (round, (cost, halves)) in trail.rounds[..rounds].iter().enumerate().rev() {
-            // A greedy search's rounds are not in order of cost.
             let Some(weight) = child_cost.checked_sub(*cost).filter(|weight| weights.contains(weight)) else {
                 continue;
             };

@@ -89,6 +89,10 @@ impl View for Reduced<'_> {
         Shape { least_weight: 0, greatest_weight, ..inner }
     }
 
+    fn bytes(&self) -> u64 {
+        self.graph.bytes()
+    }
+
     /// Drops the edges to dead states, and reduces the weights of the rest. A win's estimate is 0.
     fn expand(
         &self,

@@ -17,6 +17,8 @@ pub struct ThreadScratch {
     pub scratch: Scratch,
     pub flood: Flood,
     pub estimates: [Vec<u32>; 2],
+    /// For a view that expands the graph under it more than once.
+    pub spare: [Expansion; 2],
 }
 
 pub trait View: Sync {
@@ -32,9 +34,31 @@ pub trait View: Sync {
         budget: &Budget,
     ) -> Result<(), Limit>;
 
+    /// The memory that it has taken for itself.
+    fn bytes(&self) -> u64 {
+        0
+    }
+
     /// Makes a path of this view one of the graph itself.
     fn restore(&self, path: Path, _: &Budget) -> Result<Path, Limit> {
         Ok(path)
+    }
+}
+
+/// Replaces the edges in `out` with all those out of some states, with their weights and sources.
+pub fn edges_of(
+    graph: &dyn View,
+    keys: &[u64],
+    scratch: &mut ThreadScratch,
+    out: &mut Expansion,
+    budget: &Budget,
+) -> Result<(), Limit> {
+    out.clear();
+    (out.wants_weights, out.wants_sources) = (true, true);
+    if keys.is_empty() {
+        Ok(())
+    } else {
+        budget.spend(keys.len()).and(graph.expand(keys, None, scratch, out, budget))
     }
 }
 

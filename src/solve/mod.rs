@@ -1,9 +1,11 @@
 //! From a level to its answer: compiles it, searches its state graph, and replays what was found.
 
+mod hurry;
 mod labels;
 mod portfolio;
 mod preferred;
 mod printout;
+mod reductions;
 mod report;
 mod retrace;
 mod why;
@@ -27,7 +29,7 @@ use crate::heuristic::PdbHeuristic;
 use crate::host::Instant;
 use crate::replay::Steps;
 use crate::rules::{Reads, Rules};
-use crate::search::{Goal, Reduction, Request, Searched, Strategy, Verdict, search};
+use crate::search::{Goal, Ranking, Reduction, Request, Searched, Strategy, Verdict, search};
 use crate::sim::{Attempt, Detail, Played, Refusal, Sim, Status};
 use crate::world::{Fault, Position, Trouble, World};
 use portfolio::Portfolio;
@@ -95,9 +97,10 @@ struct SearchProblem {
 #[derive(Clone, Copy, Default)]
 struct SearchConfig<'a> {
     most_states: Option<u64>,
-    strategy: Strategy,
+    strategy: Strategy<'a>,
     bound: Option<&'a PdbHeuristic<'a, 'a>>,
     reduction: Option<Reduction<'a>>,
+    ranking: Option<Ranking>,
     /// The memory that tables take meanwhile.
     bytes_held: u64,
 }
@@ -229,6 +232,7 @@ impl<'a> Job<'a> {
             strategy: config.strategy,
             bound: config.bound.map(|bound| bound as _),
             reduction: config.reduction,
+            ranking: config.ranking,
             progress: &progress,
             ..Request::new(problem.starts.clone(), problem.goal, &budget)
         };
@@ -247,13 +251,7 @@ impl<'a> Job<'a> {
             None => searched.algorithm.clone(),
         };
         self.stats.bound = config.bound.map(|bound| bound.description.clone());
-        self.stats.reduction = config.reduction.map(|reduction| match reduction {
-            Reduction::MacroMoves(_) => "a walk and the move that ends it count as one",
-            Reduction::Dominance(_) => {
-                "the world only gets worse, so the first arrival at a position is the best"
-            }
-            Reduction::PartialOrder(_) => "moves commute, so they are made in one order, and at most once",
-        });
+        self.stats.reduction = reductions::words(config.reduction, config.ranking);
         searched
     }
 
@@ -310,11 +308,20 @@ impl<'a> Job<'a> {
         let (first, shift) = (rules.minimize[0], graph.machine.first_measure_shift());
         let past_limit =
             limits[first].and_then(|limit| ((limit - totals[first]) as u64 + 1).checked_mul(1 << shift));
-        let goal = if self.options.moves || answer_needs_path(rules) { Goal::Path } else { Goal::Cost };
+        let goal = match answer_needs_path(rules) {
+            _ if self.options.moves => Goal::Path,
+            true if graph.machine.keeps_the_answer() => Goal::End,
+            true => Goal::Path,
+            false => Goal::Cost,
+        };
         let keys = start_keys(graph, starts)?.concat();
         let problem =
             SearchProblem { starts: keys, goal, most_cost: past_limit.map_or(u64::MAX, |past| past - 1) };
-        match Portfolio::run(self, graph, &problem) {
+        let verdict = Portfolio::run(self, graph, &problem);
+        // A search for any solution may have used all its time to better one.
+        let overtime = self.budget.memory_only();
+        let sim = if self.options.fast { Sim { budget: &overtime, ..sim } } else { sim };
+        match verdict {
             Verdict::Exhausted => Ok(Outcome::Unsolvable),
             Verdict::Inconsistent | Verdict::Alarmed => {
                 unreachable!("the portfolio ends with a search that has no bound")
@@ -323,12 +330,13 @@ impl<'a> Job<'a> {
                 let unseen = i64::try_from(lower_bound >> shift).unwrap_or(i64::MAX);
                 Ok(Outcome::Stopped { limit, lower_bound: totals[first].saturating_add(unseen) })
             }
-            Verdict::Found { cost, .. } if goal == Goal::Cost => {
+            Verdict::Found { cost, path } if goal != Goal::Path => {
                 for (&measure, total) in rules.minimize.iter().zip([cost >> shift, cost & ((1 << shift) - 1)])
                 {
                     totals[measure] = totals[measure].saturating_add(total as i64);
                 }
-                self.conclude(sim, self.drawn, &totals, Steps::default())
+                let end = path.last().filter(|_| goal == Goal::End).map(|(key, _)| graph.machine.unpack(key));
+                self.conclude(sim, end.as_ref().unwrap_or(self.drawn), &totals, Steps::default())
             }
             Verdict::Found { cost, path } => {
                 match retrace::retrace(sim, self.drawn, &graph.machine, starts, &path) {
@@ -386,5 +394,7 @@ fn answer_needs_path(rules: &Rules) -> bool {
     })
 }
 
+#[cfg(test)]
+mod reduction_tests;
 #[cfg(test)]
 mod tests;

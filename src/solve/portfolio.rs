@@ -3,12 +3,12 @@
 //! Searching with ever stronger bounds. Each is built once the search has done about as much work as
 //! building it takes, and the search then starts again. Counts of states decide, never the clock.
 
-use super::{Job, SearchConfig, SearchProblem, Stats};
+use super::{Job, Options, SearchConfig, SearchProblem, Stats, reductions};
 use crate::budget::Limit;
 use crate::compile::Pass;
 use crate::graph::StateGraph;
 use crate::heuristic::{PdbBuilder, PdbHeuristic};
-use crate::search::{Reduction, Strategy, Verdict};
+use crate::search::{Goal, Ranking, Reduction, Strategy, Verdict};
 use crate::world::{Cause, Fault};
 
 /// Where any solution will do, no bound takes more effort than so many times the first search.
@@ -17,30 +17,45 @@ const FAST_EFFORT: u64 = 32;
 /// The search for a fault that a bound may have hidden takes at most so many times the first search.
 const FAULT_EFFORT: u64 = 64;
 
+/// With `verify`, the search that checks a reduction takes at most so many times the states.
+const CHECK_EFFORT: u64 = 4;
+
+/// Finding a walk takes about as long for so many steps as searching does for one state.
+const STEPS_IN_A_STATE: u64 = 16;
+
 /// About how many states' work it takes to expand one with all its walks.
 const STATES_IN_A_WALK: u64 = 6;
 
 /// A search of one level, and what it has proven so far.
 pub struct Portfolio<'a, 'j> {
-    job: &'a mut Job<'j>,
-    graph: &'a StateGraph<'j>,
-    problem: &'a SearchProblem,
+    pub(super) job: &'a mut Job<'j>,
+    pub(super) graph: &'a StateGraph<'j>,
+    pub(super) problem: &'a SearchProblem,
     /// No win costs less.
-    proven: u64,
+    pub(super) proven: u64,
+    pub(super) ranking: Option<Ranking>,
 }
 
 /// It ends early, by `?`, once there is a verdict.
-type Step = Result<(), Verdict>;
+pub(super) type Step = Result<(), Verdict>;
 
 impl<'a, 'j> Portfolio<'a, 'j> {
     pub fn run(job: &'a mut Job<'j>, graph: &'a StateGraph<'j>, problem: &'a SearchProblem) -> Verdict {
-        let mut portfolio = Self { job, graph, problem, proven: 0 };
+        let ranking =
+            job.options.bounds.then(|| reductions::ranking(&graph.machine, &problem.starts)).flatten();
+        let mut portfolio = Self { job, graph, problem, proven: 0, ranking };
         let mut verdict = Verdict::Alarmed;
         while verdict == Verdict::Alarmed {
             verdict = portfolio.all_the_way().unwrap_or_else(|verdict| verdict);
         }
         if verdict == Verdict::Exhausted && portfolio.job.stats.bound.is_some() {
             verdict = portfolio.look_for_faults().unwrap_or(verdict);
+        }
+        if portfolio.job.options.verify
+            && portfolio.job.stats.reduction.is_some()
+            && portfolio.can_be_beaten(&verdict)
+        {
+            verdict = Verdict::Inconsistent;
         }
         // A state that is wrongly dead shows only to a search that goes on from it.
         let is_doubted = portfolio.job.options.verify
@@ -50,6 +65,7 @@ impl<'a, 'j> Portfolio<'a, 'j> {
             return verdict;
         }
         portfolio.proven = 0;
+        portfolio.ranking.take_if(|_| verdict == Verdict::Inconsistent);
         let plain = portfolio.config(SearchConfig::default());
         if !is_doubted || matches!(plain, Verdict::Found { .. }) {
             let span = graph.machine.world.rules.any_place().clone();
@@ -66,10 +82,26 @@ impl<'a, 'j> Portfolio<'a, 'j> {
             && let Some(time) = machine.passes.decide(Pass::Dominance, worsening)
         {
             let reduction = Some(Reduction::Dominance(time));
-            return Ok(self.config(SearchConfig { reduction, ..SearchConfig::default() }));
+            self.ranking = None;
+            return self.reduced(reduction);
         }
-        if !options.bounds || !(machine.can_be_projected() || machine.toggles.is_some()) {
+        if !options.bounds {
             return Ok(self.config(SearchConfig::default()));
+        }
+        if machine.toggles.is_none()
+            && let Some((lines, recalls)) = reductions::lines(machine)
+        {
+            // Checking every state means expanding every state.
+            let reduction = Some(Reduction::Symmetry { parts: &lines, recalls: recalls && !options.verify });
+            return self.reduced(reduction);
+        }
+        if let Some(timer) = reductions::timer(machine, &self.problem.starts) {
+            self.ranking = None;
+            self.try_for(options.first_effort, SearchConfig::default())?;
+            return self.reduced(Some(Reduction::Waiting(&timer)));
+        }
+        if !machine.can_be_projected() && machine.toggles.is_none() {
+            return self.unguided();
         }
         self.try_for(options.first_effort, SearchConfig::default())?;
         let commuting = || {
@@ -78,10 +110,8 @@ impl<'a, 'j> Portfolio<'a, 'j> {
             }))
         };
         if let Some(toggles) = machine.passes.decide(Pass::PartialOrder, commuting) {
-            return Ok(self.config(SearchConfig {
-                reduction: Some(Reduction::PartialOrder(toggles)),
-                ..SearchConfig::default()
-            }));
+            self.ranking = None;
+            return self.reduced(Some(Reduction::PartialOrder(toggles)));
         }
         let mut task = self.if_affordable(machine.task(budget))?;
         for operator in task.iter_mut().flat_map(|task| &mut task.operators) {
@@ -89,7 +119,7 @@ impl<'a, 'j> Portfolio<'a, 'j> {
         }
         let builder = task.as_ref().map(|task| PdbBuilder::new(task, machine, &options.tables, budget));
         let Some(builder) = self.if_affordable(builder.transpose())?.flatten().flatten() else {
-            return Ok(self.config(SearchConfig::default()));
+            return self.unguided();
         };
         let (mut estimate, mut effort) = (None, options.first_effort.max(options.free_effort));
         let fast_effort = FAST_EFFORT * options.first_effort;
@@ -106,12 +136,9 @@ impl<'a, 'j> Portfolio<'a, 'j> {
             let Some(stronger) = self.if_affordable(stronger)? else { break };
             estimate = Some(stronger);
         }
-        let Some(estimate) = &estimate else { return Ok(self.config(SearchConfig::default())) };
+        let Some(estimate) = &estimate else { return self.unguided() };
         let guided = self.guided(estimate, &builder);
-        if options.fast {
-            self.try_for(fast_effort / 4, guided)?;
-            self.hurry(guided)?;
-        }
+        self.hurry(guided)?;
         if !options.prefers_ida_star {
             self.unless_out_of_memory(guided)?;
             // A* queues a state once for each way to it, so where the bound is weak the plain search takes less room.
@@ -121,6 +148,45 @@ impl<'a, 'j> Portfolio<'a, 'j> {
             })?;
         }
         Ok(self.config(SearchConfig { strategy: Strategy::IdaStar { from: self.proven }, ..guided }))
+    }
+
+    fn reduced(&mut self, reduction: Option<Reduction>) -> Result<Verdict, Verdict> {
+        let config = SearchConfig { reduction, ..SearchConfig::default() };
+        self.hurry(config).map(|()| self.config(config))
+    }
+
+    /// With no bound to go by. Walks are joined once the search has done about as much work as finding them takes.
+    fn unguided(&mut self) -> Result<Verdict, Verdict> {
+        let (machine, Job { options, budget, .. }) = (&self.graph.machine, &*self.job);
+        let first_effort = options.first_effort;
+        if let Some(walker) = reductions::walker(machine, budget) {
+            let effort =
+                (walker.effort() / STEPS_IN_A_STATE).saturating_mul(first_effort) / Options::FIRST_EFFORT;
+            self.try_for(effort.max(first_effort), SearchConfig::default())?;
+            let reduction = Some(Reduction::Shortcuts(&walker));
+            let joined = SearchConfig { reduction, ..SearchConfig::default() };
+            self.hurry(joined).and_then(|()| self.try_for(u64::MAX, joined))?;
+        } else {
+            self.hurry(SearchConfig::default())?;
+        }
+        Ok(self.config(SearchConfig::default()))
+    }
+
+    /// Whether a search with no reduction and no bound soon finds a cheaper win.
+    fn can_be_beaten(&mut self, verdict: &Verdict) -> bool {
+        let most_cost = match verdict {
+            Verdict::Found { cost: cost @ 1.., .. } if self.job.doubt.is_none() => cost - 1,
+            Verdict::Exhausted => self.problem.most_cost,
+            _ => return false,
+        };
+        let (stats, faults) = (self.job.stats.clone(), self.job.faults.len());
+        let most_states = Some(CHECK_EFFORT * stats.states.max(Options::FIRST_EFFORT));
+        let problem = SearchProblem { starts: self.problem.starts.clone(), goal: Goal::Cost, most_cost };
+        let searched =
+            self.job.search(self.graph, &problem, SearchConfig { most_states, ..SearchConfig::default() });
+        self.job.stats = stats;
+        self.job.faults.truncate(faults);
+        matches!(searched.verdict, Verdict::Found { .. })
     }
 
     /// A bound takes each variable to be within its range, so "unsolvable" may rest on a range that is too small. The
@@ -155,7 +221,11 @@ impl<'a, 'j> Portfolio<'a, 'j> {
     }
 
     fn config(&mut self, config: SearchConfig) -> Verdict {
-        match self.job.search(self.graph, self.problem, config).verdict {
+        match self
+            .job
+            .search(self.graph, self.problem, SearchConfig { ranking: self.ranking, ..config })
+            .verdict
+        {
             Verdict::Stopped { limit, lower_bound } => {
                 self.proven = self.proven.max(lower_bound);
                 self.stopped(limit)
@@ -164,7 +234,7 @@ impl<'a, 'j> Portfolio<'a, 'j> {
         }
     }
 
-    fn stopped(&self, limit: Limit) -> Verdict {
+    pub(super) fn stopped(&self, limit: Limit) -> Verdict {
         Verdict::Stopped { limit, lower_bound: self.proven }
     }
 
@@ -182,7 +252,7 @@ impl<'a, 'j> Portfolio<'a, 'j> {
     }
 
     /// Goes on if so many states' work is not enough.
-    fn try_for(&mut self, effort: u64, config: SearchConfig) -> Step {
+    pub(super) fn try_for(&mut self, effort: u64, config: SearchConfig) -> Step {
         let most_states = if config.reduction.is_some() { effort.div_ceil(STATES_IN_A_WALK) } else { effort };
         match self.config(SearchConfig { most_states: Some(most_states), ..config }) {
             Verdict::Stopped { limit: Limit::States, .. }
@@ -198,19 +268,6 @@ impl<'a, 'j> Portfolio<'a, 'j> {
     fn unless_out_of_memory(&mut self, config: SearchConfig) -> Step {
         match self.config(config) {
             Verdict::Stopped { limit, .. } if self.leaves_other_ways(&limit) => Ok(()),
-            verdict => Err(verdict),
-        }
-    }
-
-    /// Looks for any solution. Goes on if the rules' own limit got in the way.
-    fn hurry(&mut self, guided: SearchConfig) -> Step {
-        match self.config(SearchConfig { strategy: Strategy::Greedy, ..guided }) {
-            Verdict::Exhausted if self.problem.most_cost != u64::MAX => Ok(()),
-            Verdict::Found { cost, path } => {
-                let shift = self.graph.machine.first_measure_shift();
-                self.job.doubt = (self.proven < cost).then(|| (cost >> shift) - (self.proven >> shift));
-                Err(Verdict::Found { cost, path })
-            }
             verdict => Err(verdict),
         }
     }

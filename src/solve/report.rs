@@ -65,7 +65,7 @@ impl Default for Options {
             gauge: None,
             threads: 1,
             bounds: true,
-            first_effort: 1 << 14,
+            first_effort: Self::FIRST_EFFORT,
             free_effort: 0,
             prefers_ida_star: false,
             levels: 1,
@@ -85,6 +85,8 @@ impl Default for Options {
 }
 
 impl Options {
+    pub(super) const FIRST_EFFORT: u64 = 1 << 14;
+
     /// A budget whose time starts now, and whose memory is no more than the process has left.
     pub fn budget(&self) -> Budget {
         Budget {

@@ -307,7 +307,7 @@ fn it_agrees_with_petgraph_on_themed_random_rule_files() {
     assert!(solved * 7 >= seeds(105).count() * 3, "only {solved} solutions were compared");
     assert!(with_runs * 8 >= seeds(105).count(), "only {with_runs} had forced runs");
     assert!(
-        reductions.len() == 3 && reductions.values().all(|count| count * 24 >= seeds(105).count()),
+        reductions.len() == 4 && reductions.values().all(|count| count * 24 >= seeds(105).count()),
         "{reductions:?}"
     );
 }

@@ -1,12 +1,13 @@
 //! What the tests of several modules share.
 
 mod random_rules;
+pub mod reducible;
 mod themes;
 
 use std::sync::Arc;
 
 pub use random_rules::random_puzzle;
-pub use themes::themed_puzzle;
+pub use themes::{Theme, puzzle_of, themed_puzzle};
 
 use crate::budget::{Budget, Limit};
 use crate::compile::{Machine, Purpose, Settings, Tier};

@@ -4,11 +4,11 @@ use rand::seq::{IndexedRandom, SliceRandom};
 use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 
-struct Theme {
+pub struct Theme {
     /// Each line of the rule file is one of its alternatives.
-    lines: &'static [&'static [&'static str]],
+    pub lines: &'static [&'static [&'static str]],
     /// For each size of board: its columns, and the glyphs that are shuffled onto it.
-    boards: &'static [(usize, &'static str)],
+    pub boards: &'static [(usize, &'static str)],
 }
 
 const CROWDED: Theme = Theme {
@@ -300,7 +300,11 @@ const SPREADING: Theme = Theme {
 /// A rule file with three levels. Kinds are declared in any order.
 pub fn themed_puzzle(seed: u64) -> String {
     let themes = [CROWDED, LIGHTS, PUSHING, BEAMS, ALIKE, SLIDING, HERDING, SPREADING];
-    let (theme, mut random) = (&themes[seed as usize % themes.len()], ChaCha8Rng::seed_from_u64(seed));
+    puzzle_of(&themes[seed as usize % themes.len()], seed)
+}
+
+pub fn puzzle_of(theme: &Theme, seed: u64) -> String {
+    let mut random = ChaCha8Rng::seed_from_u64(seed);
     let mut lines: Vec<_> = theme.lines.iter().map(|line| *line.choose(&mut random).unwrap()).collect();
     let declares_kind = |line: &&str| line.trim_start_matches("ghost ").starts_with("mover");
     lines
@@ -312,7 +316,7 @@ pub fn themed_puzzle(seed: u64) -> String {
         let mut cells: Vec<_> = glyphs.chars().collect();
         cells.shuffle(&mut random);
         let mut rows: Vec<String> = cells.chunks(cols).map(String::from_iter).collect();
-        if level == 2 && glyphs.contains('$') && random.random_bool(0.2) {
+        if level == 2 && glyphs.contains("$$") && random.random_bool(0.2) {
             rows = beside_a_hall(rows, &mut random);
         }
         let picture =

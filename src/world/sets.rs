@@ -183,7 +183,11 @@ impl Eval<'_> {
 
     /// A set's first or last member.
     pub(super) fn end(&mut self, set: &Expr, last: bool) -> Result<Option<i64>, Trouble> {
+        let (world, mut cells) = (self.world, self.world.board.cells());
+        let outermost = if last { cells.next_back() } else { cells.next() };
         Ok(match set.kind {
+            // A table of the faces would take far longer.
+            _ if outermost.is_some_and(|cell| world.shows(set, world.face(self.position, cell))) => outermost,
             ExprKind::Tiles(_) | ExprKind::Faces(_) if last => self.cells_showing(set)?.next_back(),
             ExprKind::Tiles(_) | ExprKind::Faces(_) => self.cells_showing(set)?.next(),
             _ if last => self.ordered(set)?.last().copied(),

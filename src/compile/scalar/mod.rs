@@ -11,6 +11,7 @@ mod codec;
 mod flood;
 mod flow;
 mod hoisting;
+mod judging;
 mod manners;
 mod memo;
 mod motion;

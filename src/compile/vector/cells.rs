@@ -8,6 +8,9 @@ use crate::ir::{Bytes, FALSE, Op, Range, TRUE, ValueId};
 use crate::rules::{FaceId, KindSet, OFF_BOARD, Offset, Owner, Piece, TileId, TileSet, VariableId, Ways};
 use crate::world::{self, Board, EDGE};
 
+/// So many faces don't fit the nearer caches.
+const MANY_FACES: usize = 1 << 13;
+
 /// The codes of all directions.
 pub const DIRECTIONS: Range = Range::new(
     Offset::new(-Offset::REACH, -Offset::REACH).code(),
@@ -249,7 +252,13 @@ impl Terrain for PartialEvaluator<'_, '_> {
             return self.b.map(face, &function);
         }
         let face = self.drawn_face(cell);
-        let drawn = self.b.map(face, &function);
+        let drawn = if last < MANY_FACES || self.b.is_small(face) {
+            self.b.map(face, &function)
+        } else {
+            // Going through the faces in the board's order would miss the cache each time.
+            let values = Vec::from_iter((0..=last as i64).map(function));
+            self.b.map(face, &|face| values[face.clamp(0, last as i64) as usize])
+        };
         if let Some((spread, time)) =
             layout.clock.as_ref().and_then(|(clock, time)| clock.spread.as_ref().zip(Some(*time)))
         {
