@@ -12,7 +12,7 @@ use crate::replay::{End, Replay, compact, could_spell, replay};
 use crate::rules::{Expected, MoveTest, OwnLevel, Rules, TestEnd};
 use crate::sim::{Detail, Played, Sim, Status};
 use crate::solve::{Options, Outcome, solve};
-use crate::world::{Fault, World};
+use crate::world::World;
 
 /// The most moves that a failure quotes.
 const MAX_QUOTED: usize = 30;
@@ -94,7 +94,7 @@ fn test_level(
     };
     let report =
         solve(&level.world, &level.drawn, &Options { timeout: budget.time_left(), ..options.clone() });
-    warnings.extend(report.faults.iter().map(Fault::warning));
+    warnings.extend(report.warnings());
     Ok(match report.outcome {
         Outcome::Solved(solution) if *expected == Expected::Answer(solution.answer) => Verdict::Passed,
         Outcome::Solved(solution) => {

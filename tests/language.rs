@@ -14,7 +14,9 @@ pub fn rule_files(folder: &str) -> Vec<PathBuf> {
 }
 
 pub fn manual_examples() -> Vec<String> {
-    let manual = fs::read_to_string(root().join("docs/language.md")).unwrap();
+    let manual = ["docs/language.md", "docs/recipes.md"]
+        .map(|page| fs::read_to_string(root().join(page)).unwrap())
+        .concat();
     manual.split("```carom\n").skip(1).map(|rest| rest.split("```").next().unwrap().into()).collect()
 }
 
@@ -28,7 +30,27 @@ fn assert_passes(folder: &Folder, file: &str) {
 fn each_ruling_holds() {
     let files = rule_files("tests/language");
     assert!(files.len() > 25);
-    files.iter().for_each(|path| assert_passes(&Folder::new(), path.to_str().unwrap()));
+    // Some hold a trap to its meaning.
+    let is_expected =
+        |line: &str| ["may-stack", "sorted-list", "reads-removed"].iter().any(|code| line.contains(code));
+    for path in files {
+        let run = Folder::new().carom(&["test", path.to_str().unwrap()]);
+        let mut warnings = run.err.lines().filter(|line| line.starts_with("warning"));
+        assert!(run.code == 0 && warnings.all(is_expected), "{path:?}\n{}{}", run.out, run.err);
+    }
+}
+
+/// These are so small that they draw warnings.
+#[test]
+fn each_corner_of_the_short_forms_holds_on_every_executor() {
+    let files = rule_files("tests/language/warned");
+    assert!(files.len() > 15);
+    for executor in ["vector", "scalar", "simulator"] {
+        let paths = files.iter().map(|path| path.to_str().unwrap());
+        let run =
+            Folder::new().carom(&Vec::from_iter(["test", "--executor", executor].into_iter().chain(paths)));
+        assert!(run.code == 0 && !run.err.contains("internal-"), "{executor}\n{}{}", run.out, run.err);
+    }
 }
 
 #[test]

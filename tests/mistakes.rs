@@ -64,7 +64,7 @@ fn each_wrong_example_gives_its_code_and_each_mended_one_none() {
         // No file is known to cause an internal fault.
         assert_eq!(
             examples.len(),
-            if code.starts_with("internal-") { 0 } else { 2 },
+            if code.starts_with("internal-") || entry.contains("is no longer given") { 0 } else { 2 },
             "{code} needs a wrong and a mended example"
         );
         for (example, expected) in examples.into_iter().zip([vec![code], vec![]]) {
@@ -115,6 +115,8 @@ fn codes_in(folder: &Path, found: &mut Vec<String>) {
 fn every_code_is_explained() {
     let mut made = Vec::new();
     codes_in(&root().join("src"), &mut made);
+    // A code that was once given is still explained.
+    made.push("needs-count".into());
     made.sort();
     made.dedup();
     let listing = Folder::new().carom(&["explain"]).out;

@@ -3,7 +3,8 @@
 use super::Checker;
 use crate::diagnostic::Span;
 use crate::rules::{
-    Binary, Expr, ExprKind, IdSet, LocalId, Offset, SetOp, Sort, Stmt, StmtKind, Type, Unary,
+    Binary, Expr, ExprKind, IdSet, LocalId, Offset, Place, SetOp, Sort, Stmt, StmtKind, Type, Unary,
+    VariableId,
 };
 
 /// A cell that may be of any tile.
@@ -23,6 +24,19 @@ pub(super) fn is_atom(expr: &Expr) -> bool {
         expr.kind,
         ExprKind::Literal(_) | ExprKind::Local(_) | ExprKind::Constant(_) | ExprKind::Number(_)
     )
+}
+
+/// Puts some statements before each that passes a test. Says whether there is one.
+pub(super) fn put_before(block: &mut Vec<Stmt>, test: &dyn Fn(&StmtKind) -> bool, first: &[Stmt]) -> bool {
+    let mut found = false;
+    for at in (0..block.len()).rev() {
+        block[at].blocks_mut().into_iter().for_each(|inner| found |= put_before(inner, test, first));
+        if test(&block[at].kind) {
+            block.splice(at..at, first.iter().cloned());
+            found = true;
+        }
+    }
+    found
 }
 
 /// The sort that holds the values of both, if there is one.
@@ -50,6 +64,25 @@ impl At<'_> {
 
     pub fn stmt(self, kind: StmtKind) -> Stmt {
         Stmt { kind, span: self.0.clone() }
+    }
+
+    pub fn assign(self, variable: VariableId, owner: Option<Expr>, value: Expr) -> Stmt {
+        self.stmt(StmtKind::Assign(Place::Variable(variable, owner), value))
+    }
+
+    pub fn when(self, condition: Expr, then: Vec<Stmt>) -> Stmt {
+        self.stmt(StmtKind::If(condition, then, Vec::new()))
+    }
+
+    /// `while`. A round that changes nothing would be followed by its like for ever, so it fails the move.
+    pub fn repeat_while(self, condition: Expr, body: Vec<Stmt>) -> Stmt {
+        let rounds = self.stmt(StmtKind::Settle(vec![self.when(condition.clone(), body)]));
+        let stuck = self.when(condition.clone(), vec![self.stmt(StmtKind::Fail)]);
+        self.when(condition, vec![rounds, stuck])
+    }
+
+    pub fn range(self, least: Expr, most: Expr) -> Expr {
+        self.expr(ExprKind::Range(least.into(), most.into()), Type::Set(Sort::Int))
     }
 
     pub fn value(self, value: i64, sort: Sort) -> Expr {

@@ -17,8 +17,8 @@ pub const VALUES: &[(&str, &str)] = &[
     ("false", "A truth value."),
     ("rows", "How many rows the board has."),
     ("cols", "How many columns the board has."),
-    ("moves", "The number of moves in a solution."),
-    ("cost", "The total cost of a solution."),
+    ("moves", "The number of moves so far."),
+    ("cost", "The total cost so far."),
 ];
 
 /// Each function, how it is called, and what it gives.
@@ -42,6 +42,24 @@ pub const FUNCTIONS: &[(&str, &str, &str)] = &[
     ("min", "`min(a, b)`, `min(set)` or `min(x in set: number)`", "The least of some numbers."),
     ("max", "`max(a, b)`, `max(set)` or `max(x in set: number)`", "The greatest of some numbers."),
     ("sum", "`sum(x in set: number)` or `sum(set)`", "The total of some numbers."),
+    ("least", "`least(x in set: number)`", "The first member with the least of something."),
+    ("greatest", "`greatest(x in set: number)`", "The first member with the most of something."),
+    ("list", "`list(a, b, c)`", "Some values that keep their order and their repeats."),
+    ("group", "`group(cell)`, `group(mover)` or `group(start, through)`", "All that is connected to something."),
+    ("distance", "`distance(from, to, through)`", "The fewest steps from some cells to others."),
+    ("nearest", "`nearest(from, to, through)`", "Those of some cells or movers that take the fewest steps to reach."),
+    ("row", "`row(number)`", "A row's cells."),
+    ("column", "`column(number)`", "A column's cells."),
+    ("ray", "`ray(cell, direction)`", "The cells in line with one, beyond it."),
+    ("head", "`head(chain)`", "A chain's first part."),
+    ("tail", "`tail(chain)`", "A chain's last part."),
+    ("bit", "`bit(number, position)`", "Whether a bit is 1."),
+    ("bit_and", "`bit_and(a, b)`", "The bits that are 1 in both."),
+    ("bit_or", "`bit_or(a, b)`", "The bits that are 1 in either."),
+    ("bit_xor", "`bit_xor(a, b)`", "The bits that are 1 in just one."),
+    ("shift_left", "`shift_left(number, places)`", "A number doubled so many times."),
+    ("shift_right", "`shift_right(number, places)`", "A number halved so many times, rounding down."),
+    ("ones", "`ones(number)`", "How many bits are 1."),
 ];
 
 /// A cell has the first three, and a direction the first two.

@@ -34,6 +34,7 @@ impl Effects {
                 _ => {}
             }
         }
+        effects.assigned.extend(rules.totals());
         effects.changing |= effects.stepping | effects.removed | effects.spawned;
         effects
     }

@@ -73,6 +73,13 @@ impl<'a> Checker<'a> {
     fn lower(&mut self, expr: &'a ast::Expr) -> Checking<Expr> {
         let (span, at) = (&expr.span, At(&expr.span));
         match &expr.kind {
+            Syntax::Name(_) | Syntax::Field(..) | Syntax::Call(..)
+                if self.is_stored_list(expr)
+                    || (matches!(expr.kind, Syntax::Call(..)) && self.written(expr, false).is_some()) =>
+            {
+                let sequence = self.sequence(expr)?.ok_or(Reported)?;
+                self.values_of(&sequence, at)
+            }
             Syntax::Number(number) => Ok(at.int(*number)),
             Syntax::Glyph(letter) => self.glyph_set(Glyph::Char(*letter), span),
             Syntax::Name(name) => self.name(name),
@@ -87,6 +94,7 @@ impl<'a> Checker<'a> {
             Syntax::Binary(operator, left, right) => self.binary(*operator, left, right, at),
             Syntax::IsGone(operand) => self.is_gone(operand, at),
             Syntax::HasMoved(operand) => self.has_moved(operand, at),
+            Syntax::HasMerged(operand) => self.has_merged(operand, span),
             Syntax::If(parts) => self.conditional(parts, at),
             Syntax::Filter(selection) => self.selection(&selection.binder, &selection.guard),
             Syntax::Quantified(quantifier, selection, body) => {
@@ -108,8 +116,17 @@ impl<'a> Checker<'a> {
         {
             return self.glyph_range(*from, *to, at.0);
         }
+        if matches!(operator, Operator::Equal | Operator::NotEqual)
+            && let Some(same) = self.are_same_lists(left, right, at)?
+        {
+            return Ok(if operator == Operator::Equal { same } else { at.not(same) });
+        }
         let (left, right) = (self.beside_letter(left, right), self.beside_letter(right, left));
-        self.operate(operator, left?, right?, at)
+        let (left, right) = (left?, right?);
+        if operator == Operator::Intersection {
+            self.note_bit_test(&left, &right, at.0);
+        }
+        self.operate(operator, left, right, at)
     }
 
     fn conditional(&mut self, [condition, then, otherwise]: &'a [ast::Expr; 3], at: At) -> Checking<Expr> {
@@ -168,9 +185,8 @@ impl<'a> Checker<'a> {
     }
 
     fn index(&mut self, movers: &'a ast::Expr, region: &'a ast::Expr, at: At) -> Checking<Expr> {
-        if let Some(list) = self.list_named(movers) {
-            let position = self.number(region)?;
-            return self.list_entry(list, position, at);
+        if let Some(member) = self.indexed(movers, region, at)? {
+            return Ok(member);
         }
         let (set, region) = (self.collection(movers), self.expr(region));
         let (set, region) = (set?, region?);
@@ -276,7 +292,7 @@ impl<'a> Checker<'a> {
 
     /// `all crate at goal` says something of each member of its subject. `no gem` has only a subject.
     fn short_quantified(&mut self, quantifier: Quantifier, body: &'a ast::Expr, at: At) -> Checking<Expr> {
-        let Some(subject) = subject_of(body) else {
+        let Some(subject) = subject_of(body).filter(|_| !self.is_stored_list(body)) else {
             let set = self.collection(body)?;
             return self.refuse_single(set).and_then(|set| self.has_members(quantifier, set, at));
         };
@@ -337,7 +353,9 @@ fn subject_of(condition: &ast::Expr) -> Option<&ast::Expr> {
     match &condition.kind {
         Syntax::Not(inner) => subject_of(inner),
         Syntax::Binary(operator, left, _) if operator.compares() => Some(leftmost(left)),
-        Syntax::IsGone(operand) | Syntax::HasMoved(operand) => Some(leftmost(operand)),
+        Syntax::IsGone(operand) | Syntax::HasMoved(operand) | Syntax::HasMerged(operand) => {
+            Some(leftmost(operand))
+        }
         Syntax::Field(_, name) if name.text() != "cells" => Some(leftmost(condition)),
         _ => None,
     }

@@ -163,6 +163,16 @@ impl<'a> Checker<'a> {
     fn slot(&mut self, holder: Holder, owners: IdSet, used: &Span) -> Checking<Slot> {
         match holder {
             Holder::Face(sort) => Ok(Slot { owners, variable: None, ty: Type::One(sort) }),
+            Holder::Stored(Store::Plain(variable))
+                if self.moment == super::Moment::Load && self.set_at_start.contains(&variable) =>
+            {
+                let message = format!(
+                    "`.{}` gets its values when the game starts, and this is worked out before.",
+                    used.text()
+                );
+                let help = "For constants by cell, write a table: `let name(c in cell) = ...`.";
+                self.fail(error("not-constant", message, used, "not known yet", help))
+            }
             Holder::Stored(store @ Store::Plain(variable)) => {
                 Ok(Slot { owners, variable: Some(variable), ty: self.stored_type(&store) })
             }

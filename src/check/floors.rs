@@ -58,6 +58,32 @@ impl Checker<'_> {
         *value = at.binary(Binary::Add, at.binary(Binary::Multiply, at.int(times), rows), at.int(1));
     }
 
+    pub(super) fn floor_count(&mut self, at: At) -> Expr {
+        if self.rules.input.floors.is_none() {
+            return at.int(1);
+        }
+        self.derived("floor count", at, |this| {
+            let last = at.unary(Unary::Last, at.tiles(this.all_tiles()));
+            this.share(last, |_, last| at.binary(Binary::Add, floor_and_row(&last, at).0, at.int(1)))
+        })
+    }
+
+    /// `.row` of a cell or a direction that may be copied.
+    pub(super) fn row_of(&self, value: &Expr, at: At) -> Expr {
+        self.rules
+            .input
+            .floors
+            .map_or_else(|| at.unary(Unary::Row, value.clone()), |_| floor_and_row(value, at).1)
+    }
+
+    pub(super) fn cell_count(&mut self, at: At) -> Expr {
+        at.binary(
+            Binary::Multiply,
+            self.floor_count(at),
+            at.binary(Binary::Multiply, number(ROWS, at), number(COLS, at)),
+        )
+    }
+
     /// `above` or `below`.
     pub(super) fn vertical(&self, is_below: bool, at: At) -> Expr {
         at.binary(

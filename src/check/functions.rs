@@ -14,7 +14,13 @@ impl<'a> Checker<'a> {
         // Only a `define` hides a function, so a file may have both a variable `count` and `count(gem)`.
         match self.symbols.get(name.text()).map(|symbol| symbol.meaning) {
             Some(Meaning::Broken) => Err(Reported),
-            Some(Meaning::Define(routine)) if !routine.parameters.is_empty() || usage(name).is_none() => {
+            Some(Meaning::Table(id)) => {
+                self.meaning(name.text());
+                self.look_up(id, name, arguments, at)
+            }
+            Some(Meaning::Define(routine))
+                if !routine.parameters.is_empty() || arguments.is_empty() || usage(name).is_none() =>
+            {
                 self.meaning(name.text());
                 self.inline_define(routine, name, arguments)
             }
@@ -26,14 +32,20 @@ impl<'a> Checker<'a> {
         const CELL: Type = Type::One(ANY_CELL);
         const WAYS: Type = Type::Set(Sort::Direction);
         let ways = self.rules.ways;
-        if let Some(value) = self.list_call(name, arguments, at)? {
-            return Ok(value);
+        for family in [Self::list_call, Self::reaching_call, Self::bits_call] {
+            if let Some(value) = family(self, name.text(), arguments, at)? {
+                return Ok(value);
+            }
         }
         Ok(match (name.text(), arguments) {
             ("count", [set]) => at.unary(Unary::Count, self.collection(set)?),
             ("first", [set]) => at.unary(Unary::First, self.collection(set)?),
             ("last", [set]) => at.unary(Unary::Last, self.collection(set)?),
-            ("nth", [set, position]) => at.binary(Binary::Nth, self.collection(set)?, self.number(position)?),
+            ("nth", [set, position]) => {
+                self.note_sorting(set, position, at.0);
+                at.binary(Binary::Nth, self.collection(set)?, self.number(position)?)
+            }
+            ("head" | "tail", [chain]) => self.end_of_chain(chain, name.text() == "head", at)?,
             ("cell", [_, _] | [_, _, _]) if self.rules.input.floors.is_some() => {
                 self.needs_level(at.0)?;
                 let coordinates = self.each(arguments, Self::number)?;
@@ -100,7 +112,7 @@ impl<'a> Checker<'a> {
         body: &'a ast::Expr,
         at: At,
     ) -> Checking<Expr> {
-        if !["sum", "min", "max"].contains(&name.text()) {
+        if !["sum", "min", "max", "least", "greatest"].contains(&name.text()) {
             return Err(self.bad_call(name, at));
         }
         let (local, set, number) =
@@ -110,7 +122,21 @@ impl<'a> Checker<'a> {
             return Ok(at.expr(ExprKind::Sum(local, set, Box::new(number)), Type::INT));
         }
         let numbers = at.expr(ExprKind::Gather(local, set, Box::new(at.set(number))), Type::Set(Sort::Int));
-        Ok(at.unary(if name.text() == "min" { Unary::First } else { Unary::Last }, numbers))
+        let best = at
+            .unary(if matches!(name.text(), "min" | "least") { Unary::First } else { Unary::Last }, numbers);
+        if matches!(name.text(), "min" | "max") {
+            return Ok(best);
+        }
+        let (local, set, number) =
+            self.for_each_of(&selection.binder, &selection.guard, |this| this.number(body));
+        let (set, number) = (set?, number?);
+        let found = self.share(best, |_, best| {
+            at.unary(Unary::First, at.filter(local, set, at.binary(Binary::Equal, number, best)))
+        });
+        match self.sequence(&selection.binder.value)? {
+            Some(sequence) => self.member_at(&sequence, found, at),
+            None => Ok(found),
+        }
     }
 
     fn picture(&mut self, expr: &'a ast::Expr) -> Checking<usize> {

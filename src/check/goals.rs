@@ -18,7 +18,6 @@ pub(super) fn defaults(source: &Arc<Source>) -> Rules {
     let span = Span::new(source, 0..0);
     let grid = Drawing::plain(DrawingStyle::Grid);
     let number = |name: &str| Datum { name: name.into(), notation: Notation::Number };
-    let measure = |name: &str| Measure { name: name.into(), counts_when: None, limit: None };
     Rules {
         title: Path::new(&source.name).file_stem().unwrap_or_default().to_string_lossy().into(),
         ways: Ways::Four,
@@ -54,8 +53,10 @@ pub(super) fn defaults(source: &Arc<Source>) -> Rules {
         after_move: Vec::new(),
         wins: Vec::new(),
         losses: Vec::new(),
-        measures: vec![measure("moves"), measure("cost")],
+        measures: vec![Measure::named("moves"), Measure::named("cost")],
         minimize: vec![MOVES],
+        idle_costs: Vec::new(),
+        maximized: None,
         answer: At(&span).expr(ExprKind::Measure(MOVES), Type::INT),
         unsolvable: "-1".into(),
         separator: " ".into(),
@@ -83,17 +84,21 @@ impl<'a> Checker<'a> {
                 Kind::Move(declared) => vec![("The move", declared.name.text(), &declared.name)],
                 Kind::Limit(limit) => vec![("A limit on", limit.name.text(), &limit.name)],
                 Kind::Minimize(measures) => {
-                    let limited = measures.iter().filter(|(_, limit)| limit.is_some());
-                    [
-                        keyword("`minimize`"),
-                        limited.map(|(name, _)| ("A limit on", name.text(), name)).collect(),
-                    ]
-                    .concat()
+                    let limited = measures.iter().filter(|(_, limit)| limit.is_some()).filter_map(name_of);
+                    [keyword("`minimize`"), limited.map(|name| ("A limit on", name.text(), name)).collect()]
+                        .concat()
                 }
+                Kind::Maximize { most_moves: horizon, .. } => [
+                    keyword("`minimize`"),
+                    horizon.iter().map(|most| ("A limit on", "moves", &most.span)).collect(),
+                ]
+                .concat(),
                 _ => continue,
             };
             for (what, name, span) in claims {
                 if let Some(first) = seen.insert((what, name), span) {
+                    let maximizes = [span, first].iter().any(|each| each.text().starts_with("maximize"));
+                    let what = if maximizes { "What is to be minimized or maximized" } else { what };
                     let what = if name.is_empty() { what.into() } else { format!("{what} `{name}`") };
                     self.report(duplicate(&what, span, first, ""));
                     break;
@@ -124,7 +129,9 @@ impl<'a> Checker<'a> {
                     self.rules.at_start.extend(block);
                 }
                 if *after_move {
+                    self.is_after_move = true;
                     let block = self.at_top_level(Moment::Play, |this| this.block(body));
+                    self.is_after_move = false;
                     self.rules.after_move.extend(block);
                 }
             }
@@ -152,6 +159,9 @@ impl<'a> Checker<'a> {
             }
             Kind::Limit(ast::Setting { name, value }) => self.objective(name, Some(value)).map(drop)?,
             Kind::Minimize(measures) => self.minimize(measures)?,
+            Kind::Maximize { value, most_moves, is_least } => {
+                self.maximize(value, most_moves.as_ref(), *is_least, &declaration.head)?
+            }
             Kind::Answer(answer) => {
                 self.rules.answer = self.at_top_level(Moment::Answer, |this| this.number(answer))?
             }
@@ -160,14 +170,23 @@ impl<'a> Checker<'a> {
         Ok(())
     }
 
-    fn minimize(&mut self, measures: &'a [(Span, Option<ast::Expr>)]) -> Checking<()> {
-        self.refuse_repeated(measures.iter().map(|(name, _)| name));
-        self.rules.minimize =
-            self.each(measures, |this, (name, limit)| this.objective(name, limit.as_ref()))?;
-        if !self.file.declarations.iter().any(|each| matches!(each.kind, Kind::Answer(_))) {
-            self.rules.answer = At(&measures[0].0).expr(ExprKind::Measure(self.rules.minimize[0]), Type::INT);
-        }
+    fn minimize(&mut self, measures: &'a [(ast::Objective, Option<ast::Expr>)]) -> Checking<()> {
+        self.refuse_repeated(measures.iter().filter_map(name_of));
+        let mut found = self.each(measures, |this, (objective, limit)| match objective {
+            ast::Objective::Greatest(value) => this.greatest(value, limit.as_ref()),
+            ast::Objective::Measure(name) => this
+                .objective(name, limit.as_ref())
+                .map(|id| (id, At(name).expr(ExprKind::Measure(id), Type::INT))),
+        })?;
+        self.rules.minimize = found.iter().map(|each| each.0).collect();
+        self.answer_unless_given(found.swap_remove(0).1);
         Ok(())
+    }
+
+    pub(super) fn answer_unless_given(&mut self, answer: Expr) {
+        if !self.file.declarations.iter().any(|each| matches!(each.kind, Kind::Answer(_))) {
+            self.rules.answer = answer;
+        }
     }
 
     /// Finds a measure, and gives it its limit.
@@ -182,27 +201,30 @@ impl<'a> Checker<'a> {
                     [vec!["moves", "cost"], self.names_where(|each| matches!(each, Meaning::Measure(_)))]
                         .concat();
                 let help = format!(
-                    "The measures are {}. Add to `cost` with `pay`, or count some moves with `tally NAME when ...`.",
+                    "The measures are {}. Add to `cost` with `pay`, or count some moves with `tally NAME when ...`. \
+                     For the least that a game can end with, write `minimize (VALUE)`.",
                     listed(&measures, "and")
                 );
                 return Err(self.unknown(name, "measure", measures, &help));
             }
         };
-        if let Some(limit) = limit {
-            let limit = self.at_top_level(Moment::Load, |this| this.number(limit))?;
-            if literal(&limit).is_some_and(|limit| limit < 0) {
-                let help = "A limit is the most that a solution may use, so it is 0 or more.";
-                return self.fail(error(
-                    "out-of-range",
-                    "A limit can't be negative.",
-                    &limit.span,
-                    "below 0",
-                    help,
-                ));
-            }
-            self.rules.measures[id].limit = Some(limit);
+        limit.map_or(Ok(()), |limit| self.set_limit(id, limit)).map(|()| id)
+    }
+
+    pub(super) fn set_limit(&mut self, id: MeasureId, limit: &'a ast::Expr) -> Checking<()> {
+        let limit = self.at_top_level(Moment::Load, |this| this.number(limit))?;
+        if literal(&limit).is_some_and(|limit| limit < 0) {
+            let help = "A limit is the most that a solution may use, so it is 0 or more.";
+            return self.fail(error(
+                "out-of-range",
+                "A limit can't be negative.",
+                &limit.span,
+                "below 0",
+                help,
+            ));
         }
-        Ok(id)
+        self.rules.measures[id].limit = Some(limit);
+        Ok(())
     }
 
     /// Refuses a file that lacks something that every puzzle needs.
@@ -212,7 +234,7 @@ impl<'a> Checker<'a> {
         }
         let declarations = &self.file.declarations;
         let has = |test: fn(&Kind) -> bool| declarations.iter().any(|each| test(&each.kind));
-        let mut can_win = has(|kind| matches!(kind, Kind::Win(_)));
+        let mut can_win = has(|kind| matches!(kind, Kind::Win(_) | Kind::Maximize { .. }));
         for statement in declarations.iter().flat_map(|each| each.kind.block()) {
             statement.walk(&mut |inner| can_win |= matches!(inner.kind, ast::StmtKind::Win));
         }
@@ -241,4 +263,8 @@ impl<'a> Checker<'a> {
             ));
         }
     }
+}
+
+fn name_of((objective, _): &(ast::Objective, Option<ast::Expr>)) -> Option<&Span> {
+    if let ast::Objective::Measure(name) = objective { Some(name) } else { None }
 }

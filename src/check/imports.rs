@@ -2,9 +2,10 @@
 
 use std::sync::Arc;
 
-use super::looks::retire_shipped_looks;
+use super::looks::{is_shipped_import, retire_shipped_looks};
 use super::{Importer, error, listed};
 use crate::diagnostic::{Diagnostic, Source, Span, nearest};
+use crate::files::REWORDED;
 use crate::syntax::ast::{Declaration, DeclarationKind as Kind, File, Quoted, Setting};
 use crate::syntax::{parse, tokens};
 
@@ -162,6 +163,13 @@ impl Loader<'_, '_> {
             });
             !(names_it || head == quoted || tokens(each.span.text()) == quoted)
         });
+        if all.len() == before
+            && let Some((_, now)) = REWORDED.iter().find(|(former, _)| tokens(former) == quoted)
+        {
+            all.retain(|each| {
+                !(is_shipped_import(&each.span, &quotation.source) && each.span.text().starts_with(now))
+            });
+        }
         if all.len() == before && !retire_shipped_looks(all, quotation) {
             self.unmatched("drop", quotation, all);
         }
@@ -219,6 +227,7 @@ pub(super) fn name_of(declaration: &Declaration) -> Option<&Span> {
         Kind::Tile(pieces) | Kind::Mover(pieces) => &pieces.name,
         Kind::Enum(name, _) => name,
         Kind::Variable(variable) => &variable.name,
+        Kind::Table(table) => &table.name,
         Kind::Define(routine) => &routine.name,
         Kind::Action(routine) => &routine.name,
         Kind::Move(declared) => &declared.name,
@@ -250,6 +259,7 @@ fn identity(declaration: &Declaration) -> Vec<String> {
                 if *after_move { "move" } else { "" },
             ]
         }
+        (Kind::Maximize { .. }, _) => vec![KEYWORD, "minimize", ""],
         (Kind::Look(look), _) => vec![KEYWORD, "look", look.piece.span.text()],
         (Kind::Key(key), _) => vec![KEYWORD, "key", &key.key.text],
         (Kind::Level { title, .. } | Kind::Test { title, .. }, _) => vec![KEYWORD, keyword, title],

@@ -254,6 +254,7 @@ impl<'a> Checker<'a> {
                 return refuse(self, "This list has no values.", "Name each in braces, as in `\"{x},{y}\"`.");
             }
             InputKind::List { count, record, by_line } => {
+                self.refuse_nested_list(record);
                 let count = count.as_ref().map(|count| self.amount(count, 0)).transpose();
                 let (is_sentence, record) = (record.is_sentence, self.record(record, true)?);
                 InputItem::List(List { count: count?, record, is_sentence, by_line: *by_line })

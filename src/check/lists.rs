@@ -23,7 +23,7 @@ pub(super) fn sort_of(notation: Notation) -> Sort {
 
 impl<'a> Checker<'a> {
     /// A constant that is added when it is first needed. No name in a rule file has a space, as these do.
-    fn derived(&mut self, name: &str, at: At, value: impl FnOnce(&mut Self) -> Expr) -> Expr {
+    pub(super) fn derived(&mut self, name: &str, at: At, value: impl FnOnce(&mut Self) -> Expr) -> Expr {
         match self.rules.constants.iter().position(|constant| constant.name == name) {
             Some(id) => at.expr(ExprKind::Constant(id), self.rules.constants[id].value.ty),
             None => {
@@ -33,8 +33,22 @@ impl<'a> Checker<'a> {
         }
     }
 
-    fn length(&mut self, id: ListId, at: At) -> Expr {
+    pub(super) fn length(&mut self, id: ListId, at: At) -> Expr {
         self.derived(&format!("length {id}"), at, |_| entry(Table::Lengths, at.int(id as i64), Sort::Int, at))
+    }
+
+    /// `lines of list of x` would be read as three names.
+    pub(super) fn refuse_nested_list(&mut self, record: &ast::Record) {
+        if let Some((name, _)) = record.values().find(|(name, _)| name.text() == "of") {
+            let help = "Read all the values with one `list`, or draw the rows as a board.";
+            self.report(super::error(
+                "misplaced",
+                "A list of the input can't hold lists.",
+                name,
+                "a list within a list",
+                help,
+            ));
+        }
     }
 
     pub(super) fn word_count(&mut self, at: At) -> Expr {
@@ -78,16 +92,29 @@ impl<'a> Checker<'a> {
         guard: &'a Option<ast::Expr>,
         body: impl FnOnce(&mut Self) -> T,
     ) -> (LocalId, Checking<Expr>, T) {
-        let Some(id) = self.list_named(&binder.value) else {
-            let set = self.selection(binder, guard);
+        let list = self.sequence(&binder.value);
+        self.for_each_in(list, binder, guard, body)
+    }
+
+    /// The same, given what the binder's set is as a sequence.
+    pub(super) fn for_each_in<T>(
+        &mut self,
+        list: Checking<Option<super::sequences::Sequence>>,
+        binder: &'a ast::Setting,
+        guard: &'a Option<ast::Expr>,
+        body: impl FnOnce(&mut Self) -> T,
+    ) -> (LocalId, Checking<Expr>, T) {
+        let at = At(&binder.value.span);
+        let list = list.and_then(|list| list.map(|list| Ok((self.length_of(&list, at)?, list))).transpose());
+        let Ok(Some((length, list))) = list else {
+            let set = list.and_then(|_| self.selection(binder, guard));
             let (local, result) = self.for_member(&binder.name, &set, body);
             return (local, set, result);
         };
-        let at = At(&binder.value.span);
-        let all = positions(self.length(id, at), at);
+        let all = positions(length, at);
         let bind = |this: &mut Self| {
             let (local, position) = this.member_of(&all);
-            let value = this.list_entry(id, position, at);
+            let value = this.member_at(&list, position, at);
             this.bind(&binder.name, value.map_or(Binding::Broken, Binding::Value));
             local
         };
@@ -101,35 +128,35 @@ impl<'a> Checker<'a> {
     /// The functions of words, and those that see a list's order or its repeats.
     pub(super) fn list_call(
         &mut self,
-        name: &Span,
+        name: &str,
         arguments: &'a [ast::Expr],
         at: At,
     ) -> Checking<Option<Expr>> {
-        let list = arguments.first().and_then(|first| self.list_named(first));
-        if list.is_some() {
-            self.needs_level(&arguments[0].span)?;
-        }
-        Ok(Some(match (name.text(), list, arguments) {
-            ("count", Some(id), [_]) => self.length(id, at),
+        let list = match (name, arguments) {
+            ("count" | "first" | "last" | "nth" | "sum", [list, ..]) => self.sequence(list)?,
+            _ => None,
+        };
+        Ok(Some(match (name, &list, arguments) {
+            ("count", Some(list), [_]) => self.length_of(list, at)?,
             ("count", None, [ast::Expr { kind: Syntax::Filter(chosen), .. }])
-                if self.list_named(&chosen.binder.value).is_some() =>
+                if self.sequence(&chosen.binder.value)?.is_some() =>
             {
                 at.unary(Unary::Count, self.for_each_of(&chosen.binder, &chosen.guard, |_| ()).1?)
             }
-            ("first", Some(id), [_]) => self.list_entry(id, at.int(0), at)?,
-            ("last", Some(id), [_]) => {
-                let last = at.binary(Binary::Subtract, self.length(id, at), at.int(1));
-                self.list_entry(id, last, at)?
+            ("first", Some(list), [_]) => self.member_at(list, at.int(0), at)?,
+            ("last", Some(list), [_]) => {
+                let last = at.binary(Binary::Subtract, self.length_of(list, at)?, at.int(1));
+                self.member_at(list, last, at)?
             }
-            ("nth", Some(id), [_, position]) => {
+            ("nth", Some(list), [_, position]) => {
                 let position = self.number(position)?;
-                self.list_entry(id, position, at)?
+                self.member_at(list, position, at)?
             }
-            ("sum", Some(id), [_]) => {
-                let all = positions(self.length(id, at), at);
+            ("sum", Some(list), [_]) => {
+                let all = positions(self.length_of(list, at)?, at);
                 let (local, position) = self.member_of(&all);
                 let term =
-                    self.list_entry(id, position, at).and_then(|term| self.convert(term, Type::INT))?;
+                    self.member_at(list, position, at).and_then(|term| self.convert(term, Type::INT))?;
                 at.expr(ExprKind::Sum(local, Box::new(all), Box::new(term)), Type::INT)
             }
             ("length", None, [word]) if self.reads_words() => {

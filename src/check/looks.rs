@@ -54,7 +54,7 @@ const SHAPES: [(&str, Shape); 11] = [
     ("none", Shape::None),
 ];
 
-fn is_shipped_import(span: &Span, importer: &Arc<Source>) -> bool {
+pub(super) fn is_shipped_import(span: &Span, importer: &Arc<Source>) -> bool {
     !Arc::ptr_eq(&span.source, importer) && !is_path(&span.source.name)
 }
 

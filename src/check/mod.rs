@@ -2,6 +2,8 @@
 //!
 //! It knows nothing of levels or files. The caller supplies the text of imports.
 
+mod bits;
+mod bodies;
 mod build;
 pub mod built_in;
 mod convert;
@@ -17,7 +19,9 @@ mod imports;
 mod input;
 mod letterings;
 mod lists;
+mod locals;
 mod looks;
+mod measures;
 mod misreadings;
 mod motion;
 mod names;
@@ -26,10 +30,16 @@ mod operators;
 pub mod outline;
 mod output;
 mod pieces;
+mod reaching;
 mod routines;
+mod sequences;
 mod setup;
+mod stacks;
 mod statements;
+mod tables;
 mod text;
+mod together;
+mod traps;
 mod variables;
 mod warnings;
 mod when;
@@ -39,7 +49,7 @@ use std::sync::Arc;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::diagnostic::{Diagnostic, Source, Span};
-use crate::rules::{Event, Glyph, LocalId, Piece, Rules, TileSet};
+use crate::rules::{Event, Glyph, LocalId, Piece, Rules, TileSet, VariableId};
 use crate::syntax::ast::{self, DeclarationKind};
 use crate::syntax::tokens;
 use fields::Field;
@@ -125,8 +135,25 @@ struct Checker<'a> {
     optional_numbers: Vec<usize>,
     /// Locals that hold the set of a kind with exactly one mover.
     lone_locals: FxHashSet<LocalId>,
+    /// The flag behind `has merged`.
+    merged: Option<VariableId>,
+    chains: Vec<bodies::Chain>,
+    joint_slides: Vec<together::JointSlide>,
+    /// The variables that stand for a `let` or a `var` of movers or cells.
+    flags: Vec<VariableId>,
+    /// How each list variable is kept.
+    codings: FxHashMap<VariableId, stacks::Coding>,
+    /// By their places in `deferred`.
+    tables: FxHashMap<usize, tables::Lookup>,
+    /// The variables whose owners have first values of their own, once the game starts.
+    set_at_start: Vec<VariableId>,
+    aims: measures::Aims,
+    /// Warnings that need the syntax tree.
+    traps: Vec<Diagnostic>,
 
     moment: Moment,
+    is_at_once: bool,
+    is_after_move: bool,
     scope: Vec<(&'a str, Binding)>,
     /// The subjects of the short quantifiers being checked, and the member that stands for each.
     subjects: Vec<(&'a ast::Expr, Binding)>,
@@ -155,7 +182,18 @@ impl<'a> Checker<'a> {
             numbers_read: Vec::new(),
             optional_numbers: Vec::new(),
             lone_locals: FxHashSet::default(),
+            merged: None,
+            chains: Vec::new(),
+            joint_slides: Vec::new(),
+            flags: Vec::new(),
+            codings: FxHashMap::default(),
+            tables: FxHashMap::default(),
+            set_at_start: Vec::new(),
+            aims: measures::Aims::default(),
+            traps: Vec::new(),
             moment: Moment::Fixed,
+            is_at_once: false,
+            is_after_move: false,
             scope: Vec::new(),
             subjects: Vec::new(),
             expansions: Vec::new(),
@@ -181,6 +219,9 @@ impl<'a> Checker<'a> {
                 _ => self.declare_goal(declaration).and(self.declare_note(declaration)),
             };
         }
+        self.halt_joint_slides();
+        self.finish_measures();
+        self.forget_merges();
         self.declare_keys();
         self.check_unused_routines();
         self.space_floors();

@@ -29,7 +29,8 @@ pub(super) enum Meaning<'a> {
     List(ListId),
     Picture(PictureId),
     Measure(MeasureId),
-    /// These three index [`Checker::deferred`].
+    /// These four index [`Checker::deferred`].
+    Table(usize),
     Param(usize),
     Let(usize),
     Variable(usize),
@@ -52,6 +53,7 @@ impl Meaning<'_> {
             Self::Measure(_) => "a tally",
             Self::Param(_) => "a param",
             Self::Let(_) => "a `let`",
+            Self::Table(_) => "a table",
             Self::Variable(_) => "a variable",
             Self::Define(_) => "a `define`",
             Self::Action(_) => "an action",
@@ -63,6 +65,8 @@ impl Meaning<'_> {
 #[derive(Clone)]
 pub(super) enum Binding {
     Value(Expr),
+    Variable(super::variables::Store),
+    Sequence(super::sequences::Sequence),
     /// A set's name that stands for one member, and the phrase that makes it so.
     InHand(Expr, Span),
     /// A set's name that might be thought to stand for a member, and the phrase that leaves it unclear.
@@ -101,6 +105,7 @@ impl<'a> Checker<'a> {
                 }
                 Kind::Param(param) => self.declare(&param.name, Meaning::Param(next)),
                 Kind::Let(named) => self.declare(&named.name, Meaning::Let(next)),
+                Kind::Table(table) => self.declare(&table.name, Meaning::Table(next)),
                 Kind::Variable(variable) if variable.owner.is_none() => {
                     self.declare(&variable.name, Meaning::Variable(next));
                 }
@@ -110,8 +115,7 @@ impl<'a> Checker<'a> {
                 Kind::Input { layouts, .. } => self.declare_input_names(layouts),
                 Kind::Tally(tally) => {
                     self.declare(&tally.name, Meaning::Measure(self.rules.measures.len()));
-                    let name = tally.name.text().into();
-                    self.rules.measures.push(Measure { name, counts_when: None, limit: None });
+                    self.rules.measures.push(Measure::named(tally.name.text()));
                 }
                 _ => {}
             }
@@ -201,6 +205,8 @@ impl<'a> Checker<'a> {
         let name = span.text();
         match binding {
             Binding::Value(value) | Binding::InHand(value, _) => Ok(Expr { span: span.clone(), ..value }),
+            Binding::Variable(store) => Ok(self.read_global(&store, At(span))),
+            Binding::Sequence(sequence) => self.values_of(&sequence, At(span)),
             Binding::Broken => Err(Reported),
             Binding::Unclear(party) => {
                 let help =
@@ -255,6 +261,10 @@ impl<'a> Checker<'a> {
                 self.needs_level(span).and_then(|()| self.read_deferred(id, span))
             }
             Meaning::Define(routine) => self.inline_define(routine, span, &[]),
+            Meaning::Table(_) => {
+                let help = format!("Say which entry, as in `{}(x)`.", span.text());
+                self.fail(error("wrong-type", "A table is not a value.", span, "this is a table", help))
+            }
             Meaning::Picture(_) => {
                 let help = format!("Compare the board with it: `shows({}, cell(0, 0))`.", span.text());
                 self.fail(error("wrong-type", "A picture is not a value.", span, "this is a picture", help))
@@ -311,13 +321,16 @@ impl<'a> Checker<'a> {
     }
 
     fn measure(&mut self, id: MeasureId, span: &Span) -> Checking<Expr> {
-        if let Moment::Answer | Moment::Never = self.moment {
-            return Ok(At(span).expr(ExprKind::Measure(id), Type::INT));
+        match self.moment {
+            Moment::Answer | Moment::Never => Ok(At(span).expr(ExprKind::Measure(id), Type::INT)),
+            Moment::Start | Moment::Play | Moment::Rule(_) => Ok(self.total_so_far(id, At(span))),
+            Moment::Fixed | Moment::Input | Moment::Load => {
+                let message =
+                    format!("`{}` is counted during play, and this is worked out before.", span.text());
+                let help = "Write `define` for something that is worked out at each use.";
+                self.fail(error("misplaced", message, span, "not known yet", help))
+            }
         }
-        let name = span.text();
-        let message = format!("`{name}` measures a whole solution, so only `answer` can read it.");
-        let help = format!("To bound it, write `limit {name} to 10`. To count during play, declare a `var`.");
-        self.fail(error("misplaced", message, span, "not known during play", help))
     }
 
     pub(super) fn needs_level(&mut self, span: &Span) -> Checking<()> {

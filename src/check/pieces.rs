@@ -146,7 +146,23 @@ impl<'a> Checker<'a> {
             this.add_field(Field::new(name, declared.name.text(), owner, holder));
             variable
         };
-        if let Some((name, _)) = &declared.field {
+        if declared.is_chain {
+            let link = self.declare_chain(kind, declared);
+            self.rules.kinds[kind].glyph_field = Some(link);
+            self.rules.kinds[kind]
+                .glyphs
+                .iter_mut()
+                .zip(glyphs)
+                .for_each(|(glyph, &(_, position))| glyph.value = position as i64);
+            if let Some((name, _)) = &declared.field {
+                self.add_field(Field::new(
+                    name,
+                    declared.name.text(),
+                    owner,
+                    Holder::Stored(Store::Plain(link)),
+                ));
+            }
+        } else if let Some((name, _)) = &declared.field {
             let field = self.glyph_values(declared, glyphs).and_then(|field| field.ok_or(Reported));
             let domain = field.and_then(|field| {
                 let glyphs = &mut self.rules.kinds[kind].glyphs;

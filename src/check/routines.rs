@@ -21,13 +21,34 @@ impl<'a> Checker<'a> {
         (Binding::Value(At(&value.span).local(local, value.ty)), Some((local, value)))
     }
 
+    /// A value, or else a list that keeps its order.
+    pub(super) fn meant(&mut self, expr: &'a ast::Expr) -> Checking<Binding> {
+        match self.sequence(expr)? {
+            Some(sequence) => Ok(Binding::Sequence(sequence)),
+            None => self.expr(expr).map(Binding::Value),
+        }
+    }
+
+    /// What a name stands for in the statements that follow in `block`, whatever they change.
+    pub(super) fn hold_in(&mut self, block: &mut Block, meant: Binding, at: At) -> Binding {
+        match meant {
+            Binding::Sequence(sequence) => Binding::Sequence(self.snapshot(sequence, block)),
+            Binding::Value(value) => {
+                let (binding, held) = self.hold(value);
+                block.extend(held.map(|(local, value)| at.stmt(StmtKind::Let(local, value))));
+                binding
+            }
+            other => other,
+        }
+    }
+
     pub(super) fn arguments<Body>(
         &mut self,
         routine: &'a Routine<Body>,
         used: &Span,
         arguments: &'a [ast::Expr],
-    ) -> Checking<Vec<Expr>> {
-        let values = self.each(arguments, Self::expr);
+    ) -> Checking<Vec<Binding>> {
+        let values = self.each(arguments, Self::meant);
         let (name, wanted) = (routine.name.text(), routine.parameters.len());
         if arguments.len() == wanted {
             return values;
@@ -77,10 +98,12 @@ impl<'a> Checker<'a> {
     ) -> Checking<Expr> {
         let values = self.arguments(routine, used, arguments)?;
         let (bindings, held): (Vec<_>, Vec<_>) = (values.into_iter())
-            .map(|value| match value.kind {
+            .map(|meant| match meant {
+                Binding::Value(value) if !matches!(value.kind, ExprKind::Tiles(_) | ExprKind::Kinds(_)) => {
+                    self.hold(value)
+                }
                 // An expression changes nothing, so these mean the same inside it.
-                ExprKind::Tiles(_) | ExprKind::Kinds(_) => (Binding::Value(value), None),
-                _ => self.hold(value),
+                _ => (meant, None),
             })
             .unzip();
         let held: Vec<_> = held.into_iter().flatten().collect();
@@ -113,12 +136,8 @@ impl<'a> Checker<'a> {
         };
         action.used = true;
         let Meaning::Action(routine) = action.meaning else { return Err(Reported) };
-        let mut bindings = Vec::new();
-        for value in self.arguments(routine, used, arguments)? {
-            let (binding, held) = self.hold(value);
-            bindings.push(binding);
-            block.extend(held.map(|(local, value)| At(used).stmt(StmtKind::Let(local, value))));
-        }
+        let arguments = self.arguments(routine, used, arguments)?;
+        let bindings = arguments.into_iter().map(|meant| self.hold_in(block, meant, At(used))).collect();
         block.extend(self.expand(routine, used, bindings, |this| Ok(this.block(&routine.body)))?);
         Ok(())
     }

@@ -24,6 +24,7 @@ enum Declared<'a> {
     Kind(&'a ast::Pieces),
     Param(&'a ast::Expr),
     Let(&'a ast::Expr),
+    Table(&'a ast::Table),
     Variable(&'a ast::Variable),
 }
 
@@ -51,6 +52,7 @@ impl<'a> Deferred<'a> {
         let (declared, name) = match &declaration.kind {
             DeclarationKind::Param(param) => (Declared::Param(&param.value), &param.name),
             DeclarationKind::Let(named) => (Declared::Let(&named.value), &named.name),
+            DeclarationKind::Table(table) => (Declared::Table(table), &table.name),
             DeclarationKind::Variable(variable) => (Declared::Variable(variable), &variable.name),
             _ => return None,
         };
@@ -64,6 +66,15 @@ impl<'a> Checker<'a> {
             Declared::Kind(pieces) => pieces,
             _ => unreachable!("the kinds come first"),
         }
+    }
+
+    /// What a top-level `let` says.
+    pub(super) fn let_value(&self, id: usize) -> Option<&'a ast::Expr> {
+        if let Declared::Let(value) = self.deferred[id].declared { Some(value) } else { None }
+    }
+
+    pub(super) fn is_list(&self, id: usize) -> bool {
+        matches!(self.deferred[id].declared, Declared::Variable(variable) if variable.capacity.is_some())
     }
 
     pub(super) fn declare_setup(&mut self) {
@@ -97,6 +108,7 @@ impl<'a> Checker<'a> {
             Declared::Kind(pieces) => Ok(this.place_kind(id, pieces)),
             Declared::Param(value) => this.fixed(value).map(Resolved::Value),
             Declared::Let(value) => this.top_level_let(name, value),
+            Declared::Table(table) => this.declare_table(id, table),
             Declared::Variable(variable) => this.declare_variable(variable, id).map(Resolved::Stored),
         });
         self.expansions = expansions;

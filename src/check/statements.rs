@@ -5,7 +5,7 @@ use super::names::{Binding, Meaning};
 use super::variables::Store;
 use super::{Checker, Checking, Moment, Reported, error};
 use crate::diagnostic::Span;
-use crate::rules::{Block, Event, Expr, IdSet, Move, Parameter, StmtKind};
+use crate::rules::{Block, Course, Event, Expr, IdSet, Move, Parameter, StmtKind};
 use crate::syntax::ast::{self, PieceKind, StmtKind as Syntax};
 
 const MAX_PARAMETERS: usize = 16;
@@ -62,11 +62,18 @@ impl<'a> Checker<'a> {
     /// Leaves out the statements that are reported.
     pub(super) fn block(&mut self, statements: &'a [ast::Stmt]) -> Block {
         let mut block = Vec::with_capacity(statements.len());
+        let mut resets = Vec::new();
         self.scoped(|this| {
             for statement in statements {
-                let _ = this.deeper(&statement.span, |this| this.statement(statement, &mut block));
+                let _ = this.deeper(&statement.span, |this| match &statement.kind {
+                    Syntax::Local(declared) => this
+                        .local_variable(declared, At(&statement.span), &mut block)
+                        .map(|reset| resets.push(reset)),
+                    _ => this.statement(statement, &mut block),
+                });
             }
         });
+        block.extend(resets);
         block
     }
 
@@ -83,11 +90,31 @@ impl<'a> Checker<'a> {
                 self.motion(movers, course, otherwise.as_deref(), at, block)?
             }
             Syntax::Let(ast::Setting { name, value }) => {
-                let (binding, held) =
-                    self.expr(value).map_or((Binding::Broken, None), |value| self.hold(value));
+                let binding =
+                    self.meant(value).map_or(Binding::Broken, |meant| self.hold_in(block, meant, at));
                 self.bind(name, binding);
-                let Some((local, value)) = held else { return Ok(()) };
-                StmtKind::Let(local, value)
+                return Ok(());
+            }
+            Syntax::AsOne(movers, course, otherwise) => {
+                match self.motion(movers, course, otherwise.as_deref(), at, block)? {
+                    StmtKind::Motion(motion) if !matches!(motion.course, Course::JumpTo(_)) => {
+                        self.as_one(motion, at, block)?
+                    }
+                    alone => alone,
+                }
+            }
+            Syntax::AtOnce(body) => self.at_once(body, at)?,
+            Syntax::Merge(movers, into) => self.merge(movers, into.as_ref(), at, block)?,
+            Syntax::Crawl(chain, way, otherwise) => self.crawl(chain, way, otherwise, at, block)?,
+            Syntax::Take { list, is_first, name } => {
+                self.take_from_list(list, *is_first, name.as_ref(), at, block)?
+            }
+            Syntax::ChooseSeveral(name, count, set) => {
+                return self.choose_several(name, count, set, at, block);
+            }
+            Syntax::While(condition, body) => {
+                let (condition, body) = (self.condition(condition), self.block(body));
+                at.repeat_while(condition?, body).kind
             }
             Syntax::Choose(binder, guard) => {
                 let options = self.selection(binder, guard);
@@ -98,7 +125,7 @@ impl<'a> Checker<'a> {
                     (self.condition(condition), self.block(then), self.block(otherwise));
                 StmtKind::If(condition?, then, otherwise)
             }
-            Syntax::For(binders, guard, body) => self.loops(binders, guard, body, at)?,
+            Syntax::For(each) => self.loops(&each.binders, each, at, block)?,
             Syntax::Repeat(Some(count), body) => {
                 let (count, body) = (self.number(count), self.block(body));
                 StmtKind::Repeat(count?, body)
@@ -117,6 +144,9 @@ impl<'a> Checker<'a> {
         let at = At(&statement.span);
         Ok(match &statement.kind {
             Syntax::Turn(movers, way) => self.turn(movers, way, at)?,
+            Syntax::Split(movers) => self.split(movers, at)?,
+            Syntax::Grow(chain) => self.grow(chain, at)?,
+            Syntax::Add(member, list) => self.add_to_list(member, list, at)?,
             Syntax::Push(movers) => StmtKind::Push(self.movers(movers)?),
             Syntax::Remove(movers) => StmtKind::Remove(self.all_movers(movers, at)?),
             Syntax::Spawn(kind, cells, with) => self.spawn(kind, cells, with)?,
@@ -189,21 +219,34 @@ impl<'a> Checker<'a> {
         self.fail(error("misplaced", message, &span, "not allowed here", help))
     }
 
-    /// The guard filters the last binder's set.
     fn loops(
         &mut self,
         binders: &'a [ast::Setting],
-        guard: &'a Option<ast::Expr>,
-        body: &'a [ast::Stmt],
+        whole: &'a ast::Loop,
         at: At,
+        block: &mut Block,
     ) -> Checking<StmtKind> {
         let (binder, inner) = binders.split_first().expect("a loop has a binder");
-        let (local, set, body) =
-            self.for_each_of(binder, if inner.is_empty() { guard } else { &None }, |this| match inner {
-                [] => Ok(this.block(body)),
-                _ => this.deeper(at.0, |this| Ok(vec![at.stmt(this.loops(inner, guard, body, at)?)])),
-            });
-        Ok(StmtKind::For(local, set?, body?))
+        // A list is gone through as it is now, whatever the loop does to it.
+        let list = self.sequence(&binder.value).map(|list| list.map(|list| self.snapshot(list, block)));
+        let guard = if inner.is_empty() { &whole.guard } else { &None };
+        let (local, set, parts) = self.for_each_in(list, binder, guard, |this| match inner {
+            [] => {
+                let (key, body) =
+                    (whole.key.as_ref().map(|key| this.number(key)).transpose(), this.block(&whole.body));
+                Ok((key?, body))
+            }
+            _ => this.deeper(at.0, |this| {
+                let mut body = Block::new();
+                let kind = this.loops(inner, whole, at, &mut body)?;
+                body.push(at.stmt(kind));
+                Ok((None, body))
+            }),
+        });
+        Ok(match (set?, parts?) {
+            (set, (Some(key), body)) => StmtKind::ForBy { local, set, key, body },
+            (set, (None, body)) => StmtKind::For(local, set, body),
+        })
     }
 
     fn spawn(
@@ -227,22 +270,16 @@ impl<'a> Checker<'a> {
                 return Err(self.unknown(name, "kind of mover", kinds, &help));
             }
         };
-        let declared = self.kind_declaration(kind);
-        if declared.plural && declared.count.is_none() {
-            let message = format!("`{}` is spawned, so it must say how many there can be.", name.text());
-            let help =
-                "Add a count to its declaration, such as `count 0..3`. A state has room for that many.";
-            self.report(
-                error("needs-count", message, &declared.name, "has no `count`", help)
-                    .with_label(name, "spawned here"),
-            );
-        }
         self.refuse_repeated(with.iter().map(|setting| &setting.name));
         let movers = At(name).kinds(IdSet::only(kind));
         let with = self.each(with, |this, setting| {
-            let (variable, value) = (this.kind_variable(&movers, &setting.name), this.expr(&setting.value));
+            let variable = this.kind_variable(&movers, &setting.name);
+            if let Some(coding) = variable.ok().and_then(|id| this.codings.get(&id).cloned()) {
+                return Ok((variable?, this.encoded(&setting.value, &coding)?));
+            }
+            let value = this.expr(&setting.value);
             Ok((variable?, this.storable(&Store::Plain(variable?), value?)?))
         });
-        Ok(StmtKind::Spawn { kind, cells: cells?, with: with? })
+        Ok(self.spawn_in_order(kind, cells?, with?, At(name)))
     }
 }

@@ -10,6 +10,11 @@ use crate::syntax::ast::{self, ExprKind as Syntax, TemplatePart};
 impl<'a> Checker<'a> {
     pub(super) fn text(&mut self, expr: &'a ast::Expr) -> Checking<Text> {
         self.deeper(&expr.span, |this| match &expr.kind {
+            _ if let Some(list) = this.sequence(expr)?
+                && let Some(text) = this.spelled(&list, super::build::At(&expr.span))? =>
+            {
+                Ok(text)
+            }
             Syntax::Template(parts) => Ok(Text::Join(this.each(parts, Self::template_part)?)),
             Syntax::Glyph(letter) => Ok(Text::Literal(letter.to_string())),
             Syntax::If(parts) => {
@@ -50,12 +55,15 @@ impl<'a> Checker<'a> {
         match self.symbols.get(name.text()).map(|symbol| symbol.meaning) {
             Some(Meaning::Define(routine)) => {
                 self.meaning(name.text());
-                let values = self.arguments(routine, name, arguments)?;
+                let bindings = self.arguments(routine, name, arguments)?;
                 let mut size = 0;
-                values.iter().for_each(|value| value.walk(&mut |_| size += 1));
+                for binding in &bindings {
+                    if let Binding::Value(value) = binding {
+                        value.walk(&mut |_| size += 1);
+                    }
+                }
                 // The body can't mention its parameters more often than it has characters.
                 self.spend(size * routine.body.span.range.len(), name)?;
-                let bindings = values.into_iter().map(Binding::Value).collect();
                 self.expand(routine, name, bindings, |this| this.text(&routine.body))
             }
             _ => self.expr(expr).map(Text::Value),

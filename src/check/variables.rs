@@ -26,7 +26,7 @@ pub(super) enum Store {
 }
 
 /// What a type says that a variable holds.
-enum Holds {
+pub(super) enum Holds {
     Values(Domain),
     Movers(KindSet),
 }
@@ -39,6 +39,10 @@ impl<'a> Checker<'a> {
             self.place_kinds(kinds, name)?;
         }
         let domain = match self.holds(&declared.domain)? {
+            Holds::Values(domain) if let Some(capacity) = &declared.capacity => {
+                return self.declare_list(declared, capacity, owner, domain);
+            }
+            Holds::Movers(_) if declared.capacity.is_some() => return self.refuse_list_of(&declared.domain),
             Holds::Values(Domain::Cell) if *is_set => {
                 return self.declare_flags(declared, Owner::Cells(self.all_tiles()));
             }
@@ -51,6 +55,15 @@ impl<'a> Checker<'a> {
             self.report(error("too-large", message, &declared.domain.span, "too many", help));
         }
         let ty = if *is_set { Type::Set(sort_of(&domain)) } else { Type::One(sort_of(&domain)) };
+        if declared.member.is_some() {
+            let variable = self.hidden(name.text(), owner, domain.clone(), At(name));
+            self.rules.notes.readouts.pop();
+            self.start_least(variable, *is_set);
+            self.give_first_values(declared, variable, |this| {
+                this.expr(initial).and_then(|value| this.storable(&Store::Plain(variable), value))
+            });
+            return Ok(Store::Plain(variable));
+        }
         // With its type known, its uses can be checked even if its first value is wrong.
         let initial = (self.expect(initial, ty))
             .and_then(|initial| self.refuse_outside(&domain, &initial, name).map(|()| initial))
@@ -59,7 +72,28 @@ impl<'a> Checker<'a> {
         Ok(Store::Plain(self.add_variable(Variable { name, owner, domain, is_set: *is_set, initial, span })))
     }
 
-    fn add_variable(&mut self, variable: Variable) -> VariableId {
+    /// `var crate.weight(c): T = E`
+    pub(super) fn give_first_values(
+        &mut self,
+        declared: &'a ast::Variable,
+        variable: VariableId,
+        value: impl FnOnce(&mut Self) -> Checking<Expr>,
+    ) {
+        let (Some(member), at) = (&declared.member, At(&declared.initial.span)) else { return };
+        let owners = match self.rules.variables[variable].owner {
+            Owner::Cells(tiles) => at.tiles(tiles),
+            _ => self.flag_bearers(variable, at),
+        };
+        let (local, value) =
+            self.at_top_level(Moment::Start, |this| this.for_member(member, &Ok(owners.clone()), value));
+        let owner = at.local(local, Type::One(owners.ty.sort()));
+        self.rules.at_start.extend(value.map(|value| {
+            at.stmt(StmtKind::For(local, owners, vec![at.assign(variable, Some(owner), value)]))
+        }));
+        self.set_at_start.push(variable);
+    }
+
+    pub(super) fn add_variable(&mut self, variable: Variable) -> VariableId {
         let id = self.rules.variables.len();
         self.rules.variables.push(variable);
         self.rules.setup.push(Setup::Variable(id));
@@ -68,6 +102,7 @@ impl<'a> Checker<'a> {
 
     pub(super) fn add_flag(&mut self, name: &Span, owner: Owner) -> VariableId {
         let (initial, span) = (At(name).truth(false), name.clone());
+        self.flags.push(self.rules.variables.len());
         self.add_variable(Variable {
             name: name.text().into(),
             owner,
@@ -112,7 +147,7 @@ impl<'a> Checker<'a> {
         Ok(store)
     }
 
-    fn holds(&mut self, ty: &'a ast::Expr) -> Checking<Holds> {
+    pub(super) fn holds(&mut self, ty: &'a ast::Expr) -> Checking<Holds> {
         const TYPES: &str =
             "A type is `bool`, a range such as `0..9`, an enum, `direction`, `cell` or a kind of mover.";
         for (name, domain) in
@@ -240,7 +275,7 @@ impl<'a> Checker<'a> {
         })
     }
 
-    fn set_flags(&mut self, variable: VariableId, members: Expr, value: bool, at: At) -> Stmt {
+    pub(super) fn set_flags(&mut self, variable: VariableId, members: Expr, value: bool, at: At) -> Stmt {
         self.for_each(at, members, |_, member| {
             vec![at.stmt(StmtKind::Assign(Place::Variable(variable, Some(member)), at.truth(value)))]
         })
@@ -254,6 +289,11 @@ impl<'a> Checker<'a> {
         at: At,
         block: &mut Block,
     ) -> Checking<()> {
+        if self.is_stored_list(target) {
+            let kind = self.assign_list(target, operator, value, at)?;
+            block.push(at.stmt(kind));
+            return Ok(());
+        }
         let value = self.expr(value);
         let store = match &target.kind {
             ast::ExprKind::Field(owner, name) => {
@@ -272,29 +312,52 @@ impl<'a> Checker<'a> {
                 ));
             }
         };
-        let current = self.read_global(&store, At(&target.span));
-        match store {
+        self.store_as(&target.span, &store, operator, value?, at, block)
+    }
+
+    pub(super) fn store(
+        &mut self,
+        store: &Store,
+        operator: Option<Operator>,
+        value: Expr,
+        at: At,
+        block: &mut Block,
+    ) -> Checking<()> {
+        self.store_as(at.0, store, operator, value, at, block)
+    }
+
+    fn store_as(
+        &mut self,
+        name: &Span,
+        store: &Store,
+        operator: Option<Operator>,
+        value: Expr,
+        at: At,
+        block: &mut Block,
+    ) -> Checking<()> {
+        let current = self.read_global(store, At(name));
+        match *store {
             Store::Plain(variable) => {
-                let value = self.updated(current, operator, value?, at)?;
+                let value = self.updated(current, operator, value, at)?;
                 block.push(
-                    at.stmt(StmtKind::Assign(Place::Variable(variable, None), self.storable(&store, value)?)),
+                    at.stmt(StmtKind::Assign(Place::Variable(variable, None), self.storable(store, value)?)),
                 );
             }
             Store::Flags { variable, holds_one: false, .. } if operator.is_some() => {
                 let adds = operator != Some(Operator::Subtract);
-                let mut members = self.storable(&store, value?)?;
+                let mut members = self.storable(store, value)?;
                 if !adds {
                     members = at.combine(SetOp::Intersection, members, self.flag_bearers(variable, at));
                 }
                 block.push(self.set_flags(variable, members, adds, at));
             }
             Store::Flags { variable, holds_one, .. } => {
-                let value = self.updated(current, operator, value?, at)?;
-                let members = self.storable(&store, value)?;
+                let value = self.updated(current, operator, value, at)?;
+                let members = self.storable(store, value)?;
                 let members = if holds_one { self.at_most_one(members) } else { members };
                 let members =
                     if is_empty_list(&members) { None } else { Some(self.share_in(block, members)) };
-                let flagged = self.read_global(&store, at);
+                let flagged = self.read_global(store, at);
                 block.push(self.set_flags(variable, flagged, false, at));
                 block.extend(members.map(|members| self.set_flags(variable, members, true, at)));
             }
@@ -328,6 +391,9 @@ impl<'a> Checker<'a> {
 
     fn assignable(&mut self, span: &'a Span) -> Checking<Store> {
         let name = span.text();
+        if let Some(super::names::Binding::Variable(store)) = self.binding(name) {
+            return Ok(store.clone());
+        }
         let symbol = self.symbols.get(name).filter(|_| self.binding(name).is_none());
         let (meaning, declared) = (symbol.map(|symbol| symbol.meaning), symbol.map(|symbol| symbol.span));
         if let Some(Meaning::Variable(id)) = meaning
@@ -340,7 +406,7 @@ impl<'a> Checker<'a> {
             (None | Some(Meaning::Kind(_)), Sort::Mover(_)) => {
                 format!("Move it with `put {name} at ...` or `step`.")
             }
-            _ => format!("Only a `var` changes. Declare one at the top level, as in `var {name}: 0..9 = 0`."),
+            _ => format!("Only a `var` changes. Declare one, as in `var {name}: 0..9 = 0`."),
         };
         let message = format!(
             "`{name}` is {}, so it can't be assigned to.",

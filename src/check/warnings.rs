@@ -36,7 +36,7 @@ impl Checker<'_> {
             found.extend(self.rules.wins.iter().filter_map(|win| self.hopeless(win, &effects)));
         }
         found.extend(self.idle_tiles(&effects));
-        found.extend(self.unused_names());
+        found.extend(self.unused_names().into_iter().chain(self.traps()));
         found.extend(self.overlapping_hints());
         found.extend(self.idle_cost(&effects));
         found.extend(self.empty_moves().chain(self.crossed_arrows()).chain(self.self_differences()));
@@ -68,6 +68,7 @@ impl Checker<'_> {
             Meaning::Variable(_) => Some(unused(symbol.span, "a variable", "reads")),
             Meaning::Param(_)
             | Meaning::Let(_)
+            | Meaning::Table(_)
             | Meaning::Define(_)
             | Meaning::Action(_)
             | Meaning::Picture(_) => Some(unused(symbol.span, symbol.meaning.noun(), "uses")),
@@ -116,6 +117,7 @@ impl Checker<'_> {
         rules.walk_exprs(&mut note);
         let placed = rules.setup.iter().map(|step| match step {
             Setup::Constant(id) => &rules.constants[*id].value,
+            Setup::Table(table) => &table.value,
             Setup::Variable(id) => &rules.variables[*id].initial,
             Setup::Place { cells: set, .. } | Setup::Mark { movers: set, .. } => set,
         });
@@ -150,6 +152,10 @@ impl Checker<'_> {
     fn may_bar_the_ground(&self) -> bool {
         let rules = &self.rules;
         let is_tile = |expr: &Expr| matches!(expr.kind, ExprKind::Tiles(_) | ExprKind::Faces(_));
+        let stops_on_ground = |rule: &Rule| {
+            matches!(&rule.target, Target::Cells(_, Expr { kind: ExprKind::Tiles(tiles), .. }) if tiles.has(0))
+                && rule.does(|kind| matches!(kind, StmtKind::Stop))
+        };
         let choices =
             rules.moves.iter().flat_map(|each| each.parameters.iter().map(|parameter| &parameter.choices));
         let mut tests: Vec<_> = rules.moves.iter().flat_map(|each| &each.guard).chain(choices).collect();
@@ -165,7 +171,7 @@ impl Checker<'_> {
                 tests.push(condition);
             }
         });
-        tests.iter().any(|test| test.mentions(&is_tile))
+        tests.iter().any(|test| test.mentions(&is_tile)) || rules.rules.iter().any(stops_on_ground)
     }
 
     fn overlapping_hints(&self) -> Option<Diagnostic> {
@@ -318,11 +324,12 @@ if !effects.passes_movers && !effects.passes_edge && !has_ghost(kinds | others.t
                 help,
             ));
         }
-        let mut is_read = rules.measures[COST].limit.is_some();
+        let mut is_read = rules.measures[COST].limit.is_some() || rules.measures[COST].total.is_some();
         rules.answer.walk(&mut |part| is_read |= matches!(part.kind, ExprKind::Measure(COST)));
         let mut price = rules
             .moves
             .iter()
+            .filter(|each| each.span.text().starts_with("move"))
             .map(|each| &each.cost)
             .find(|cost| literal(cost) != Some(1))
             .map(|cost| &cost.span);

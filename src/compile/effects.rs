@@ -51,6 +51,7 @@ impl EffectSummary {
         for rule in rules.rules.iter().filter(|rule| rule.event == Event::Meets) {
             summary.note_rule(rule);
         }
+        rules.totals().for_each(|id| summary.written[id] = true);
         summary.removed |= summary.leave_board & (summary.driven | summary.pushed);
         rules.walk_exprs(&mut |expr| {
             if let ExprKind::Unary(Unary::Moved, mover) = &expr.kind {

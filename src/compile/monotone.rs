@@ -36,7 +36,7 @@ impl Machine<'_> {
                     ranking,
                     format!("{} of `{name}` is never worse", ["less", "more"][usize::from(more_is_better)]),
                 ));
-            } else if starts_alike(field, starts, layout.width) && pair.is_ratchet() {
+            } else if starts_alike(field, starts, layout.width) && (pair.is_ratchet() || pair.is_greatest()) {
                 found.push((ranking, format!("all that is paid for is the change in `{name}`")));
             }
         }
@@ -208,6 +208,13 @@ impl<'a> Pair<'a> {
             && self.has_only(&allowed)
             && !self.compares_positions()
             && self.has_no_unseen_writes()
+    }
+
+    /// Whether it is the greatest value so far, and that is all that is minimized. No rule can read it.
+    fn is_greatest(&self) -> bool {
+        let rules = &self.world.rules;
+        let is_kept_here = |id: usize| rules.measures[id].total.is_some_and(|total| total.variable == self.variable);
+        self.better == Trend::Down && rules.idle_costs.iter().any(|&(id, _)| rules.minimize == [id] && is_kept_here(id))
     }
 
     /// Whether every turn that doesn't end the game adds one, and it decides nothing but what is forbidden.

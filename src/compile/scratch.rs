@@ -45,7 +45,8 @@ pub fn variables(
             Owner::Cells(_) => start.cell_values.keys().all(|place| place.1 != id),
             Owner::Movers(_) => false,
         };
-        summary.written[id] && !left[id] && !(ends_early && is_shown) && starts.iter().all(starts_clean)
+        let is_left = left[id] || rules.totals().any(|total| total == id);
+        summary.written[id] && !is_left && !(ends_early && is_shown) && starts.iter().all(starts_clean)
     };
     let found: Vec<_> = (0..rules.variables.len()).filter(is_scratch).collect();
     check(!found.is_empty(), "every variable may outlast its move").map(|()| found)

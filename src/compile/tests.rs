@@ -134,6 +134,19 @@ fn they_agree_on_themed_random_rule_files() {
 }
 
 #[test]
+fn they_agree_on_random_games() {
+    let mut states = 0;
+    for text in seeds(60).map(crate::testing::game_puzzle) {
+        for level in levels_of(&text).unwrap_or_else(|error| panic!("{error}")).iter().take(2) {
+            let compared = compare(level, Purpose::Solve, 20, &text);
+            states +=
+                compared.or_else(|limit| if limit == Limit::Memory { Ok(0) } else { Err(limit) }).unwrap();
+        }
+    }
+    assert!(states >= 12 * seeds(60).count(), "only {states} states");
+}
+
+#[test]
 fn compiling_can_be_stopped_at_any_point() {
     let random =
         seeds(40).flat_map(|seed| levels_of(&random_puzzle(seed)).unwrap_or_default().into_iter().take(1));

@@ -114,7 +114,10 @@ impl<'a> Totality<'a> {
     }
 
     fn lasting(&self, tiles: TileSet) -> TileSet {
-        if (tiles & self.summary.repainted).is_empty() { tiles } else { TileSet::ALL }
+        // What was picked as one tile may be painted again as another.
+        let is_new =
+            self.summary.new_faces.iter().any(|&face| tiles.has(self.world.rules.faces[face as usize].tile));
+        if (tiles & self.summary.repainted).is_empty() && !is_new { tiles } else { TileSet::ALL }
     }
 
     fn bind(&mut self, local: LocalId, fact: Fact) -> Fact {

@@ -6,7 +6,7 @@ use std::io::{self, Read};
 use std::path::Path;
 use std::sync::Arc;
 
-pub use shipped::SHIPPED;
+pub use shipped::{REWORDED, SHIPPED};
 
 use crate::budget::{Budget, Halt, Limit};
 use crate::check::{Checked, check};

@@ -41,7 +41,7 @@ impl Game {
         let name = |step: &Attempt| (step.move_id, step.arguments.clone(), step.choices.clone());
         let legal: Vec<_> = self.legal().map(|number| (number, name(&self.attempts[number]))).collect();
         move || {
-            let (world, first) = (&level.world, level.world.rules.minimize[0]);
+            let (world, first) = (&level.world, level.world.rules.shown_measure());
             let most = if options.max_memory.is_some() { u64::MAX } else { MEMORY };
             // The game needs room too.
             let max_memory =
@@ -59,7 +59,7 @@ impl Game {
                     let found = legal.iter().find(|(_, name)| Some(name) == next.as_ref());
                     found.map_or(Hint::None, |&(number, _)| Hint::Play {
                         number,
-                        cost: solution.cost - now.measures[first],
+                        cost: solution.totals[first] - now.measures[first],
                         measure: world.rules.measures[first].name.clone(),
                     })
                 }

@@ -174,7 +174,7 @@ impl Table {
             choices: self.names().into_iter().enumerate().filter_map(choice).take(MAX_LISTED).collect(),
             standing,
             trouble,
-            spent: game.totals()[world.rules.minimize[0]],
+            spent: game.totals()[world.rules.shown_measure()],
             readings: readings.collect(),
         })
     }

@@ -60,12 +60,27 @@ impl Game {
         let (world, position, totals) = (self.world(), self.position(), self.totals());
         let (rules, reading) =
             (&world.rules, |name: &str, value, limit| Reading { name: name.into(), value, limit });
-        let shown = |id: &usize| *id == MOVES || rules.minimize.contains(id) || world.limits[*id].is_some();
+        let shown = |id: &usize| {
+            *id == MOVES
+                || (rules.minimize.contains(id) && rules.maximized.is_none())
+                || world.limits[*id].is_some()
+        };
         let measures = (0..totals.len()).filter(shown);
         let measures =
             measures.map(|id| reading(&rules.measures[id].name, totals[id].to_string(), world.limits[id]));
         let globals = (0..rules.variables.len()).filter(|&id| rules.variables[id].owner == Owner::Global);
-        let globals = globals.map(|id| reading(&rules.variables[id].name, global(world, position, id), None));
+        let globals = globals.filter_map(|id| {
+            let value = match rules.notes.readouts.iter().find(|each| each.0 == id) {
+                None => global(world, position, id),
+                Some((_, text)) => {
+                    let (mut locals, budget) = (crate::world::Locals::new(rules), Budget::default());
+                    crate::world::Eval::new(world, position, &mut locals, &budget)
+                        .text(text.as_ref()?)
+                        .ok()?
+                }
+            };
+            Some(reading(&rules.variables[id].name, value, None))
+        });
         measures.chain(globals).collect()
     }
 

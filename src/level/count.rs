@@ -69,6 +69,8 @@ pub fn walk_meaning<'a>(rules: &'a Rules, visit: &mut impl FnMut(&'a Expr)) {
     for step in &rules.setup {
         if let Setup::Place { cells: set, .. } | Setup::Mark { movers: set, .. } = step {
             more.push(set);
+        } else if let Setup::Table(table) = step {
+            more.push(&table.value);
         }
     }
     for item in rules.input.layout().items() {

@@ -206,6 +206,9 @@ impl Draft {
                     Setup::Variable(undone) | Setup::Mark { variable: undone, .. },
                     ExprKind::Variable(id, _),
                 ) => undone == id,
+                (Setup::Table(undone), ExprKind::Entry(crate::rules::Table::Own(id), _)) => {
+                    undone.table == *id
+                }
                 (Setup::Place { kind, .. }, ExprKind::Kinds(kinds)) => kinds.has(*kind),
                 _ => false,
             })

@@ -142,7 +142,7 @@ impl Gesture {
             is_picked: subject.is_some(),
             from: points(actor.map(|actor| actor.cells(before)).unwrap_or_default()),
             to: points(to.unwrap_or_default()),
-            cost: after.map_or(0, |after| after.measures[world.rules.minimize[0]]),
+            cost: after.map_or(0, |after| after.measures[world.rules.shown_measure()]),
         }
     }
 }

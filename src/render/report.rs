@@ -47,14 +47,17 @@ impl WebPage {
         let (report, none) = (solve(world, drawn, options), Steps::default());
         let (verdict, steps) = match &report.outcome {
             Outcome::Solved(solution) => {
-                let best = amount(solution.cost, &in_words(&rules.measures[rules.minimize[0]].name));
+                let best = amount(
+                    solution.totals[rules.shown_measure()],
+                    &in_words(&rules.measures[rules.shown_measure()].name),
+                );
                 let answer = (solution.answer != solution.cost)
                     .then(|| format!(". The answer is {}.", solution.answer));
                 (format!("The best solution takes {best}{}", answer.unwrap_or_default()), &solution.steps)
             }
             Outcome::Unsolvable => ("This level has no solution".into(), &none),
             Outcome::Stopped { limit, lower_bound } => {
-                let lower_bound = Some((rules.measures[rules.minimize[0]].name.clone(), *lower_bound));
+                let lower_bound = Some((rules.measures[rules.shown_measure()].name.clone(), *lower_bound));
                 let search = Unfinished { limit: limit.clone(), states: report.stats.states, lower_bound };
                 (format!("The answer is unknown: {}", search.describe(NO_REMEDY)), &none)
             }

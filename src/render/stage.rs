@@ -65,7 +65,7 @@ impl Stage {
             has_board: rules.input.has_board,
             is_hexagonal: rules.ways == Ways::Six,
             goal: goal(rules),
-            measure: in_words(&rules.measures[rules.minimize[0]].name),
+            measure: in_words(&rules.measures[rules.shown_measure()].name),
             legend: legend(artist, drawn),
             keys: (rules.notes.keys.iter())
                 .map(|key| (key.key.clone(), in_words(&rules.moves[key.move_id].name)))

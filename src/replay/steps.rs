@@ -77,6 +77,11 @@ impl Steps {
         self.whole.get(&0)
     }
 
+    /// Which of the simulator's attempts each move is.
+    pub fn indexes(&self) -> impl Iterator<Item = usize> {
+        self.picks.iter().skip(1).map(|pick| pick.attempt as usize)
+    }
+
     pub fn spelling(&self, at: usize) -> &str {
         &self.spellings[self.picks[at].spelling as usize]
     }

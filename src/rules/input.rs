@@ -120,6 +120,8 @@ pub enum Table {
     WordStarts,
     /// The words' characters, as [`letter_value`] gives them.
     Letters,
+    /// One that the rules work out.
+    Own(usize),
 }
 
 /// What rules see of a character of a word.

@@ -71,6 +71,10 @@ pub struct Rules {
     pub measures: Vec<Measure>,
     /// One measure, or two where the second breaks ties.
     pub minimize: Vec<MeasureId>,
+    /// What some measures come to in a game that is won at its start, in place of 0.
+    pub idle_costs: Vec<(MeasureId, Expr)>,
+    /// If the first minimized measure is by how much a number falls short of a ceiling, that number.
+    pub maximized: Option<Expr>,
     /// A whole number, from the measures of a solution and its last position.
     pub answer: Expr,
     pub unsolvable: String,
@@ -88,6 +92,7 @@ pub struct Constant {
 #[derive(Clone, Debug)]
 pub enum Setup {
     Constant(ConstantId),
+    Table(Box<Tabulation>),
     /// Works out a variable's domain and gives it its first value.
     Variable(VariableId),
     /// Adds movers on a set of cells, as `spawn` does. It precedes the kind's variables.
@@ -103,6 +108,17 @@ pub enum Setup {
         variable: VariableId,
         movers: Expr,
     },
+}
+
+/// Fills one of the rules' own tables, key by key. The positions rise, and an entry may read those before it.
+#[derive(Clone, Debug)]
+pub struct Tabulation {
+    pub table: usize,
+    /// Holds each key.
+    pub local: LocalId,
+    pub keys: Expr,
+    pub position: Expr,
+    pub value: Expr,
 }
 
 /// What a valid level satisfies, as drawn.
@@ -144,8 +160,24 @@ pub const COST: MeasureId = 1;
 #[derive(Clone, Debug)]
 pub struct Measure {
     pub name: String,
-    /// For a tally, the condition under which a move counts.
+    /// What a move adds, as a truth or a number from 0 up, unless it is 1 or what is paid. Of [`MOVES`], only a
+    /// move that wins can add 0.
     pub counts_when: Option<Expr>,
     /// Inclusive, and worked out when a level is loaded.
     pub limit: Option<Expr>,
+    pub total: Option<Total>,
+}
+
+/// A global variable, from 0, to which each move's share of a measure is added before the next measure is worked out.
+#[derive(Clone, Copy, Debug)]
+pub struct Total {
+    pub variable: VariableId,
+    /// From 1 up. Past its greatest value, it goes round and round so many of its last ones.
+    pub period: ConstantId,
+}
+
+impl Measure {
+    pub fn named(name: &str) -> Self {
+        Self { name: name.into(), counts_when: None, limit: None, total: None }
+    }
 }

@@ -21,6 +21,8 @@ pub struct Notes {
     /// How one of several optimal solutions is picked, if the rules say.
     pub preference: Option<Collation>,
     pub cautions: Vec<Caution>,
+    /// The variables that a player is not shown as they are kept, and what is shown instead.
+    pub readouts: Vec<(super::VariableId, Option<super::Text>)>,
 }
 
 #[derive(Clone, Debug)]

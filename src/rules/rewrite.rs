@@ -147,6 +147,8 @@ impl Rules {
             losses: self.losses.clone(),
             measures: self.measures.clone(),
             minimize: self.minimize.clone(),
+            idle_costs: Vec::new(),
+            maximized: None,
             answer: self.answer.clone(),
             unsolvable: String::new(),
             separator: String::new(),

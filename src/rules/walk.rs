@@ -141,26 +141,24 @@ impl Stmt {
         found
     }
 
-    /// Calls `visit` on this statement and on all within it.
-    pub fn walk<'a>(&'a self, visit: &mut impl FnMut(&'a Stmt)) {
+    /// The blocks directly within it.
+    pub fn blocks(&self) -> [&[Stmt]; 2] {
         use StmtKind::*;
-        visit(self);
-        let blocks: [&[Stmt]; 2] = match &self.kind {
+        match &self.kind {
             If(_, then, otherwise) => [then, otherwise],
             For(_, _, body) | Repeat(_, body) | RepeatAny(body) | Settle(body) | May(body) => [body, &[]],
             ForBy { body, .. } | AtOnce(_, body) => [body, &[]],
             Motion(motion) => [&motion.otherwise, &[]],
-            Let(..)
-            | Assign(..)
-            | Choose(..)
-            | Put(..)
-            | Remove(_)
-            | Spawn { .. }
-            | Paint { .. }
-            | Turn(..) => return,
-            Stop | Pass | Push(_) | Fail | Win | Lose | Wait | Pay(_) | Say(_) => return,
-        };
-        blocks.into_iter().flatten().for_each(|inner| inner.walk(visit));
+            Let(..) | Assign(..) | Choose(..) | Put(..) | Remove(_) | Spawn { .. } => [&[], &[]],
+            Paint { .. } | Turn(..) | Stop | Pass | Push(_) | Fail | Win | Lose | Wait => [&[], &[]],
+            Pay(_) | Say(_) => [&[], &[]],
+        }
+    }
+
+    /// Calls `visit` on this statement and on all within it.
+    pub fn walk<'a>(&'a self, visit: &mut impl FnMut(&'a Stmt)) {
+        visit(self);
+        self.blocks().into_iter().flatten().for_each(|inner| inner.walk(visit));
     }
 }
 
@@ -204,6 +202,16 @@ impl Rules {
     #[inline]
     pub fn about(&self, kinds: super::KindSet) -> impl Iterator<Item = &Rule> {
         self.rules.iter().filter(move |rule| !(rule.subjects.ty.kinds() & kinds).is_empty())
+    }
+
+    /// The variables that hold the totals of measures. Every move sets them.
+    pub fn totals(&self) -> impl Iterator<Item = VariableId> {
+        self.measures.iter().filter_map(|measure| Some(measure.total?.variable))
+    }
+
+    /// The measure by which players are told how a game goes.
+    pub fn shown_measure(&self) -> MeasureId {
+        if self.maximized.is_some() { super::MOVES } else { self.minimize[0] }
     }
 
     /// A place to point at, for what concerns the rules as a whole.

@@ -11,7 +11,7 @@ pub use event::{Detail, Event, Obstacle};
 
 use crate::budget::{Budget, Limit};
 use crate::diagnostic::Span;
-use crate::rules::{COST, Expr, MOVES, Move, Stmt};
+use crate::rules::{COST, Expr, MOVES, Move, Stmt, Total};
 use crate::world::{Fault, Locals, Position, Value, World};
 use log::Log;
 use run::{Halt, Run, Situation};
@@ -225,6 +225,13 @@ impl Run<'_> {
                 measure.counts_when.as_ref().filter(|_| !matches!(early, Some(Status::Lost(_))))
             {
                 *total = self.eval().one(condition)?;
+            }
+            if let Some(Total { variable, period }) = measure.total {
+                let (world, kept) = (self.sim.world, &mut self.now.position.globals[variable]);
+                let period = i128::from(world.constants[period].members()[0]);
+                let round = world.variables[variable].values.count() as i128 - period;
+                let sum = i128::from(*kept) + i128::from(*total);
+                *kept = if sum < round { sum } else { round + (sum - round) % period } as i64;
             }
         }
         Ok((early.map_or_else(|| self.judge(), Ok)?, measures))

@@ -73,6 +73,7 @@ fn is_fixed(world: &World) -> bool {
     });
     is_allowed
         && rules.minimize == [MOVES]
+        && rules.measures[COST].total.is_none()
         && world.limits[COST..] == [None]
         && !super::answer_needs_path(rules)
         && rules.moves.iter().all(is_plain)

@@ -2,6 +2,7 @@
 
 mod hurry;
 mod labels;
+mod longest;
 mod portfolio;
 mod preferred;
 mod printout;
@@ -9,6 +10,7 @@ mod reductions;
 mod report;
 mod retrace;
 mod why;
+mod witness;
 
 use std::hash::BuildHasher;
 use std::sync::atomic::Ordering::Relaxed;
@@ -28,7 +30,7 @@ use crate::graph::{Scrutiny, StateGraph};
 use crate::heuristic::PdbHeuristic;
 use crate::host::Instant;
 use crate::replay::Steps;
-use crate::rules::{Reads, Rules};
+use crate::rules::{Expr, Reads, Rules};
 use crate::search::{Goal, Ranking, Reduction, Request, Searched, Strategy, Verdict, search};
 use crate::sim::{Attempt, Detail, Played, Refusal, Sim, Status};
 use crate::world::{Fault, Position, Trouble, World};
@@ -62,7 +64,7 @@ fn solve_with(
     let outcome = starts(&sim)
         .and_then(|starts| job.solve(sim, starts))
         .unwrap_or_else(|limit| Outcome::Stopped { limit, lower_bound: 0 });
-    Report { outcome, stats: job.stats, faults: job.faults }
+    job.report(outcome, Purpose::Solve)
 }
 
 /// How many states can be reached, with `win when` and the limits on measures left out.
@@ -70,7 +72,7 @@ pub fn count(world: &World, drawn: &Position, options: &Options) -> Report<Resul
     let budget = options.budget();
     let mut job = Job::new(world, drawn, options, &budget);
     let outcome = job.count();
-    Report { outcome, stats: job.stats, faults: job.faults }
+    job.report(outcome, Purpose::Count)
 }
 
 struct Job<'a> {
@@ -117,6 +119,22 @@ impl<'a> Job<'a> {
             doubt: None,
             ceiling: None,
         }
+    }
+
+    /// In a collection, each level would search again for what one warning says.
+    fn report<T>(self, outcome: T, purpose: Purpose) -> Report<T> {
+        let witnesses = match self.options.levels {
+            ..=1 => witness::witnesses(
+                self.world,
+                self.drawn,
+                purpose,
+                &self.faults,
+                self.stats.states,
+                self.budget,
+            ),
+            _ => vec![None; self.faults.len()],
+        };
+        Report { outcome, stats: self.stats, faults: self.faults, witnesses }
     }
 
     fn note_fault(&mut self, fault: &Fault) {
@@ -288,13 +306,55 @@ impl<'a> Job<'a> {
         let wants_path = self.options.moves || answer_needs_path(&self.world.rules);
         let order = self.world.rules.notes.preference.as_ref().filter(|_| wants_path && !self.options.fast);
         order.inspect(|order| starts.sort_by_cached_key(|(start, _)| order.key(&start.spelling)));
-        if let Some(&(start, played)) = starts.iter().find(|(_, played)| played.status != Status::Playing) {
-            self.stats.states = 1;
-            return self.conclude(sim, &played.position, &totals, Steps::from(start));
-        } else if let Some(order) = order {
-            return self.solve_preferred(order, sim, &starts);
+        let (won, starts): (Vec<_>, Vec<_>) =
+            starts.into_iter().partition(|(_, played)| played.status != Status::Playing);
+        let idle = self.best_without_moving(sim, &won)?;
+        let beats = |outcome: &Outcome, cost| match outcome {
+            Outcome::Solved(solution) => solution.cost < cost,
+            other => !matches!(other, Outcome::Unsolvable),
+        };
+        let played = match (&idle, order) {
+            _ if starts.is_empty() => Outcome::Unsolvable,
+            (Some((0, _)), _) => Outcome::Unsolvable,
+            (_, Some(order)) => self.solve_preferred(order, sim, &starts)?,
+            _ if let Some(outcome) = self.solve_longest(sim, &starts)? => outcome,
+            _ => self.on_graph(Purpose::Solve, &starts, |job, graph| {
+                job.solve_on(graph, sim, &starts, totals.clone())
+            })?,
+        };
+        match idle {
+            Some((cost, at)) if !beats(&played, cost) => {
+                let mut totals = totals;
+                totals[self.world.rules.minimize[0]] += cost;
+                (self.stats.states, self.doubt) = (self.stats.states.max(1), None);
+                self.conclude(sim, &won[at].1.position, &totals, Steps::from(won[at].0))
+            }
+            _ => Ok(played),
         }
-        self.on_graph(Purpose::Solve, &starts, |job, graph| job.solve_on(graph, sim, &starts, totals.clone()))
+    }
+
+    /// The least that one of some starts that are won costs, and which does.
+    fn best_without_moving(
+        &mut self,
+        sim: Sim,
+        won: &[(&Attempt, &Played)],
+    ) -> Result<Option<(i64, usize)>, Limit> {
+        let mut costs = Vec::new();
+        for (at, (_, played)) in won.iter().enumerate() {
+            let budget = sim.budget.for_one_move(self.world.board.places());
+            match self
+                .world
+                .rules
+                .idle_cost
+                .as_ref()
+                .map_or(Ok(0), |cost| self.world.number(&played.position, cost, &budget))
+            {
+                Ok(cost) => costs.push((cost, at)),
+                Err(Trouble::Fault(fault)) => self.note_fault(&fault),
+                Err(Trouble::Limit(limit)) => return Err(limit),
+            }
+        }
+        Ok(costs.into_iter().min())
     }
 
     fn solve_on(
@@ -314,6 +374,10 @@ impl<'a> Job<'a> {
             true => Goal::Path,
             false => Goal::Cost,
         };
+        let is_other_measure =
+            |part: &Expr| matches!(part.reads(), Reads::Measure(id) if !rules.minimize.contains(&id));
+        let wants_steps =
+            self.options.moves || self.options.verify || rules.answer.mentions(&is_other_measure);
         let keys = start_keys(graph, starts)?.concat();
         let problem =
             SearchProblem { starts: keys, goal, most_cost: past_limit.map_or(u64::MAX, |past| past - 1) };
@@ -330,12 +394,12 @@ impl<'a> Job<'a> {
                 let unseen = i64::try_from(lower_bound >> shift).unwrap_or(i64::MAX);
                 Ok(Outcome::Stopped { limit, lower_bound: totals[first].saturating_add(unseen) })
             }
-            Verdict::Found { cost, path } if goal != Goal::Path => {
+            Verdict::Found { cost, path } if goal != Goal::Path || !wants_steps => {
                 for (&measure, total) in rules.minimize.iter().zip([cost >> shift, cost & ((1 << shift) - 1)])
                 {
                     totals[measure] = totals[measure].saturating_add(total as i64);
                 }
-                let end = path.last().filter(|_| goal == Goal::End).map(|(key, _)| graph.machine.unpack(key));
+                let end = path.last().filter(|_| goal != Goal::Cost).map(|(key, _)| graph.machine.unpack(key));
                 self.conclude(sim, end.as_ref().unwrap_or(self.drawn), &totals, Steps::default())
             }
             Verdict::Found { cost, path } => {

@@ -113,6 +113,21 @@ pub struct Report<T> {
     pub stats: Stats,
     /// The places at which a fault discarded a move, each once.
     pub faults: Vec<Fault>,
+    /// For each, a sentence with the moves that lead to it, if they were found.
+    pub witnesses: Vec<Option<String>>,
+}
+
+impl<T> Report<T> {
+    pub fn warnings(&self) -> Vec<Diagnostic> {
+        let warning = |(fault, moves): (&Fault, &Option<String>)| match (fault.warning(), moves) {
+            (warning, Some(moves)) => {
+                let help = format!("{moves} {}", warning.help().unwrap_or_default());
+                warning.with_help(help)
+            }
+            (warning, None) => warning,
+        };
+        self.faults.iter().zip(&self.witnesses).map(warning).collect()
+    }
 }
 
 #[derive(Clone, Debug)]

@@ -208,6 +208,34 @@ fn random_rule_files_give_the_same_answers_with_each_pass_off_and_on_each_execut
 }
 
 #[test]
+fn random_games_have_the_answers_of_a_plain_search_on_the_simulator() {
+    let answer = |level: &Level, options: Options| {
+        let report = solve(&level.world, &level.drawn, &Options { max_states: Some(1500), ..options });
+        assert!(report.faults.iter().all(|fault| !fault.cause.is_internal()), "{report:?}");
+        match report.outcome {
+            Outcome::Solved(solution) => Some(Some(solution.answer)),
+            Outcome::Unsolvable => Some(None),
+            _ => None,
+        }
+    };
+    let mut solved = 0;
+    for text in seeds(60).map(crate::testing::game_puzzle) {
+        let Some(level) = &levels_of(&text).unwrap().pop() else { continue };
+        let plain = Options { bounds: false, executor: Some(Tier::Simulator), ..Options::default() };
+        let Some(wanted) = answer(level, plain) else { continue };
+        for executor in [Some(Tier::Vector), Some(Tier::Scalar)] {
+            assert_eq!(
+                answer(level, Options { executor, ..eager() }).unwrap_or(wanted),
+                wanted,
+                "{executor:?}\n{text}"
+            );
+        }
+        solved += usize::from(wanted.is_some());
+    }
+    assert!(solved * 3 >= seeds(60).count(), "only {solved} were solved");
+}
+
+#[test]
 fn random_rule_files_take_as_many_states_however_their_conditions_are_spelled() {
     let spellings = [
         ("n == 0", "0 == n"),

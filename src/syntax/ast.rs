@@ -43,6 +43,7 @@ pub enum DeclarationKind {
     Enum(Span, Vec<Span>),
     Variable(Box<Variable>),
     Let(Setting),
+    Table(Box<Table>),
     Define(Routine<Expr>),
     Action(Routine<Block>),
     Move(Box<Move>),
@@ -59,7 +60,14 @@ pub enum DeclarationKind {
     Lose(Expr),
     Require(Expr, Option<Expr>),
     Tally(Setting),
-    Minimize(Vec<(Span, Option<Expr>)>),
+    /// Each with its limit.
+    Minimize(Vec<(Objective, Option<Expr>)>),
+    /// `maximize`, or `minimize` of what is no measure.
+    Maximize {
+        value: Expr,
+        most_moves: Option<Expr>,
+        is_least: bool,
+    },
     Limit(Setting),
     Answer(Expr),
     Unsolvable(String),
@@ -79,6 +87,18 @@ pub enum DeclarationKind {
     Goal(String),
     Key(super::looks::Key),
     Generate(Vec<Hint>),
+}
+
+pub enum Objective {
+    Measure(Span),
+    Greatest(Expr),
+}
+
+/// `let name(x in A) = E`
+pub struct Table {
+    pub name: Span,
+    pub key: Setting,
+    pub value: Expr,
 }
 
 pub struct Quoted {
@@ -187,7 +207,7 @@ pub enum Style {
     Blank,
 }
 
-/// A `tile`, `mover` or `movers` declaration.
+/// A `tile`, `mover`, `movers` or `chain` declaration.
 pub struct Pieces {
     pub name: Span,
     pub groups: Vec<GlyphGroup>,
@@ -200,6 +220,7 @@ pub struct Pieces {
     pub anywhere: bool,
     pub ghost: bool,
     pub plural: bool,
+    pub is_chain: bool,
 }
 
 pub struct GlyphGroup {
@@ -231,6 +252,18 @@ pub struct Variable {
     pub name: Span,
     pub is_set: bool,
     pub domain: Expr,
+    /// Of a list.
+    pub capacity: Option<Expr>,
+    /// What its first value calls each owner.
+    pub member: Option<Span>,
+    pub initial: Expr,
+}
+
+/// `var` in a block.
+pub struct Local {
+    pub name: Span,
+    pub is_set: bool,
+    pub domain: Option<Expr>,
     pub initial: Expr,
 }
 
@@ -309,14 +342,32 @@ pub enum StmtKind {
     Assign(Expr, Option<Operator>, Expr),
     Let(Setting),
     If(Expr, Block, Block),
-    For(Vec<Setting>, Option<Expr>, Block),
+    Local(Box<Local>),
+    For(Box<Loop>),
+    While(Expr, Block),
     /// `repeat any` has no count.
     Repeat(Option<Expr>, Block),
     Settle(Block),
     May(Block),
     Choose(Setting, Option<Expr>),
     Do(Span, Vec<Expr>),
+    /// `choose name: N of A`
+    ChooseSeveral(Span, Expr, Expr),
     Motion(Vec<Expr>, Course, Option<Block>),
+    /// A motion with `as one`.
+    AsOne(Vec<Expr>, Course, Option<Block>),
+    AtOnce(Block),
+    Merge(Expr, Option<Expr>),
+    Split(Expr),
+    Crawl(Expr, Expr, Block),
+    Grow(Expr),
+    /// A member, and a list.
+    Add(Expr, Expr),
+    Take {
+        list: Expr,
+        is_first: bool,
+        name: Option<Span>,
+    },
     Put(Expr, Expr),
     Turn(Vec<Expr>, Expr),
     Push(Expr),
@@ -332,6 +383,14 @@ pub enum StmtKind {
     Win,
     Lose,
     Wait,
+}
+
+/// The guard and the key are about the last binder's set.
+pub struct Loop {
+    pub binders: Vec<Setting>,
+    pub guard: Option<Expr>,
+    pub key: Option<Expr>,
+    pub body: Block,
 }
 
 /// `forward` has no direction.
@@ -363,6 +422,7 @@ pub enum ExprKind {
     Binary(Operator, Box<Expr>, Box<Expr>),
     IsGone(Box<Expr>),
     HasMoved(Box<Expr>),
+    HasMerged(Box<Expr>),
     If(Box<[Expr; 3]>),
     /// `x in A where C`
     Filter(Box<Selection>),
@@ -467,9 +527,9 @@ impl Stmt {
         visit(self);
         let blocks: [&[Stmt]; 2] = match &self.kind {
             If(_, then, otherwise) => [then, otherwise],
-            For(.., body) | Repeat(_, body) | Settle(body) | May(body) | Motion(.., Some(body)) => {
-                [body, &[]]
-            }
+            For(each) => [&each.body, &[]],
+            Repeat(_, body) | While(_, body) | Settle(body) | May(body) | AtOnce(body) => [body, &[]],
+            Motion(.., Some(body)) | AsOne(.., Some(body)) | Crawl(.., body) => [body, &[]],
             _ => return,
         };
         blocks.into_iter().flatten().for_each(|inner| inner.walk(visit));

@@ -62,6 +62,16 @@ impl Builder<'_> {
             Rule::enum_ => Kind::Enum(node.name(), node.names().split_off(1)),
             Rule::variable => Kind::Variable(self.variable(node)),
             Rule::let_ => Kind::Let(self.setting(node)),
+            Rule::table => Kind::Table(Box::new(Table {
+                name: node.name(),
+                key: self.setting(&node.get(Rule::binder)),
+                value: self.tail(node),
+            })),
+            Rule::maximize => Kind::Maximize {
+                value: self.expression(&node.get(Rule::expression)),
+                most_moves: node.find(Rule::horizon).map(|horizon| self.expression(&horizon.get(Rule::term))),
+                is_least: node.has(Rule::MINIMIZE),
+            },
             Rule::define => Kind::Define(routine(node, self.tail(node))),
             Rule::action => Kind::Action(routine(node, self.block(node))),
             Rule::move_ => Kind::Move(Box::new(Move {
@@ -87,7 +97,12 @@ impl Builder<'_> {
             Rule::tally => Kind::Tally(self.setting(node)),
             Rule::minimize => Kind::Minimize(
                 (node.all(Rule::objective))
-                    .map(|each| (each.name(), each.has(Rule::UP).then(|| self.tail(&each))))
+                    .map(|each| {
+                        let objective = self
+                            .optional(&each, Rule::greatest)
+                            .map_or_else(|| Objective::Measure(each.name()), Objective::Greatest);
+                        (objective, each.has(Rule::UP).then(|| self.tail(&each)))
+                    })
                     .collect(),
             ),
             Rule::limit => Kind::Limit(self.setting(node)),
@@ -160,6 +175,7 @@ impl Builder<'_> {
             anywhere: place.is_some_and(|place| place.has(Rule::ANY_)),
             ghost: node.has(Rule::GHOST),
             plural: !node.has(Rule::MOVER),
+            is_chain: node.has(Rule::CHAIN),
         })
     }
 
@@ -197,7 +213,17 @@ impl Builder<'_> {
             None => (None, node.name()),
         };
         let domain = self.expression(&node.get(Rule::term));
-        Box::new(Variable { owner, name, is_set: node.has(Rule::SET), domain, initial: self.tail(node) })
+        let (capacity, member) =
+            (self.optional(node, Rule::capacity), node.find(Rule::owner).map(|each| each.name()));
+        Box::new(Variable {
+            owner,
+            name,
+            is_set: node.has(Rule::SET),
+            domain,
+            capacity,
+            member,
+            initial: self.tail(node),
+        })
     }
 
     fn rule(&mut self, node: &Node) -> Box<ast::Rule> {

@@ -77,6 +77,7 @@ impl Builder<'_> {
         let Some(verb) = parts.next() else { return left };
         let kind = match verb.rule() {
             Rule::IS => ExprKind::IsGone(Box::new(left)),
+            Rule::HAS if node.has(Rule::MERGED) => ExprKind::HasMerged(Box::new(left)),
             Rule::HAS => ExprKind::HasMoved(Box::new(left)),
             _ => {
                 let word =

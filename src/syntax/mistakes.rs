@@ -175,7 +175,7 @@ impl<'a> Stuck<'a> {
         let second = self.tokens.get(start + 1).map_or("", |token| token.text);
         let is_top = self.place == Where::TopLevel;
         let is_rule = self.has_on_first_line("pushes")
-            || matches!((word, second), ("win" | "lose", "when"))
+            || matches!((word, second), ("win" | "lose", "when") | ("at", "start"))
             || (["stop", "may"].contains(&word) && self.has_on_first_line("at") && second != "{");
         let is_assignment = ["=", "+=", "-=", "|="].iter().any(|sign| self.has_on_first_line(sign));
         let is_known = form(word, self.place).is_some();
@@ -184,10 +184,6 @@ impl<'a> Stuck<'a> {
         {
             let help = match word {
                 "win" | "lose" => format!("Move it out of the braces, or write `if ... {{ {word} }}`."),
-                "var" => {
-                    "Move it out of the braces. For a value that lasts only as long as the block, write `let`."
-                        .into()
-                }
                 "move" => {
                     "To move a piece, write `step` or `slide`. To declare a move, first close the block above."
                         .into()

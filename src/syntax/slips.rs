@@ -299,6 +299,8 @@ pub(super) fn synonym(word: &str, place: Where) -> Option<&'static str> {
         (Where::TopLevel, "def" | "fn" | "function") => "define",
         (Where::TopLevel, "include" | "use") => "import",
         (Where::TopLevel, "on") => "when",
+        (Where::Block, "append") => "add",
+        (Where::Block, "pop") => "take",
         (Where::Block, "delete" | "destroy" | "kill") => "remove",
         (Where::Block, "teleport" | "place") => "put",
         (Where::Block, "create") => "spawn",
@@ -333,14 +335,11 @@ pub(super) fn stand_in(word: &str, expected: &[String]) -> Option<&'static str> 
 /// Help for a word that other languages have.
 pub(super) fn foreign_word(word: &str) -> Option<&'static str> {
     Some(match word {
-        "while" | "loop" => "Every loop must end: write `settle { }`, `repeat N { }` or `for x in A { }`.",
+        "loop" | "until" => "Write `while C { }`, `settle { }`, `repeat N { }` or `for x in A { }`.",
         "return" | "break" | "continue" => {
             "There is no leaving a block early: put the rest in an `if`, or end the move with `fail`."
         }
         "else" => "`else` follows the `}` of an `if`, or a `step`, `slide` or `jump`.",
-        "maximize" | "maximise" => {
-            "A solution is always a least one: `pay` for what is unwanted, and `minimize cost`."
-        }
         _ => return None,
     })
 }

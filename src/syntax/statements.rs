@@ -1,7 +1,7 @@
 //! Builds blocks and statements.
 
 use super::Rule;
-use super::ast::{Block, Course, Stmt, StmtKind};
+use super::ast::{self, Block, Course, Stmt, StmtKind};
 use super::expressions::operator;
 use super::forms::Where;
 use super::node::{Builder, MAX_DEPTH, Node, too_deep};
@@ -43,11 +43,44 @@ impl Builder<'_> {
                 let sign = node.get(Rule::ASSIGN).text().trim_end_matches('=');
                 Assign(self.expression(&node.first()), (!sign.is_empty()).then(|| operator(sign)), head(self))
             }
+            Rule::motion if node.has(Rule::ONE) => {
+                AsOne(self.each(node, Rule::term), self.course(node), self.otherwise(node))
+            }
             Rule::motion => Motion(self.each(node, Rule::term), self.course(node), self.otherwise(node)),
             Rule::let_ => Let(self.setting(node)),
             Rule::if_ => If(head(self), self.block(node), self.otherwise(node).unwrap_or_default()),
-            Rule::for_ => {
-                For(self.settings(node, Rule::binder), self.optional(node, Rule::guard), self.block(node))
+            Rule::for_ => For(Box::new(ast::Loop {
+                binders: self.settings(node, Rule::binder),
+                guard: self.optional(node, Rule::guard),
+                key: self.optional(node, Rule::order),
+                body: self.block(node),
+            })),
+            Rule::local => Local(Box::new(ast::Local {
+                name: node.name(),
+                is_set: node.has(Rule::SET),
+                domain: self.each(node, Rule::term).pop(),
+                initial: head(self),
+            })),
+            Rule::while_ => While(head(self), self.block(node)),
+            Rule::at_once => AtOnce(self.block(node)),
+            Rule::merge => {
+                Merge(self.expression(&node.get(Rule::term)), node.has(Rule::INTO).then(|| head(self)))
+            }
+            Rule::split => Split(head(self)),
+            Rule::crawl => Crawl(
+                self.expression(&node.get(Rule::term)),
+                head(self),
+                self.otherwise(node).unwrap_or_default(),
+            ),
+            Rule::grow => Grow(head(self)),
+            Rule::add => Add(head(self), self.tail(node)),
+            Rule::take => Take {
+                list: self.expression(&node.get(Rule::operand)),
+                is_first: node.has(Rule::FIRST),
+                name: node.names().pop(),
+            },
+            Rule::choose if node.has(Rule::OF) => {
+                ChooseSeveral(node.name(), self.expression(&node.get(Rule::term)), head(self))
             }
             Rule::repeat => Repeat((!node.has(Rule::ANY_)).then(|| head(self)), self.block(node)),
             Rule::settle => Settle(self.block(node)),

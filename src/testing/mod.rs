@@ -1,11 +1,13 @@
 //! What the tests of several modules share.
 
+mod games;
 mod random_rules;
 pub mod reducible;
 mod themes;
 
 use std::sync::Arc;
 
+pub use games::game_puzzle;
 pub use random_rules::random_puzzle;
 pub use themes::{Theme, puzzle_of, themed_puzzle};
 

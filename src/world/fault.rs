@@ -41,6 +41,11 @@ impl Cause {
         matches!(self, Self::Miscompiled | Self::Inconsistent)
     }
 
+    /// Whether a move that the rules allow can meet it.
+    pub fn is_of_a_move(self) -> bool {
+        !self.is_internal() && !matches!(self, Self::NoRoom | Self::Suspect)
+    }
+
     /// What happened, and how an author can avoid it.
     pub fn words(self) -> (&'static str, &'static str) {
         match self {

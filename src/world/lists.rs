@@ -8,6 +8,8 @@ pub struct Lists {
     pub values: Vec<Vec<i64>>,
     /// Indexed by their values.
     pub words: Vec<String>,
+    /// The tables that the rules work out.
+    pub own: Vec<Vec<i64>>,
     lengths: Vec<i64>,
     word_starts: Vec<i64>,
     letters: Vec<i64>,
@@ -24,13 +26,14 @@ impl Lists {
             letters.extend(word.chars().map(letter_value));
             word_starts.push(letters.len() as i64);
         }
-        Self { values, words, lengths, word_starts, letters }
+        Self { values, words, own: Vec::new(), lengths, word_starts, letters }
     }
 
     #[inline]
     pub fn table(&self, table: Table) -> &[i64] {
         match table {
             Table::List(id) => self.values.get(id).map_or(&[], Vec::as_slice),
+            Table::Own(id) => self.own.get(id).map_or(&[], Vec::as_slice),
             Table::Lengths => &self.lengths,
             Table::WordStarts => &self.word_starts,
             Table::Letters => &self.letters,
@@ -39,6 +42,8 @@ impl Lists {
 
     /// Roughly the memory that it takes.
     pub fn bytes(&self) -> usize {
-        8 * self.values.iter().map(Vec::len).sum::<usize>() + 9 * self.letters.len() + 40 * self.words.len()
+        8 * self.values.iter().chain(&self.own).map(Vec::len).sum::<usize>()
+            + 9 * self.letters.len()
+            + 40 * self.words.len()
     }
 }

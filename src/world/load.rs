@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use super::{Board, Cause, Eval, Lists, Locals, Mover, Position, Storage, Trouble, Value, Values, World};
 use crate::budget::Budget;
-use crate::rules::{Domain, Expr, Owner, Place, Reads, Rules, Setup, StmtKind, VariableId};
+use crate::rules::{Domain, Expr, Owner, Place, Reads, Rules, Setup, StmtKind, Tabulation, VariableId};
 
 impl World {
     /// A world with no board, for working out sizes while a level is still being read.
@@ -64,6 +64,7 @@ impl World {
             Setup::Constant(id) => {
                 self.constants[*id] = self.value(position, &self.rules.constants[*id].value, budget)?;
             }
+            Setup::Table(table) => self.tabulate(table, position, budget)?,
             Setup::Variable(id) => self.set_up_variable(*id, position, budget)?,
             Setup::Place { kind, cells } => {
                 let Value::Set(region) = self.value(position, cells, budget)? else { return Ok(()) };
@@ -75,6 +76,21 @@ impl World {
                     position.movers[id as usize].fields[*variable] = 1;
                 }
             }
+        }
+        Ok(())
+    }
+
+    fn tabulate(&mut self, table: &Tabulation, position: &Position, budget: &Budget) -> Result<(), Trouble> {
+        let (keys, mut locals) = (self.value(position, &table.keys, budget)?, Locals::new(&self.rules));
+        self.lists.own.resize(self.lists.own.len().max(table.table + 1), Vec::new());
+        for &key in keys.members() {
+            locals.values[table.local] = Value::One(key);
+            let mut eval = Eval::new(self, position, &mut locals, budget);
+            let mut one = |expr: &Expr| eval.one(expr).map_err(|trouble| trouble.within(&expr.span));
+            let (at, value) = (one(&table.position)? as usize, one(&table.value)?);
+            budget.spend(1).and(budget.allow_memory((at as u64).saturating_mul(16)))?;
+            // Keys between hold what is surely of the table's type, and are never read.
+            self.lists.own[table.table].resize(at + 1, value);
         }
         Ok(())
     }

@@ -14,7 +14,6 @@ use crate::level::cautions;
 use crate::render::Answer;
 use crate::replay::spell;
 use crate::solve::{self, Outcome, Progress, Stats, Why};
-use crate::world::Fault;
 
 pub struct Report<T> {
     pub result: T,
@@ -149,7 +148,8 @@ impl Level {
     }
 
     fn summarised(&self, report: solve::Report<Outcome>, options: &Options) -> Report<Search> {
-        let result = match report.outcome {
+        let (faults, is_least) = (report.warnings(), self.0.world.rules.maximized.is_none());
+        let mut result = match report.outcome {
             Outcome::Solved(solve::Solution { answer, cost, lower_bound, steps, .. }) => Search {
                 solution: Some(Solution { level: self.clone(), answer, steps }),
                 lower_bound: lower_bound.or(Some(cost)),
@@ -163,7 +163,8 @@ impl Level {
             Outcome::Failed(error) => Halt::Invalid(error).into(),
         };
         let mut warnings = cautions(&self.0.world, &self.0.drawn, &Budget::default());
-        warnings.extend(report.faults.iter().map(Fault::warning));
+        warnings.extend(faults);
+        result.lower_bound.take_if(|_| !is_least);
         Report { result, stats: report.stats, warnings }
     }
 
@@ -173,13 +174,14 @@ impl Level {
             .map(|report| Arc::new(move |progress| report(Progress { lower_bound: 0, ..progress })) as _);
         let report =
             solve::count(&self.0.world, &self.0.drawn, &solve::Options { progress, ..options.0.clone() });
+        let warnings = report.warnings();
         let result = match report.outcome {
             Ok(count) => {
                 Count { status: Conclusion::Counted, answer: Answer::Number(count as i64), halt: None }
             }
             Err(limit) => Halt::Limit(limit).into(),
         };
-        Report { result, stats: report.stats, warnings: report.faults.iter().map(Fault::warning).collect() }
+        Report { result, stats: report.stats, warnings }
     }
 
     /// Counts the optimal solutions, and spells at most so many.

@@ -97,7 +97,7 @@ impl Destination {
             Way::Replace(real) => {
                 let mut replacement = Replacement::begin(real)?;
                 buffered(replacement.draft())?;
-                Ok(replacement.commit()?)
+                Ok(super::signals::uninterrupted(|| replacement.commit())?)
             }
         }
     }

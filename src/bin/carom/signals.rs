@@ -24,7 +24,8 @@ impl Session {
         {
             use signal_hook::consts::{SIGALRM, SIGHUP, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2, SIGXCPU};
             for signal in [SIGTERM, SIGHUP, SIGQUIT, SIGALRM, SIGUSR1, SIGUSR2, SIGXCPU] {
-                if !is_ignored(signal) {
+                // `nohup` leaves SIGHUP ignored.
+                if disposition(signal) != Some(libc::SIG_IGN) {
                     _ = flag::register(signal, Arc::clone(&self.interrupt));
                 }
             }
@@ -32,13 +33,39 @@ impl Session {
     }
 }
 
-/// As `nohup` leaves SIGHUP.
 #[cfg(unix)]
 #[allow(unsafe_code)]
-fn is_ignored(signal: libc::c_int) -> bool {
+fn disposition(signal: libc::c_int) -> Option<libc::sighandler_t> {
     // SAFETY: zeros are a valid `sigaction`, and with no new action the call only fills that in.
     unsafe {
         let mut now: libc::sigaction = std::mem::zeroed();
-        libc::sigaction(signal, std::ptr::null(), &raw mut now) == 0 && now.sa_sigaction == libc::SIG_IGN
+        (libc::sigaction(signal, std::ptr::null(), &raw mut now) == 0).then_some(now.sa_sigaction)
     }
+}
+
+/// A signal that would end the program in the middle of some short work ends it afterwards.
+#[cfg(unix)]
+#[allow(unsafe_code)]
+pub fn uninterrupted<T>(work: impl FnOnce() -> T) -> T {
+    use std::sync::atomic::{AtomicI32, Ordering::SeqCst};
+    static PENDING: AtomicI32 = AtomicI32::new(0);
+    extern "C" fn defer(signal: libc::c_int) {
+        PENDING.store(signal, SeqCst);
+    }
+    let mut signals = vec![SIGINT, libc::SIGTERM, libc::SIGHUP];
+    signals.retain(|&signal| disposition(signal) == Some(libc::SIG_DFL));
+    // SAFETY: the handler only stores to an atomic, and takes the place of no other.
+    let handle = |handler| signals.iter().for_each(|&signal| _ = unsafe { libc::signal(signal, handler) });
+    handle(defer as extern "C" fn(libc::c_int) as libc::sighandler_t);
+    let result = work();
+    handle(libc::SIG_DFL);
+    if let signal @ 1.. = PENDING.swap(0, SeqCst) {
+        _ = signal_hook::low_level::raise(signal);
+    }
+    result
+}
+
+#[cfg(not(unix))]
+pub fn uninterrupted<T>(work: impl FnOnce() -> T) -> T {
+    work()
 }

@@ -83,14 +83,16 @@ fn describe(
     options: &Options,
 ) -> Done {
     let Report { result: search, stats, warnings } = report;
-    let (measure, bound) = (job.puzzle.measure(), search.lower_bound.unwrap_or(0));
+    let measure = job.puzzle.measure();
     let caveat = match &search.halt {
         Some(Halt::Limit(limit)) => {
-            let lower_bound = Some((measure.into(), bound));
+            let lower_bound = search.lower_bound.map(|bound| (measure.into(), bound));
             Some(Unfinished { limit: limit.clone(), states: stats.states, lower_bound }.describe(remedy))
         }
-        _ => (search.optimal == Some(false))
-            .then(|| format!("it may not be optimal; `{}` is at least {bound}", printable(measure))),
+        _ => (search.optimal == Some(false)).then(|| match search.lower_bound {
+            Some(bound) => format!("it may not be optimal; `{}` is at least {bound}", printable(measure)),
+            None => "it may not be optimal".into(),
+        }),
     };
     let (mut done, figures) = (Done { warnings, ..Done::default() }, || stats::if_asked(job.args, &stats));
     done.result = match job.args.format {

@@ -137,7 +137,8 @@ impl<'w> Scalar<'w> {
     /// Whether a move may lead to a win, after so many others.
     pub fn is_in_time(&self, id: usize, moves: i64) -> bool {
         let left = self.world.limits[MOVES].unwrap_or(i64::MAX).saturating_sub(moves);
-        self.can_win.as_ref().is_none_or(|can_win| left > i64::from(!can_win[id]))
+        let wins_free = self.rules.measures[MOVES].counts_when.is_some();
+        self.can_win.as_ref().is_none_or(|can_win| left >= i64::from(!can_win[id]) + i64::from(!wins_free))
     }
 
     #[inline]

@@ -4,8 +4,8 @@ use smallvec::SmallVec;
 
 use super::{Backend, Expressions, Statements};
 use crate::compile::{Purpose, TIE_BITS, TIE_CAP};
-use crate::ir::Op;
-use crate::rules::{COST, Expr, MOVES, Move};
+use crate::ir::{Op, Range};
+use crate::rules::{COST, Expr, MOVES, Move, Total};
 
 impl<'r, B: Backend<'r>> Moves<'r> for B {}
 
@@ -50,11 +50,19 @@ pub trait Moves<'r>: Backend<'r> {
             return;
         }
         let rules = self.rules();
-        let tally = |each: &crate::rules::Measure| {
-            each.counts_when.as_ref().map_or(Self::FALSE, |when| self.scalar(when))
-        };
-        let mut measures: SmallVec<[_; 4]> = rules.measures.iter().map(tally).collect();
-        (measures[MOVES], measures[COST]) = (Self::TRUE, self.get(self.paid()));
+        let mut measures = SmallVec::<[_; 4]>::new();
+        for (id, measure) in rules.measures.iter().enumerate() {
+            let amount = match (&measure.counts_when, id) {
+                (Some(amount), _) => self.scalar(amount),
+                (None, MOVES) => Self::TRUE,
+                (None, COST) => self.get(self.paid()),
+                (None, _) => Self::FALSE,
+            };
+            if let Some(total) = measure.total {
+                self.add_to_total(total, amount);
+            }
+            measures.push(amount);
+        }
         if !has_won {
             let lost = self.first_that_holds(&rules.losses);
             self.end_if(lost);
@@ -75,6 +83,26 @@ pub trait Moves<'r>: Backend<'r> {
         let weight = self.weight(&measures);
         self.give(weight, measures[rules.minimize[0]], won);
         self.end_if(Self::TRUE);
+    }
+
+    fn add_to_total(&mut self, Total { variable, period }: Total, amount: Self::Value) {
+        let count = self.world().variables[variable].values.count() as i64;
+        let period = self.world().constants[period].members()[0];
+        let wrapped = |s: &mut Self, number| {
+            let early = s.with(Op::Min, number, count - period);
+            if period == 1 {
+                return early;
+            }
+            let late = s.apply(Op::Sub, number, early);
+            let late = s.with(Op::Mod, late, period);
+            s.apply(Op::Add, early, late)
+        };
+        // The amount too, so that the sum can't overflow.
+        let (old, amount) = (self.load(variable, &Self::FALSE.into()), wrapped(self, amount));
+        let sum = self.apply(Op::Add, old, amount);
+        let sum = wrapped(self, sum);
+        let sum = self.narrow(sum, Range::new(0, count - 1));
+        self.store(variable, &Self::FALSE.into(), sum);
     }
 
     fn first_that_holds(&mut self, conditions: &[Expr]) -> Self::Value {
