@@ -213,8 +213,10 @@ impl<'a> Pair<'a> {
     /// Whether it is the greatest value so far, and that is all that is minimized. No rule can read it.
     fn is_greatest(&self) -> bool {
         let rules = &self.world.rules;
-        let is_kept_here = |id: usize| rules.measures[id].total.is_some_and(|total| total.variable == self.variable);
-        self.better == Trend::Down && rules.idle_costs.iter().any(|&(id, _)| rules.minimize == [id] && is_kept_here(id))
+        let is_kept_here =
+            |id: usize| rules.measures[id].total.is_some_and(|total| total.variable == self.variable);
+        self.better == Trend::Down
+            && rules.idle_costs.iter().any(|&(id, _)| rules.minimize == [id] && is_kept_here(id))
     }
 
     /// Whether every turn that doesn't end the game adds one, and it decides nothing but what is forbidden.
@@ -224,13 +226,22 @@ impl<'a> Pair<'a> {
             let is_one = |by: &Expr| matches!(by.kind, ExprKind::Literal(1));
             sum.is_some_and(|[a, b]| (self.is_it(a) && is_one(b)) || (is_one(a) && self.is_it(b)))
         };
-        let Some(tick) = self.rules.after_move.iter().find(is_tick) else { return false };
+        let tick = self.rules.after_move.iter().find(is_tick);
+        // The total of `moves` ticks with no statement, and stays at its last value.
+        let is_total = self.rules.measures[MOVES].total.is_some_and(|total| {
+            total.variable == self.variable && self.world.constants[total.period].members() == [1]
+        });
         let mut allowed = self.conditions(false);
         let opens = self
             .rules
             .mentions_among(&|part| self.is_it(part) && allowed.exprs.contains(&std::ptr::from_ref(part)));
-        allowed.stmt(tick);
-        self.better == Trend::Up && opens && self.has_only(&allowed)
+        tick.inspect(|tick| allowed.stmt(tick));
+        let is_other = |part: &Expr| self.is_it(part) && !allowed.exprs.contains(&std::ptr::from_ref(part));
+        let only_ticks = match tick {
+            Some(_) => self.has_only(&allowed),
+            None => is_total && !self.rules.mentions_among(&is_other),
+        };
+        self.better == Trend::Up && opens && only_ticks
     }
 
     /// Whether a statement sets it, and nothing else sets or reads it.

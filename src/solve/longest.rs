@@ -48,8 +48,12 @@ fn of_gains(rules: &Rules) -> Option<Rules> {
     // A gain keeps a `settle` going, and a payment would not.
     let gains_in =
         |kind: &StmtKind| matches!(kind, StmtKind::Assign(Place::Variable(id, _), _) if *id == total);
+    let by_rule = rules.rules.iter().any(|rule| rule.does(gains_in));
+    let may_gain = |kind: &StmtKind| {
+        gains_in(kind) || (by_rule && matches!(kind, StmtKind::Motion(_) | StmtKind::AtOnce(..)))
+    };
     rules
-        .walk_stmts(&mut |stmt| is_fit &= !(matches!(stmt.kind, StmtKind::Settle(_)) && stmt.does(gains_in)));
+        .walk_stmts(&mut |stmt| is_fit &= !(matches!(stmt.kind, StmtKind::Settle(_)) && stmt.does(may_gain)));
     let chooses =
         |kind: &StmtKind| matches!(kind, StmtKind::Choose(..) | StmtKind::May(_) | StmtKind::RepeatAny(_));
     gains.walk_exprs(&mut |part| is_fit &= part.reads() != Reads::Variable(total));
@@ -208,6 +212,14 @@ impl Job<'_> {
         let Some((total, gains)) = total.and_then(|total| Some((total, of_gains(rules)?))) else {
             return Ok(None);
         };
+        let ExprKind::Variable(id, _) = total.kind else { return Ok(None) };
+        let (first, values) = (self.drawn.globals[id], &self.world.variables[id].values);
+        // Those rules take the total for a constant.
+        if starts.iter().any(|(_, played)| played.position.globals[id] != first) {
+            return Ok(None);
+        }
+        let can_hold =
+            |gain: &u64| first.checked_add_unsigned(*gain).and_then(|sum| values.position(sum)).is_some();
         let world = &World { rules: Arc::new(gains), ..self.world.clone() };
         let mut job = Job::new(world, self.drawn, self.options, self.budget);
         let found = job.on_graph(Purpose::Solve, starts, |job, lazy| {
@@ -223,7 +235,9 @@ impl Job<'_> {
             (job.stats.states, job.stats.algorithm) =
                 (states.len() as u64, "a longest path, over the whole graph".into());
             job.ceiling = if let Err(Limit::Size(ceiling, _)) = graph { Some(ceiling) } else { None };
-            Ok(match longest(&graph?, &states, count)? {
+            let graph = graph?;
+            Ok(match longest(&graph, &states, count)? {
+                Longest::Unbounded if !graph.edge_weights().all(can_hold) => Ok(None),
                 Longest::Path(path) => {
                     Ok(retrace::retrace(Sim { world, ..sim }, job.drawn, &lazy.machine, starts, &path)?)
                 }

@@ -30,7 +30,7 @@ use crate::graph::{Scrutiny, StateGraph};
 use crate::heuristic::PdbHeuristic;
 use crate::host::Instant;
 use crate::replay::Steps;
-use crate::rules::{Expr, Reads, Rules};
+use crate::rules::{Expr, MOVES, Reads, Rules};
 use crate::search::{Goal, Ranking, Reduction, Request, Searched, Strategy, Verdict, search};
 use crate::sim::{Attempt, Detail, Played, Refusal, Sim, Status};
 use crate::world::{Fault, Position, Trouble, World};
@@ -309,13 +309,17 @@ impl<'a> Job<'a> {
         let (won, starts): (Vec<_>, Vec<_>) =
             starts.into_iter().partition(|(_, played)| played.status != Status::Playing);
         let idle = self.best_without_moving(sim, &won)?;
-        let beats = |outcome: &Outcome, cost| match outcome {
-            Outcome::Solved(solution) => solution.cost < cost,
+        let minimize = &self.world.rules.minimize;
+        let beats = |outcome: &Outcome, costs: &[i64]| match outcome {
+            Outcome::Solved(solution) => minimize.iter().map(|&id| &solution.totals[id]).lt(costs),
             other => !matches!(other, Outcome::Unsolvable),
         };
         let played = match (&idle, order) {
             _ if starts.is_empty() => Outcome::Unsolvable,
-            (Some((0, _)), _) => Outcome::Unsolvable,
+            // Any move counts in `moves`.
+            (Some((costs, _)), _) if minimize[0] == MOVES || costs.iter().all(|&cost| cost == 0) => {
+                Outcome::Unsolvable
+            }
             (_, Some(order)) => self.solve_preferred(order, sim, &starts)?,
             _ if let Some(outcome) = self.solve_longest(sim, &starts)? => outcome,
             _ => self.on_graph(Purpose::Solve, &starts, |job, graph| {
@@ -323,9 +327,9 @@ impl<'a> Job<'a> {
             })?,
         };
         match idle {
-            Some((cost, at)) if !beats(&played, cost) => {
+            Some((costs, at)) if !beats(&played, &costs) => {
                 let mut totals = totals;
-                totals[self.world.rules.minimize[0]] += cost;
+                minimize.iter().zip(costs).for_each(|(&id, cost)| totals[id] += cost);
                 (self.stats.states, self.doubt) = (self.stats.states.max(1), None);
                 self.conclude(sim, &won[at].1.position, &totals, Steps::from(won[at].0))
             }
@@ -338,17 +342,16 @@ impl<'a> Job<'a> {
         &mut self,
         sim: Sim,
         won: &[(&Attempt, &Played)],
-    ) -> Result<Option<(i64, usize)>, Limit> {
+    ) -> Result<Option<(Vec<i64>, usize)>, Limit> {
         let mut costs = Vec::new();
         for (at, (_, played)) in won.iter().enumerate() {
             let budget = sim.budget.for_one_move(self.world.board.places());
-            match self
-                .world
-                .rules
-                .idle_cost
-                .as_ref()
-                .map_or(Ok(0), |cost| self.world.number(&played.position, cost, &budget))
-            {
+            let (world, rules) = (self.world, &self.world.rules);
+            let cost = |id: &usize| {
+                let idle = rules.idle_costs.iter().find(|each| each.0 == *id);
+                idle.map_or(Ok(0), |(_, cost)| world.number(&played.position, cost, &budget))
+            };
+            match rules.minimize.iter().map(cost).collect::<Result<Vec<_>, _>>() {
                 Ok(cost) => costs.push((cost, at)),
                 Err(Trouble::Fault(fault)) => self.note_fault(&fault),
                 Err(Trouble::Limit(limit)) => return Err(limit),
@@ -399,7 +402,8 @@ impl<'a> Job<'a> {
                 {
                     totals[measure] = totals[measure].saturating_add(total as i64);
                 }
-                let end = path.last().filter(|_| goal != Goal::Cost).map(|(key, _)| graph.machine.unpack(key));
+                let end =
+                    path.last().filter(|_| goal != Goal::Cost).map(|(key, _)| graph.machine.unpack(key));
                 self.conclude(sim, end.as_ref().unwrap_or(self.drawn), &totals, Steps::default())
             }
             Verdict::Found { cost, path } => {

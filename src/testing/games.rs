@@ -32,7 +32,7 @@ const FALLING: Theme = Theme {
             "sink at trap",
             "when a: gem meets b: gem where a.colour == b.colour and a has not merged { merge b into a }",
             "when a: gem meets b: gem where a.colour != b.colour { b.colour = a.colour }",
-            "when gem enters trap { n = count(gem[row(1)]) mod 3 }",
+            "when g: gem enters trap { n = count(gem[row(1)]) mod 3 }",
             "when a: gem rests on trap { a.colour = 1 }",
         ],
         &[
@@ -64,7 +64,7 @@ const CRAWLING: Theme = Theme {
         ],
         &[
             "when worm enters fruit { paint fruit as air; grow worm }",
-            "when worm enters fruit { if count(worm) < 3 { grow worm } }",
+            "when w: worm enters fruit { if count(worm) < 3 { grow worm } }",
         ],
         &["worm pushes rock", "when worm meets r: rock { remove r }", "worm pushes rock\nsink rock at edge"],
         &[
