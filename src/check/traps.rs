@@ -16,6 +16,15 @@ fn local_of(set: &Expr) -> Option<LocalId> {
     }
 }
 
+/// Whether a set is a local, or a union with it.
+fn takes_in(set: &Expr, local: LocalId) -> bool {
+    match &set.kind {
+        ExprKind::List(members) => members.iter().any(|member| member.is_local(local)),
+        ExprKind::Combine(SetOp::Union, a, b) => takes_in(a, local) || takes_in(b, local),
+        _ => set.is_local(local),
+    }
+}
+
 impl<'a> Checker<'a> {
     /// `nth` of a list in brackets, which is a set.
     pub(super) fn note_sorting(&mut self, list: &'a ast::Expr, position: &ast::Expr, call: &Span) {
@@ -180,7 +189,7 @@ fn reads_after_removal<'r>(
         stmt.each_expr(|expr| {
             expr.walk(&mut |part| {
                 let (ExprKind::Unary(Unary::Cover | Unary::Anchor, movers) | ExprKind::Variable(_, Some(movers))) = &part.kind else { return };
-                if let Some((_, removal)) = gone.iter().find(|each| Some(each.0) == local_of(movers)) {
+                if let Some((_, removal)) = gone.iter().find(|each| takes_in(movers, each.0)) {
                     let help = "Keep what is needed first, as in `let cells = c.cells`. To join movers, write `merge c into j`.";
                     let warning = warning("reads-removed", "A mover that has been removed has no cells and no fields.", &part.span, "gone by now", help);
                     found.push(warning.with_label(removal, "removed here"));
