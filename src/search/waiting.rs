@@ -3,6 +3,8 @@
 //! A reduction for a graph whose every edge takes one tick, and in which an edge that is open stays open. A state
 //! that can come back to itself in two ticks dominates its later selves of the same parity. So they are left out, and
 //! it has an edge to whatever opens later, at the first time that it can go. Bisection finds that time.
+//!
+//! A state that can't wait would so lose its later selves. On meeting one, the search stops as if at a limit on states.
 
 use std::sync::atomic::{AtomicI64, Ordering::Relaxed};
 use std::sync::{Mutex, PoisonError};
@@ -174,6 +176,9 @@ impl View for Waiting<'_> {
 
         let (mut waiters, mut at_last) = (Vec::new(), Vec::new());
         let ways = self.ways_back(keys, &now, scratch, budget)?;
+        if keys.chunks(width).zip(&ways).any(|(key, way)| way.is_none() && time.get(key) + 2 <= end) {
+            return Err(Limit::States);
+        }
         for (source, key) in keys.chunks(width).enumerate() {
             let at = time.get(key);
             if ways[source].is_some() && at + 2 <= end {

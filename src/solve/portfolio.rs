@@ -98,7 +98,10 @@ impl<'a, 'j> Portfolio<'a, 'j> {
         if let Some(timer) = reductions::timer(machine, &self.problem.starts) {
             self.ranking = None;
             self.try_for(options.first_effort, SearchConfig::default())?;
-            return self.reduced(Some(Reduction::Waiting(&timer)));
+            let waiting =
+                SearchConfig { reduction: Some(Reduction::Waiting(&timer)), ..SearchConfig::default() };
+            self.hurry(waiting).and_then(|()| self.try_for(u64::MAX, waiting))?;
+            return Ok(self.config(SearchConfig::default()));
         }
         if !machine.can_be_projected() && machine.toggles.is_none() {
             return self.unguided();
