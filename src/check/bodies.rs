@@ -133,8 +133,7 @@ impl<'a> Checker<'a> {
                 .iter()
                 .enumerate()
                 .filter(|(_, each)| matches!(each.owner, Owner::Movers(owners) if owners.has(kind)));
-            let is_hidden =
-                |id| self.flags.contains(&id) || self.rules.notes.readouts.iter().any(|each| each.0 == id);
+            let is_hidden = |id| self.flags.contains(&id) || self.rules.notes.hidden.contains(&id);
             let with = fields
                 .filter(|&(id, _)| !is_hidden(id))
                 .map(|(id, _)| (id, self.read_hidden(id, Some(&mover), at)))

@@ -32,7 +32,7 @@ impl<'a> Checker<'a> {
             initial,
             span: at.0.clone(),
         });
-        self.rules.notes.readouts.push((id, None));
+        self.rules.notes.hidden.push(id);
         id
     }
 

@@ -328,18 +328,41 @@ impl<'a> Checker<'a> {
         let (place, _, coding) = self.list_place(list)?;
         if operator.is_some() {
             let help = format!(
-                "Write `add x to {0}`, `take first from {0}` or `take last from {0}`.",
+                "Write `add x to {0}`, `take first from {0}`, `take last from {0}` or `{0}[i] += 1`.",
                 list.span.text()
             );
             return self.fail(error(
                 "wrong-type",
-                "A list changes only at its ends.",
+                "A list changes one member at a time.",
                 at.0,
                 "this is for numbers and sets",
                 help,
             ));
         }
         Ok(StmtKind::Assign(place, self.encoded(value, &coding)?))
+    }
+
+    /// `pile[i] += 1`
+    pub(super) fn assign_member(
+        &mut self,
+        [list, position]: [&'a ast::Expr; 2],
+        operator: Option<ast::Operator>,
+        value: &'a ast::Expr,
+        at: At,
+        block: &mut Block,
+    ) -> Checking<()> {
+        let (place, read, coding) = self.list_place(list)?;
+        let (position, value) = (self.number(position)?, self.expr(value)?);
+        let position = self.share_in(block, position);
+        let old =
+            self.member_at(&Sequence::Stored((read.clone(), coding.clone()).into()), position.clone(), at)?;
+        let old = self.share_in(block, old);
+        let new = self.updated(old.clone(), operator, value, at)?;
+        let new = self.convert(new, Type::One(coding.sort))?;
+        self.refuse_outside(&coding.domain, &new, &list.span)?;
+        let new = self.share_in(block, new);
+        block.push(at.stmt(StmtKind::Assign(place, coding.replacing(self, read, position, [old, new], at))));
+        Ok(())
     }
 
     /// `add x to pile`

@@ -99,6 +99,24 @@ impl Coding {
         })
     }
 
+    /// The list with one member in place of another, or -1 if it can't hold that. The operands are copied.
+    pub fn replacing(
+        &self,
+        checker: &mut Checker,
+        list: Expr,
+        position: Expr,
+        [old, new]: [Expr; 2],
+        at: At,
+    ) -> Expr {
+        let (old, new) = (self.digit(checker, &old, at), self.digit(checker, &new, at));
+        checker.share(new, |_, new| {
+            let rise = at.binary(Binary::Subtract, new.clone(), old);
+            let changed =
+                at.binary(Binary::Add, list, at.binary(Binary::Multiply, rise, self.worth(position, at)));
+            at.choice(at.binary(Binary::LessOrEqual, at.int(0), new), changed, at.int(-1))
+        })
+    }
+
     /// A list that has members, without its first or its last.
     pub fn without(&self, list: &Expr, first: bool, at: At) -> Expr {
         let shorter = at.binary(Binary::Subtract, self.length(list, at), at.int(1));
@@ -199,12 +217,10 @@ impl<'a> Checker<'a> {
             span: at.0.clone(),
         });
         self.give_first_values(declared, id, |this| this.encoded(&declared.initial, &coding));
-        if owner == Owner::Global {
-            let list =
-                super::sequences::Sequence::Stored((self.read_hidden(id, None, at), coding.clone()).into());
-            let text = self.spelled(&list, at)?;
-            self.rules.notes.readouts.push((id, text));
-        }
+        let local = self.fresh_local();
+        let list = super::sequences::Sequence::Stored((at.local(local, Type::INT), coding.clone()).into());
+        let text = self.spelled(&list, at)?;
+        self.rules.notes.lists.extend(text.map(|text| (id, local, text)));
         self.codings.insert(id, coding);
         Ok(Store::Plain(id))
     }

@@ -57,7 +57,7 @@ impl<'a> Checker<'a> {
         let ty = if *is_set { Type::Set(sort_of(&domain)) } else { Type::One(sort_of(&domain)) };
         if declared.member.is_some() {
             let variable = self.hidden(name.text(), owner, domain.clone(), At(name));
-            self.rules.notes.readouts.pop();
+            self.rules.notes.hidden.pop();
             self.start_least(variable, *is_set);
             self.give_first_values(declared, variable, |this| {
                 this.expr(initial).and_then(|value| this.storable(&Store::Plain(variable), value))
@@ -293,6 +293,10 @@ impl<'a> Checker<'a> {
             let kind = self.assign_list(target, operator, value, at)?;
             block.push(at.stmt(kind));
             return Ok(());
+        } else if let ast::ExprKind::Index(list, position) = &target.kind
+            && self.is_stored_list(list)
+        {
+            return self.assign_member([list, position], operator, value, at, block);
         }
         let value = self.expr(value);
         let store = match &target.kind {

@@ -208,7 +208,9 @@ impl Arranger<'_> {
             while let Some(at) = classes.iter().position(|other| self.can_swap(&class, other)) {
                 let other = classes.remove(at);
                 class.models.splice(0..0, other.models);
-                if let (Some(anchors), Some(more)) = (&mut class.anchors, other.anchors) {
+                if let (Some(anchors), Some(more)) = (&mut class.anchors, other.anchors)
+                    && *anchors != more
+                {
                     anchors.extend(more);
                     anchors.sort_unstable();
                     anchors.dedup();

@@ -84,11 +84,16 @@ impl<'w> Machine<'w> {
         };
         let looks = |line: &Vec<Cell>| line.iter().map(look).collect_vec();
         lines.sort_by_cached_key(looks);
-        let runs = lines.iter().map(looks).dedup_with_count().map(|(count, _)| count).collect_vec();
-        let most = runs.iter().copied().max().unwrap_or(0);
-        check(most > 1, "no two lines are drawn alike")?;
-        let groups =
-            runs.iter().enumerate().flat_map(|(group, &count)| std::iter::repeat_n(group, count)).collect();
+        let alike = lines.iter().map(looks).dedup_with_count().collect_vec();
+        let is_of_state = |(painted, _, holders): &(bool, _, Vec<bool>)| *painted || holders.contains(&true);
+        let of_state = alike.iter().filter(|(_, looks)| looks.iter().any(is_of_state));
+        let most = of_state.map(|&(count, _)| count).max().unwrap_or(0);
+        check(most > 1, "no two lines that can change are drawn alike")?;
+        let groups = alike
+            .iter()
+            .enumerate()
+            .flat_map(|(group, &(count, _))| std::iter::repeat_n(group, count))
+            .collect();
 
         let classes =
             classes(layout, &lines).ok_or("the movers' places are not listed, or their fields are wide")?;

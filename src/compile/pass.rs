@@ -71,6 +71,10 @@ passes! {
     Hoisting "hoisting" "the scalar executor did not run",
     /// A condition that can't fault is tested only on the members that matter.
     LazyFilters "lazy filters" "the scalar executor did not run",
+    /// A condition that goes by a cell's tile alone is tested once for each.
+    FaceTests "tile tests" "the scalar executor did not run",
+    /// A loop that spreads a tile as far as it goes is a flood fill.
+    Closures "closures" "the scalar executor did not run",
     /// What follows a move is recalled, if an earlier move led to the same position.
     RecalledTurns "recalled turns" "the scalar executor did not run",
     /// A move that can't lead to a win within the limit on moves is not tried.

@@ -1,7 +1,5 @@
 //! The places that each mover can reach. Fewer places take fewer bits, and shorter tables.
 
-use rustc_hash::FxHashSet;
-
 use super::effects::EffectSummary;
 use super::{Pass, Passes, check};
 use crate::budget::Budget;
@@ -144,10 +142,13 @@ impl<'a> Reach<'a> {
             return Some(board.cells().filter(|&anchor| fits(anchor)).collect());
         };
         let (mut found, mut next) = (vec![mover.cells[0]], 0);
-        let mut seen = FxHashSet::from_iter(found.clone());
+        let mut seen = vec![false; board.places()];
+        seen[found[0] as usize] = true;
         while let Some(&from) = found.get(next) {
             let neighbours = offsets.iter().map(|&code| board.shift(from, Offset::from_code(code)));
-            found.extend(neighbours.filter(|&to| fits(to) && seen.insert(to)));
+            found.extend(
+                neighbours.filter(|&to| !std::mem::replace(&mut seen[to as usize], true) && fits(to)),
+            );
             next += 1;
         }
         found.sort_unstable();

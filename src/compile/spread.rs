@@ -8,7 +8,7 @@ use std::sync::Arc;
 use itertools::Itertools;
 
 use crate::budget::{Budget, Limit};
-use crate::rules::{Binary, Expr, ExprKind, FaceId, Offset, SetOp, Stmt, StmtKind, TileId, Unary};
+use crate::rules::{Binary, Expr, ExprKind, FaceId, OFF_BOARD, Offset, SetOp, Stmt, StmtKind, Unary};
 use crate::world::{Board, Cell, EDGE, Position, World};
 
 /// The bytes for each place: three of the time at which it changes, lowest first, and then its new face.
@@ -34,12 +34,15 @@ enum Local<'w> {
     Combine(SetOp, Box<[Self; 2]>),
     /// The members of a set, each moved by each offset. The flag says that fences stop them.
     Shifted(Box<Self>, Vec<Offset>, bool),
+    /// The same for the cells that show some faces, where each offset is a distance between places.
+    Beside(Vec<bool>, Vec<(Offset, i64)>),
 }
 
 struct Paint<'w> {
     cells: Local<'w>,
     face: FaceId,
-    unless: Option<TileId>,
+    /// For each face, whether a cell that shows it may be painted.
+    may_take: Vec<bool>,
     /// From a cell to those whose membership depends on it.
     offsets: Vec<Offset>,
     /// The cells to look at next, and for each place whether it is one.
@@ -59,7 +62,7 @@ impl<'w> Local<'w> {
                 Self::Combine(*op, [Self::of(world, a)?, Self::of(world, b)?].into())
             }
             ExprKind::Gather(member, members, body) => {
-                let (offsets, heeds_fences) = match &body.kind {
+                let (offsets, heeds_fences): (Vec<_>, _) = match &body.kind {
                     ExprKind::Unary(Unary::Neighbours, of) if is(of, *member) => {
                         (world.rules.ways.directions().into(), true)
                     }
@@ -77,7 +80,12 @@ impl<'w> Local<'w> {
                     }
                     _ => return None,
                 };
-                Self::Shifted(Self::of(world, members)?.into(), offsets, heeds_fences)
+                match (Self::of(world, members)?, world.board.distances(&offsets)) {
+                    (Self::Showing(shows), Some(distances)) => {
+                        Self::Beside(shows, offsets.into_iter().zip(distances).collect())
+                    }
+                    (members, _) => Self::Shifted(members.into(), offsets, heeds_fences),
+                }
             }
             _ => return None,
         })
@@ -88,6 +96,9 @@ impl<'w> Local<'w> {
         match self {
             Self::Showing(shows) => shows[usize::from(faces[cell as usize])],
             Self::Fixed(cells) => cells.binary_search(&cell).is_ok(),
+            Self::Beside(shows, ways) => ways.iter().any(|&(_, distance)| {
+                faces.get((cell - distance) as usize).is_some_and(|&face| shows[usize::from(face)])
+            }),
             Self::Combine(op, sides) => {
                 let has = |side: usize| sides[side].has(board, faces, cell);
                 match op {
@@ -105,8 +116,22 @@ impl<'w> Local<'w> {
         }
     }
 
+    /// Whether a cell that shows a face can be a member.
+    fn may_show(&self, face: usize) -> bool {
+        match self {
+            Self::Showing(shows) => shows[face],
+            Self::Combine(SetOp::Union, sides) => sides.iter().any(|side| side.may_show(face)),
+            Self::Combine(SetOp::Intersection, sides) => sides.iter().all(|side| side.may_show(face)),
+            Self::Combine(SetOp::Difference, sides) => {
+                sides[0].may_show(face) && !matches!(&sides[1], Self::Showing(shows) if shows[face])
+            }
+            Self::Fixed(_) | Self::Shifted(..) | Self::Beside(..) => true,
+        }
+    }
+
     fn offsets(&self) -> Option<Vec<Offset>> {
         let all = match self {
+            Self::Beside(_, ways) => ways.iter().map(|&(by, _)| by).collect(),
             Self::Showing(_) | Self::Fixed(_) => vec![Offset::default()],
             Self::Combine(_, sides) => [sides[0].offsets()?, sides[1].offsets()?].concat(),
             Self::Shifted(members, offsets, _) => (members.offsets()?.into_iter().cartesian_product(offsets))
@@ -125,10 +150,15 @@ impl Spread {
             let StmtKind::Paint { cells, face, unless } = &stmt.kind else { return None };
             let cells = Local::of(world, cells)?;
             let offsets = cells.offsets()?.into_iter().chain([Offset::default()]).unique().collect();
+            let may_take = |old: usize| {
+                ![OFF_BOARD, *face].contains(&(old as FaceId))
+                    && *unless != Some(world.rules.faces[old].tile)
+                    && cells.may_show(old)
+            };
             Some(Paint {
+                may_take: (0..world.rules.faces.len()).map(may_take).collect(),
                 cells,
                 face: *face,
-                unless: *unless,
                 offsets,
                 waiting: Vec::new(),
                 is_waiting: Vec::new(),
@@ -136,24 +166,24 @@ impl Spread {
         };
         let Some(mut paints) = block.iter().map(paint).collect::<Option<Vec<_>>>() else { return Ok(None) };
         budget.allow_memory((places * (BYTES + 1 + 9 * paints.len())) as u64)?;
-        paints.iter_mut().for_each(|paint| {
-            (paint.waiting, paint.is_waiting) = (board.cells().collect(), vec![true; places])
-        });
         let mut faces: Vec<_> = (0..places).map(|place| board.face(place as Cell) as u8).collect();
+        for paint in &mut paints {
+            budget.spend(4 * places)?;
+            // Any other cell is woken by the change that makes it a member.
+            paint.is_waiting = (0..places as Cell).map(|cell| paint.takes(board, &faces, cell)).collect();
+            paint.waiting = paint.is_waiting.iter().positions(|&is| is).map(|cell| cell as Cell).collect();
+        }
         let (mut changes, mut counts) = (vec![NEVER.to_le_bytes(); places], vec![0]);
         let mut recolourings = Vec::new();
         for time in 1..NEVER {
             let mut count = counts[counts.len() - 1];
             for at in 0..paints.len() {
-                let Paint { cells, face, unless, waiting, is_waiting, .. } = &mut paints[at];
-                let (mut painted, face) = (std::mem::take(waiting), *face as u8);
+                let paint = &mut paints[at];
+                let (mut painted, face) = (std::mem::take(&mut paint.waiting), paint.face as u8);
                 budget.spend(16 * painted.len())?;
                 painted.retain(|&cell| {
-                    let old = faces[cell as usize];
-                    is_waiting[cell as usize] = false;
-                    old != face
-                        && cells.has(board, &faces, cell)
-                        && *unless != Some(world.rules.faces[usize::from(old)].tile)
+                    paint.is_waiting[cell as usize] = false;
+                    paint.takes(board, &faces, cell)
                 });
                 count += painted.len();
                 for cell in painted {
@@ -166,7 +196,7 @@ impl Spread {
                     if !recolourings.contains(&recolouring) {
                         recolourings.push(recolouring);
                     }
-                    paints.iter_mut().for_each(|paint| paint.wake_near(board, cell));
+                    paints.iter_mut().for_each(|paint| paint.wake_near(board, &faces, cell));
                 }
             }
             if count == counts[counts.len() - 1] {
@@ -208,9 +238,16 @@ impl Spread {
 }
 
 impl Paint<'_> {
-    fn wake_near(&mut self, board: &Board, changed: Cell) {
-        for near in self.offsets.iter().map(|&by| board.shift(changed, by)).filter(|&near| near != EDGE) {
-            if !std::mem::replace(&mut self.is_waiting[near as usize], true) {
+    #[inline]
+    fn takes(&self, board: &Board, faces: &[u8], cell: Cell) -> bool {
+        self.may_take[usize::from(faces[cell as usize])] && self.cells.has(board, faces, cell)
+    }
+
+    fn wake_near(&mut self, board: &Board, faces: &[u8], changed: Cell) {
+        for near in self.offsets.iter().map(|&by| board.shift(changed, by)) {
+            if self.may_take[usize::from(faces[near as usize])]
+                && !std::mem::replace(&mut self.is_waiting[near as usize], true)
+            {
                 self.waiting.push(near);
             }
         }

@@ -4,9 +4,9 @@ use serde::Serialize;
 
 use super::{Controls, Game};
 use crate::budget::{Budget, Limit};
-use crate::render::{Block, Scene, Trails, Window, cite, global, goal};
+use crate::render::{self, Block, Scene, Trails, Window, cite, goal};
 use crate::replay::played;
-use crate::rules::{MOVES, Owner, Sort};
+use crate::rules::{MOVES, Sort};
 use crate::sim::{Sim, Status};
 
 #[derive(PartialEq, Eq, Serialize)]
@@ -68,19 +68,7 @@ impl Game {
         let measures = (0..totals.len()).filter(shown);
         let measures =
             measures.map(|id| reading(&rules.measures[id].name, totals[id].to_string(), world.limits[id]));
-        let globals = (0..rules.variables.len()).filter(|&id| rules.variables[id].owner == Owner::Global);
-        let globals = globals.filter_map(|id| {
-            let value = match rules.notes.readouts.iter().find(|each| each.0 == id) {
-                None => global(world, position, id),
-                Some((_, text)) => {
-                    let (mut locals, budget) = (crate::world::Locals::new(rules), Budget::default());
-                    crate::world::Eval::new(world, position, &mut locals, &budget)
-                        .text(text.as_ref()?)
-                        .ok()?
-                }
-            };
-            Some(reading(&rules.variables[id].name, value, None))
-        });
+        let globals = render::shown(world, position).map(|(_, name, value)| reading(name, value, None));
         measures.chain(globals).collect()
     }
 

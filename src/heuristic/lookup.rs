@@ -43,7 +43,7 @@ thread_local! {
 
 impl PdbHeuristic<'_, '_> {
     /// A matching takes several times as long as the look-ups. So it is kept only if, at the starts, it
-    /// shows more than they do, and more tha searching has.
+    /// shows more than they do, and more than searching has.
     pub fn drop_idle_matchings(&mut self, starts: &[u64], proven: u64) {
         let least = |estimate: &Self| {
             let mut bounds = Vec::new();

@@ -165,7 +165,8 @@ impl<'w> Builder<'w> {
     /// The position of a value in a sorted list. Any position, if it isn't there.
     pub fn index_in(&mut self, list: &[i64], value: ValueId) -> ValueId {
         if self.is_worth_tabling(list, value) {
-            return self.map(value, &|each| list.binary_search(&each).unwrap_or(0) as i64);
+            let find = finger_search(list);
+            return self.map(value, &|each| find(each).unwrap_or(0) as i64);
         }
         (1..list.len()).fold(FALSE, |others, at| {
             let (here, at) = (self.is(value, list[at]), self.constant(at as i64));
@@ -176,7 +177,8 @@ impl<'w> Builder<'w> {
     /// Whether a value is in a sorted list.
     pub fn is_in(&mut self, list: &[i64], value: ValueId) -> ValueId {
         if self.is_worth_tabling(list, value) {
-            return self.map(value, &|each| list.binary_search(&each).is_ok().into());
+            let find = finger_search(list);
+            return self.map(value, &|each| find(each).is_some().into());
         }
         let each: Vec<_> = list.iter().map(|&member| self.is(value, member)).collect();
         self.any(each)
@@ -212,5 +214,18 @@ impl<'w> Builder<'w> {
         found.sort_unstable();
         found.dedup();
         (found.len() <= most).then_some(found)
+    }
+}
+
+/// Finds numbers in a sorted list, at once where they come in rising order.
+fn finger_search(list: &[i64]) -> impl Fn(i64) -> Option<usize> {
+    let finger = std::cell::Cell::new(0);
+    move |wanted| {
+        let at = finger.get();
+        let is_there = (at == 0 || list[at - 1] < wanted) && list.get(at).is_none_or(|&next| wanted <= next);
+        let at = if is_there { at } else { list.partition_point(|&each| each < wanted) };
+        let found = (list.get(at) == Some(&wanted)).then_some(at);
+        finger.set(at + usize::from(found.is_some()));
+        found
     }
 }

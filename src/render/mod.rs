@@ -22,7 +22,7 @@ pub use export::{Export, Notation, Unwritten};
 pub use findings::{Ablation, finding_lines, meaning};
 pub use gesture::{Gesture, Stride, Subject, aim, tracks};
 pub use looks::Appearance;
-pub use narrate::{cite, global, narrate, remarks};
+pub use narrate::{cite, narrate, remarks, shown};
 pub use report::{PageRequest, WebPage};
 pub use stage::{Frame, Stage, goal, in_words};
 pub use story::story;

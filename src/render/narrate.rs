@@ -11,9 +11,9 @@ use super::trail::Trails;
 use crate::budget::{Budget, Limit};
 use crate::diagnostic::{Span, abridged, printable};
 use crate::replay::{refusal_place, why_refused};
-use crate::rules::{Domain, Offset, Sort, TileSet};
+use crate::rules::{Domain, Offset, Owner, Sort, TileSet};
 use crate::sim::{Attempt, Event, Obstacle, Played, Status};
-use crate::world::{Cell, MoverId, Position, World};
+use crate::world::{Cell, Eval, Locals, MoverId, Position, Value, World};
 
 const TALLEST_BOARD: usize = 41;
 /// The most events told beside one board.
@@ -54,9 +54,8 @@ fn ticks<'a>(narrator: &Narrator<'a>, attempt: &'a Attempt) -> Vec<(&'a Position
 fn endings(world: &World, before: &Position, attempt: &Attempt) -> Vec<Remark> {
     let mut endings = Vec::new();
     if let Ok(Played { position: end, .. }) = &attempt.result {
-        let changed = (0..end.globals.len()).filter(|&id| end.globals[id] != before.globals[id]);
-        let globals =
-            changed.map(|id| format!("{} is now {}", world.rules.variables[id].name, global(world, end, id)));
+        let changed = shown(world, end).filter(|&(id, ..)| end.globals[id] != before.globals[id]);
+        let globals = changed.map(|(_, name, value)| format!("{name} is now {value}"));
         endings.extend(globals.chain(cell_changes(world, before, end)).map(|text| (text, None)));
     }
     endings.extend(match &attempt.result {
@@ -125,12 +124,23 @@ fn cell_changes(world: &World, before: &Position, after: &Position) -> Vec<Strin
     changes.into_iter().map(tell).collect()
 }
 
-/// The value of a global variable, in words.
-pub fn global(world: &World, position: &Position, id: usize) -> String {
-    spelled(world, position, id, position.globals[id])
+/// The global variables that a player is shown: the number, the name and the value in words.
+pub fn shown<'w>(world: &'w World, position: &Position) -> impl Iterator<Item = (usize, &'w str, String)> {
+    let rules = &world.rules;
+    (rules.variables.iter().enumerate())
+        .filter(|(id, each)| each.owner == Owner::Global && !rules.notes.hidden.contains(id))
+        .map(move |(id, each)| (id, &*each.name, spelled(world, position, id, position.globals[id])))
 }
 
 fn spelled(world: &World, position: &Position, id: usize, stored: i64) -> String {
+    if let Some((_, local, text)) = world.rules.notes.lists.iter().find(|list| list.0 == id) {
+        let (mut locals, budget) = (Locals::new(&world.rules), Budget::default());
+        locals.values[*local] = Value::One(stored);
+        return format!(
+            "[{}]",
+            Eval::new(world, position, &mut locals, &budget).text(text).unwrap_or_default()
+        );
+    }
     let variable = &world.rules.variables[id];
     let sort = match variable.domain {
         Domain::Bool => Sort::Bool,
@@ -148,15 +158,7 @@ fn spelled(world: &World, position: &Position, id: usize, stored: i64) -> String
 
 /// The global variables, as `name = value`.
 pub(super) fn globals(world: &World, position: &Position) -> String {
-    let all = world
-        .rules
-        .variables
-        .iter()
-        .enumerate()
-        .filter(|(_, each)| each.owner == crate::rules::Owner::Global);
-    all.map(|(id, each)| format!("{} = {}", each.name, global(world, position, id)))
-        .collect::<Vec<_>>()
-        .join(", ")
+    Vec::from_iter(shown(world, position).map(|(_, name, value)| format!("{name} = {value}"))).join(", ")
 }
 
 impl<'a> Narrator<'a> {

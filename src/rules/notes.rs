@@ -21,8 +21,10 @@ pub struct Notes {
     /// How one of several optimal solutions is picked, if the rules say.
     pub preference: Option<Collation>,
     pub cautions: Vec<Caution>,
-    /// The variables that a player is not shown as they are kept, and what is shown instead.
-    pub readouts: Vec<(super::VariableId, Option<super::Text>)>,
+    /// The variables of short forms, which a player is not shown.
+    pub hidden: Vec<super::VariableId>,
+    /// For each list variable, its members as a text that reads the number that keeps them from a local.
+    pub lists: Vec<(super::VariableId, super::LocalId, super::Text)>,
 }
 
 #[derive(Clone, Debug)]

@@ -134,10 +134,10 @@ impl OptimalPaths {
                 let expanded = graph.expand(&keys, &mut scratch, &mut out, budget);
                 self.faults.clone_from(&out.faults);
                 expanded?;
-                for (edges, wins) in [(&out.onward, false), (&out.winning, true)] {
+                for (edges, wins) in [(&out.winning, true), (&out.onward, false)] {
                     for ((key, weight), source) in edges.each(width) {
                         let reached = after(distance, cost_of(weight));
-                        if reached.0 > most_cost {
+                        if reached.0 > most_cost || (!wins && reached >= self.distances[Self::WIN as usize]) {
                             continue;
                         }
                         let to = if wins { Self::WIN } else { self.intern(key) };

@@ -4,8 +4,7 @@
 //! those change nothing else, and are the same whatever else a key holds. A walk over plain places and the edge that
 //! ends it are one edge. The cheapest walks from a place are found when it is first stepped on, and then serve every key.
 
-use std::cmp::Reverse;
-use std::collections::BinaryHeap;
+use std::collections::BTreeMap;
 use std::sync::{Mutex, PoisonError};
 
 use itertools::Itertools;
@@ -22,6 +21,7 @@ use crate::edges::Expansion;
 const WALKS_A_PLACE: usize = 2;
 /// No walk is this dear, in either half of a weight. So adding edges to one never carries.
 const TOO_DEAR: u64 = 0xFFFF_0000 << 32 | 0xF000_0000;
+const UNREACHED: u64 = u64::MAX;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Ground {
@@ -39,7 +39,7 @@ pub struct Walker {
 }
 
 impl Walker {
-    /// About how many steps it takes to find all the walks.
+    /// About how many states' work it takes to find all the walks.
     pub fn effort(&self) -> u64 {
         self.ground.iter().filter(|&&ground| ground == Ground::Doorstep).count() as u64
             * self.ground.len() as u64
@@ -110,19 +110,23 @@ impl<'a> Shortcuts<'a> {
         }
     }
 
-    /// By Dijkstra's algorithm, each place's cost and the place before it. `None` if a walk is too dear.
-    fn flood(&self, atlas: &Atlas, from: u64) -> Option<FxHashMap<u64, (u64, u64)>> {
-        let (mut found, mut queue) = (FxHashMap::default(), BinaryHeap::from([Reverse((0, from, from))]));
-        while let Some(Reverse((cost, at, before))) = queue.pop() {
-            if found.contains_key(&at) {
-                continue;
-            }
-            found.insert(at, (cost, before));
-            for &(to, weight) in
-                atlas.steps[at as usize].iter().flatten().filter(|step| !found.contains_key(&step.0))
-            {
-                (((cost + weight) | weight) & TOO_DEAR == 0).then_some(())?;
-                queue.push(Reverse((cost + weight, to, at)));
+    /// By Dijkstra's algorithm, the place before each and its cost, or [`UNREACHED`]. `None` if a walk is too dear.
+    fn flood(&self, atlas: &Atlas, from: u64) -> Option<Vec<Reached>> {
+        let (mut found, mut queue) =
+            (vec![(0, UNREACHED); atlas.steps.len()], BTreeMap::from([(0, vec![from])]));
+        found[from as usize] = (from, 0);
+        while let Some((cost, layer)) = queue.pop_first() {
+            for at in layer {
+                if found[at as usize].1 < cost {
+                    continue;
+                }
+                for &(to, weight) in atlas.steps[at as usize].iter().flatten() {
+                    (((cost + weight) | weight) & TOO_DEAR == 0).then_some(())?;
+                    if cost + weight < found[to as usize].1 {
+                        found[to as usize] = (at, cost + weight);
+                        queue.entry(cost + weight).or_default().push(to);
+                    }
+                }
             }
         }
         Some(found)
@@ -153,10 +157,11 @@ impl<'a> Shortcuts<'a> {
             if !atlas.walks.contains_key(&from) {
                 self.survey(atlas, target, scratch, out, budget)?;
                 let found = self.flood(atlas, from).ok_or(Limit::States)?;
-                budget.spend(16 * found.len())?;
-                let ends =
-                    found.into_iter().filter(|&(at, _)| self.walker.ground[at as usize] == Ground::Doorstep);
-                let ends: Vec<_> = ends.map(|(at, (cost, _))| (at, cost)).sorted().collect();
+                budget.spend(4 * found.len())?;
+                let ends = (0..).zip(found).map(|(at, (_, cost))| (at, cost)).filter(|&(at, cost)| {
+                    cost != UNREACHED && self.walker.ground[at as usize] == Ground::Doorstep
+                });
+                let ends = ends.collect_vec();
                 atlas.count += ends.len();
                 if atlas.count > WALKS_A_PLACE * atlas.steps.len() + 256 {
                     return Err(Limit::States);
@@ -243,10 +248,12 @@ impl View for Shortcuts<'_> {
                 let so_far = before + firsts.map(|((_, weight), _)| weight).min().unwrap_or(0);
                 let atlas = self.atlas.lock().unwrap_or_else(PoisonError::into_inner);
                 let flood = self.flood(&atlas, place.get(&start)).ok_or(Limit::Cost)?;
-                let walk =
-                    std::iter::successors(Some(end), |at| Some(flood[at].1).filter(|before| before != at));
-                let walk =
-                    walk.map(|at| (place.with(&start, at).to_vec(), so_far + flood[&at].0)).collect_vec();
+                let walk = std::iter::successors(Some(end), |at| {
+                    Some(flood[*at as usize].0).filter(|before| before != at)
+                });
+                let walk = walk
+                    .map(|at| (place.with(&start, at).to_vec(), so_far + flood[at as usize].1))
+                    .collect_vec();
                 whole.extend(walk.into_iter().rev());
             }
             whole.push((to.clone(), *after));

@@ -20,9 +20,6 @@ const FAULT_EFFORT: u64 = 64;
 /// With `verify`, the search that checks a reduction takes at most so many times the states.
 const CHECK_EFFORT: u64 = 4;
 
-/// Finding a walk takes about as long for so many steps as searching does for one state.
-const STEPS_IN_A_STATE: u64 = 16;
-
 /// About how many states' work it takes to expand one with all its walks.
 const STATES_IN_A_WALK: u64 = 6;
 
@@ -163,8 +160,7 @@ impl<'a, 'j> Portfolio<'a, 'j> {
         let (machine, Job { options, budget, .. }) = (&self.graph.machine, &*self.job);
         let first_effort = options.first_effort;
         if let Some(walker) = reductions::walker(machine, budget) {
-            let effort =
-                (walker.effort() / STEPS_IN_A_STATE).saturating_mul(first_effort) / Options::FIRST_EFFORT;
+            let effort = walker.effort().saturating_mul(first_effort) / Options::FIRST_EFFORT;
             self.try_for(effort.max(first_effort), SearchConfig::default())?;
             let reduction = Some(Reduction::Shortcuts(&walker));
             let joined = SearchConfig { reduction, ..SearchConfig::default() };

@@ -6,6 +6,7 @@
 use super::Run;
 use super::arena::Set;
 use super::sets::{centre_of, is_bitset};
+use super::state::Word;
 use crate::compile::semantics::*;
 use crate::rules::{Binary, Expr, ExprKind, KindSet, LocalId, SetOp, Unary};
 use crate::world::MoverId;
@@ -188,6 +189,10 @@ impl<'r> Run<'r> {
                 self.find(members, &mut |s, member| s.passes(*local, member, condition) && test(s, member))
             }
             ExprKind::Binary(Binary::Touching, movers, cells) if let ExprKind::Kinds(kinds) = movers.kind => {
+                if let Some(beside) = self.movers_beside(cells) {
+                    let bits = beside & self.m.state.kind_word(kinds, 0);
+                    return Word { at: 0, bits }.cells().any(|who| test(self, who));
+                }
                 let mut is_found = |s: &mut Self, cell| {
                     s.any_on(cell, |s, who| kinds.has(s.mover(who).kind) && test(s, who))
                 };

@@ -1,6 +1,6 @@
 //! What is known beforehand of each filter, union and sum, by the local that it binds.
 
-use super::memo;
+use super::{face_tests, memo};
 use crate::compile::effects::EffectSummary;
 use crate::compile::totality::Totality;
 use crate::compile::{Pass, Passes, check};
@@ -12,6 +12,8 @@ pub struct Binder {
     pub flag: Option<(VariableId, TileSet)>,
     /// It compares a field that every member has with something that is the same for all.
     pub comparison: Option<Comparison>,
+    /// Its condition goes by a cell's face and these.
+    pub by_face: Option<Vec<face_tests::Input>>,
     /// Its condition can't fault while these locals' movers are there.
     pub lazy_if_present: Option<Vec<LocalId>>,
     /// No move can change it, so it is remembered by these.
@@ -41,6 +43,12 @@ pub fn survey(rules: &Rules, summary: &EffectSummary, totality: &Totality, passe
         let count = binders.iter().filter(|binder| binder.inputs.is_some()).count();
         check(count > 0, "every set that takes work may change")?;
         Ok(((), move || format!("{count} sets depend only on their arguments")))
+    });
+    passes.decide(Pass::FaceTests, || {
+        sets.iter().for_each(|&(local, set)| binders[local].by_face = face_tests::inputs(rules, set));
+        let count = binders.iter().filter(|binder| binder.by_face.is_some()).count();
+        check(count > 0, "no condition on cells goes by their tiles alone")?;
+        Ok(((), move || format!("{count} conditions go by a cell's tile")))
     });
     passes.decide(Pass::LazyFilters, || {
         for &(local, _) in &sets {

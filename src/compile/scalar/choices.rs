@@ -132,17 +132,20 @@ impl Loops for Run<'_> {
         } else if self.program.chooses_in_loops {
             return self.repeat_with_choices(body);
         }
-        let (older, mut saved) = (self.m.state.movers.len(), None::<(u64, Vec<i64>)>);
+        let (older, mut hash, mut saved) = (self.m.state.movers.len(), None, None);
+        let mut is_suspect = false;
         for round in 1_u64.. {
             if self.scope(&mut *body) == 0 || self.is_dead {
                 return;
             }
             self.spend(2);
-            if let Some((hash, situation)) = &saved {
-                self.is_dead |= *hash == self.m.state.hash && *situation == self.situation(older);
+            if hash == Some(self.m.state.hash) {
+                is_suspect = true;
+                self.is_dead |= saved.is_some() && saved == Some(self.situation(older));
             }
             if round >= UNWATCHED_ROUNDS && round.is_power_of_two() {
-                saved = Some((self.m.state.hash, self.situation(older)));
+                // A situation is dear, and most loops never repeat a hash.
+                (hash, saved) = (Some(self.m.state.hash), is_suspect.then(|| self.situation(older)));
             }
         }
     }

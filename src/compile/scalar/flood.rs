@@ -1,10 +1,14 @@
-//! Flood fills, which look only at the cells that they come to.
+//! Flood fills, which look only at the cells that they come to, or on a small board go word by word.
 
 use super::Run;
 use super::arena::Set;
+use super::neighbours::spread;
 use crate::compile::semantics::*;
-use crate::rules::Expr;
+use crate::rules::{Expr, ExprKind};
 use crate::world::{Cell, EDGE};
+
+/// The most words of a board that is flooded word by word.
+const SMALL: usize = 8;
 
 /// A set about which one cell after another is asked.
 #[derive(Clone, Copy)]
@@ -26,9 +30,59 @@ impl Run<'_> {
         }
     }
 
+    fn is_small_and_flat(&self) -> bool {
+        self.program.board.len() <= SMALL && self.rules.input.floors.is_none()
+    }
+
+    /// Whether a set is listed a word at a time.
+    fn is_wordwise(&self, set: &Expr) -> bool {
+        match &set.kind {
+            ExprKind::Tiles(_) | ExprKind::Constant(_) | ExprKind::Local(_) => true,
+            ExprKind::List(members) => members.is_empty(),
+            ExprKind::Filter(local, ..) => self.program.binders[*local].flag.is_some(),
+            ExprKind::Combine(_, a, b) => self.is_wordwise(a) && self.is_wordwise(b),
+            _ => !self.is_askable(set),
+        }
+    }
+
+    /// Each ring is a dilation of the last.
+    fn flood_by_words(&mut self, shifts: &[u32], sets: [Set; 3]) -> (Set, Option<(Set, i64)>) {
+        let (board, arena) = (&self.program.board, &mut self.m.arena);
+        // Each has an empty word at both ends.
+        let [mut ring, through, to] = sets.map(|set| {
+            let mut words = [0; SMALL + 2];
+            (0..board.len()).for_each(|at| words[at + 1] = arena.word(set, at) & board[at]);
+            words
+        });
+        let (mut covered, mut steps) = (ring, 0);
+        let (mut any, mut arrived) = (1, ring.iter().zip(&to).fold(0, |any, (ring, to)| any | ring & to));
+        while any != 0 && arrived == 0 {
+            let mut before = 0;
+            (any, steps) = (0, steps + 1);
+            for at in 1..=board.len().min(SMALL) {
+                let near =
+                    spread(shifts, [before, ring[at], ring[at + 1]]) & !covered[at] & (through[at] | to[at]);
+                before = std::mem::replace(&mut ring[at], near);
+                (covered[at], any, arrived) = (covered[at] | near, any | near, arrived | near & to[at]);
+            }
+        }
+        let arrivals = (arrived != 0).then(|| arena.bits(0..board.len(), |_, at| ring[at + 1] & to[at + 1]));
+        let covered = arena.bits(0..board.len(), |_, at| covered[at + 1]);
+        self.spend((2 + steps as usize) * board.len());
+        (covered, arrivals.map(|arrivals| (arrivals, steps)))
+    }
+
     /// The cells covered, if they are wanted, and where it first arrived, after how many steps.
     pub fn flood(&mut self, [from, through, to]: &[Expr; 3], wants_cover: bool) -> (Set, Option<(Set, i64)>) {
-        let (from, through, to) = (self.items(from), self.asked(through), self.asked(to));
+        let from = self.items(from);
+        if let Some(shifts) = self.program.short_sides.as_ref().filter(|_| self.is_small_and_flat())
+            && self.is_wordwise(through)
+            && self.is_wordwise(to)
+        {
+            let sets = [from, self.items(through), self.items(to)];
+            return self.flood_by_words(shifts, sets);
+        }
+        let (through, to) = (self.asked(through), self.asked(to));
         let mut queue = std::mem::take(&mut self.m.queue);
         let mut seen = self.m.spare_bitsets.pop().unwrap_or_default();
         queue.extend(self.m.arena.members(from).filter(|&cell| cell != EDGE));

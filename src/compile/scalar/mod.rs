@@ -7,7 +7,9 @@ mod arena;
 mod asking;
 mod binders;
 mod choices;
+mod closure;
 mod codec;
+mod face_tests;
 mod flood;
 mod flow;
 mod hoisting;
@@ -15,6 +17,7 @@ mod judging;
 mod manners;
 mod memo;
 mod motion;
+mod neighbours;
 mod pieces;
 mod preparing;
 mod sets;
@@ -60,6 +63,10 @@ pub struct Scalar<'w> {
     /// A bit for each place: of each tile as drawn, and of the whole board.
     tiles: Vec<Vec<u64>>,
     board: Vec<u64>,
+    /// How far each neighbour is among the places, if that is the same for every cell.
+    sides: Option<Vec<i64>>,
+    /// Those that are ahead, if each is less than a word away. The others are their opposites.
+    short_sides: Option<Vec<u32>>,
     /// For each kind, its fields that are state.
     state_fields: Vec<Vec<VariableId>>,
     solid: KindSet,
@@ -104,6 +111,8 @@ pub struct Memory {
     motion: motion::Motion,
     tape: choices::Tape,
     memo: memo::Results,
+    /// By local.
+    verdicts: Vec<face_tests::Verdicts>,
     turns: turns::Turns,
     buffers: codec::Buffers,
     /// The sites of the faults met so far, by the address of their span.
@@ -193,7 +202,8 @@ impl<'w> Scalar<'w> {
             budget.allow_more(16 * ((1 + self.rules.variables.len()) * self.world.board.places()) as u64)?;
             budget.spend(self.world.board.places())?;
             (memory.state, memory.vars) = (State::new(self), vec![0; DRIVES]);
-            memory.arena = self.arena.clone();
+            (memory.arena, memory.verdicts) =
+                (self.arena.clone(), vec![Default::default(); self.rules.locals]);
             (memory.singles, memory.sets) =
                 (vec![0; self.rules.locals], vec![Set::default(); self.rules.locals]);
         }

@@ -6,7 +6,7 @@ use super::arena::{Arena, Bitset, Set};
 use super::hoisting::{self, Hoister};
 use super::manners::Manner;
 use super::sets::is_bitset;
-use super::{Scalar, TOTALS, binders, choices, codec, turns};
+use super::{Scalar, TOTALS, binders, choices, closure, codec, turns};
 use crate::budget::{Ceiling, Limit};
 use crate::compile::layout::Layout;
 use crate::compile::totality::Totality;
@@ -32,6 +32,11 @@ impl<'w> Scalar<'w> {
         let chooses_in_loops = choices::lie_in_loops(&prepared.rules);
         let (mut rules, mut prefixes) =
             (prepared.rules.for_play(), vec![Block::new(); prepared.rules.moves.len()]);
+        passes.decide(Pass::Closures, || {
+            let count = closure::to_floods(&mut rules);
+            check(count > 0, "no loop only spreads a tile over cells that are picked by their tiles")?;
+            Ok(((), move || format!("{count} loops are flood fills")))
+        });
         let mut locals = rules.locals;
         rules.each_expr_mut(|expr| hoisting::rename(expr, &mut locals, &mut Vec::new()));
         rules.locals = locals;
@@ -50,6 +55,10 @@ impl<'w> Scalar<'w> {
         });
 
         let (board, tiles) = bitsets(world);
+        let sides = world.board.distances(rules.ways.directions());
+        let ahead = sides.iter().flatten().filter(|&&side| side > 0).map(|&side| side as u32);
+        let short_sides =
+            sides.as_ref().filter(|sides| sides.iter().all(|&side| side < 64)).map(|_| ahead.collect());
         let (arena, constants) = constants(world);
         let kinds = |test: &dyn Fn(usize) -> bool| {
             (0..rules.kinds.len())
@@ -82,6 +91,8 @@ impl<'w> Scalar<'w> {
             arena,
             tiles,
             board,
+            sides,
+            short_sides,
             state_fields: (0..rules.kinds.len()).map(fields_of).collect(),
             solid: kinds(&|kind| !rules.kinds[kind].ghost),
             pushed: summary.pushed,

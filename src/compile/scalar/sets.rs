@@ -192,8 +192,13 @@ impl Run<'_> {
                 }
             }
             ExprKind::Binary(Binary::Touching, movers, cells) => {
-                let cells = self.items(cells);
-                let found = self.movers_at(cells);
+                let found = match self.movers_beside(cells) {
+                    Some(beside) => self.m.arena.bits(0..1, |_, _| beside),
+                    None => {
+                        let cells = self.items(cells);
+                        self.movers_at(cells)
+                    }
+                };
                 self.within(found, movers)
             }
             _ => unreachable!("a single value has the type of one"),
@@ -222,6 +227,16 @@ impl Run<'_> {
 
     #[inline]
     pub fn passes(&mut self, local: LocalId, member: i64, condition: &Expr) -> bool {
+        let Some(inputs) = &self.program.binders[local].by_face else {
+            return self.test(local, member, condition);
+        };
+        self.refresh(local, inputs);
+        self.spend(1);
+        self.face_passes(local, member, condition) && !self.is_dead
+    }
+
+    #[inline]
+    pub fn test(&mut self, local: LocalId, member: i64, condition: &Expr) -> bool {
         self.m.singles[local] = member;
         self.spend(1);
         let (top, holds) = (self.m.arena.top(), self.scalar(condition) != 0);
@@ -232,6 +247,9 @@ impl Run<'_> {
     pub fn filter(&mut self, local: LocalId, members: Set, condition: &Expr) -> Set {
         if members.is_empty() {
             return members;
+        } else if let Some(inputs) = &self.program.binders[local].by_face {
+            self.refresh(local, inputs);
+            return self.filter_by_face(local, members, condition);
         } else if let Some(Comparison { field, other, holds }) = &self.program.binders[local].comparison {
             let (other, state) = (self.scalar(other), &self.m.state);
             self.meter.work += self.m.arena.count(members) as u64 / 2;
@@ -241,7 +259,7 @@ impl Run<'_> {
         }
         let (mut kept, mut cursor) = (self.m.arena.subset(members), members.cursor());
         while let Some(member) = cursor.next(&self.m.arena) {
-            let passes = self.passes(local, member, condition);
+            let passes = self.test(local, member, condition);
             kept.decide(&mut self.m.arena, member, passes);
         }
         kept.finish(&self.m.arena)
@@ -294,32 +312,6 @@ impl Run<'_> {
         Some(arena.union(moved, edge))
     }
 
-    #[inline]
-    fn around(&mut self, cell: i64) -> Set {
-        self.meter.work += 4;
-        self.world.neighbours(cell).for_each(|near| self.m.loose.insert(near));
-        self.m.arena.drain(&mut self.m.loose)
-    }
-
-    /// The neighbours of some cells: a dilation, word by word on a flat board.
-    pub fn dilated(&mut self, cells: Set) -> Set {
-        let (board, arena, on_board) = (&self.world.board, &mut self.m.arena, &self.program.board);
-        let window = widened(cells, board.stride() as usize + 2, on_board.len());
-        if board.is_wrapped() || board.has_fences() || arena.count(cells) < window.len() {
-            for cell in arena.members(cells) {
-                self.world.neighbours(cell).for_each(|near| self.m.loose.insert(near));
-                self.meter.work += 4;
-            }
-            return arena.drain(&mut self.m.loose);
-        }
-        self.meter.work += 2 * window.len() as u64;
-        let (ways, stride) = (self.rules.ways.directions(), board.stride());
-        arena.bits(window, |arena, at| {
-            let from = |way: &Offset| arena.word_from(cells, 64 * at as i64 - way.rows * stride - way.cols);
-            ways.iter().fold(0, |word, way| word | from(way)) & on_board[at]
-        })
-    }
-
     /// A list of a set's members in the order that rules see.
     #[inline]
     pub fn ordered(&mut self, set: Set, sort: Sort) -> Set {
@@ -349,7 +341,7 @@ impl Run<'_> {
 
 /// The words of a board that are within so many places of some cells.
 #[inline]
-fn widened(cells: Set, places: usize, words: usize) -> std::ops::Range<usize> {
+pub fn widened(cells: Set, places: usize, words: usize) -> std::ops::Range<usize> {
     let (window, reach) = (cells.window(), places.div_ceil(64));
     if cells.is_empty() { 0..0 } else { window.start.saturating_sub(reach)..words.min(window.end + reach) }
 }

@@ -15,6 +15,13 @@ pub struct Body {
     start: u32,
 }
 
+impl Body {
+    #[inline]
+    pub fn of(cell: Cell) -> Self {
+        Self { first: cell, len: 1, start: 0 }
+    }
+}
+
 #[derive(Clone, Copy, Default)]
 pub struct Mover {
     /// Empty once it is gone.
@@ -249,6 +256,13 @@ impl State {
     pub fn occupant(&self, cell: Cell) -> Result<Option<MoverId>, Crowded> {
         let Occupants { count, ids } = self.occupants[cell as usize];
         if count > 1 { Err(Crowded) } else { Ok((count == 1).then_some(ids as MoverId)) }
+    }
+
+    /// The bit of the mover on a place, among at most 64. `None` if there are several.
+    #[inline]
+    pub fn occupant_bit(&self, place: Cell) -> Option<u64> {
+        let Occupants { count, ids } = self.occupants.get(place as usize).copied().unwrap_or_default();
+        (count <= 1).then(|| u64::from(count) << ids)
     }
 
     /// Visits the movers on a cell.

@@ -14,9 +14,9 @@ use crate::diagnostic::printable;
 use crate::graph::StoredGraph;
 use crate::render::looks::Looks;
 use crate::render::svg::{Artist, Place, lasting_trails};
-use crate::render::{Gesture, Stage, global, in_words, tracks};
+use crate::render::{Gesture, Stage, in_words, shown, tracks};
 use crate::replay::played;
-use crate::rules::{Glyph, Owner};
+use crate::rules::Glyph;
 use crate::sim::{Attempt, Status};
 use crate::world::{MoverId, Position, World};
 
@@ -99,10 +99,8 @@ impl<'a> Film<'a> {
             self.artist.stacked(position).into_iter().map(|id| self.place(position, &looks, id)).collect();
         let changes = self.artist.changes(position, &looks);
         let changes: Vec<_> = changes.into_iter().map(|place| self.parts.number(place)).collect();
-        let globals =
-            world.rules.variables.iter().enumerate().filter(|(_, each)| each.owner == Owner::Global);
-        let readings: Vec<_> = globals
-            .map(|(id, each)| json!({ "name": in_words(&each.name), "value": global(world, position, id), "limit": null }))
+        let readings: Vec<_> = shown(world, position)
+            .map(|(_, name, value)| json!({ "name": in_words(name), "value": value, "limit": null }))
             .collect();
         json!([movers, changes, self.parts.number(readings)])
     }
