@@ -45,6 +45,7 @@ struct Paint<'w> {
     may_take: Vec<bool>,
     /// From a cell to those whose membership depends on it.
     offsets: Vec<Offset>,
+    distances: Option<Vec<i64>>,
     /// The cells to look at next, and for each place whether it is one.
     waiting: Vec<Cell>,
     is_waiting: Vec<bool>,
@@ -129,6 +130,16 @@ impl<'w> Local<'w> {
         }
     }
 
+    /// Some faces, if every member lies beside a cell that shows one.
+    fn causes(&self) -> Option<&[bool]> {
+        match self {
+            Self::Beside(shows, _) => Some(shows),
+            Self::Combine(SetOp::Intersection, sides) => sides[0].causes().or(sides[1].causes()),
+            Self::Combine(SetOp::Difference, sides) => sides[0].causes(),
+            Self::Combine(SetOp::Union, _) | Self::Showing(_) | Self::Fixed(_) | Self::Shifted(..) => None,
+        }
+    }
+
     fn offsets(&self) -> Option<Vec<Offset>> {
         let all = match self {
             Self::Beside(_, ways) => ways.iter().map(|&(by, _)| by).collect(),
@@ -149,7 +160,7 @@ impl Spread {
         let paint = |stmt: &Stmt| {
             let StmtKind::Paint { cells, face, unless } = &stmt.kind else { return None };
             let cells = Local::of(world, cells)?;
-            let offsets = cells.offsets()?.into_iter().chain([Offset::default()]).unique().collect();
+            let offsets = cells.offsets()?.into_iter().chain([Offset::default()]).unique().collect_vec();
             let may_take = |old: usize| {
                 ![OFF_BOARD, *face].contains(&(old as FaceId))
                     && *unless != Some(world.rules.faces[old].tile)
@@ -159,6 +170,7 @@ impl Spread {
                 may_take: (0..world.rules.faces.len()).map(may_take).collect(),
                 cells,
                 face: *face,
+                distances: board.distances(&offsets),
                 offsets,
                 waiting: Vec::new(),
                 is_waiting: Vec::new(),
@@ -169,9 +181,11 @@ impl Spread {
         let mut faces: Vec<_> = (0..places).map(|place| board.face(place as Cell) as u8).collect();
         for paint in &mut paints {
             budget.spend(4 * places)?;
-            // Any other cell is woken by the change that makes it a member.
-            paint.is_waiting = (0..places as Cell).map(|cell| paint.takes(board, &faces, cell)).collect();
-            paint.waiting = paint.is_waiting.iter().positions(|&is| is).map(|cell| cell as Cell).collect();
+            paint.is_waiting = vec![false; places];
+            let causes = paint.cells.causes().map_or(vec![true; world.rules.faces.len()], Vec::from);
+            for cell in faces.iter().positions(|&face| face != OFF_BOARD as u8 && causes[usize::from(face)]) {
+                paint.wake_near(board, &faces, cell as Cell);
+            }
         }
         let (mut changes, mut counts) = (vec![NEVER.to_le_bytes(); places], vec![0]);
         let mut recolourings = Vec::new();
@@ -243,13 +257,18 @@ impl Paint<'_> {
         self.may_take[usize::from(faces[cell as usize])] && self.cells.has(board, faces, cell)
     }
 
+    #[inline]
     fn wake_near(&mut self, board: &Board, faces: &[u8], changed: Cell) {
-        for near in self.offsets.iter().map(|&by| board.shift(changed, by)) {
-            if self.may_take[usize::from(faces[near as usize])]
+        let wake = |near: Cell| {
+            if faces.get(near as usize).is_some_and(|&face| self.may_take[usize::from(face)])
                 && !std::mem::replace(&mut self.is_waiting[near as usize], true)
             {
                 self.waiting.push(near);
             }
+        };
+        match &self.distances {
+            Some(distances) => distances.iter().map(|distance| changed + distance).for_each(wake),
+            None => self.offsets.iter().map(|&by| board.shift(changed, by)).for_each(wake),
         }
     }
 }

@@ -15,6 +15,7 @@ mod registers;
 mod scalar;
 mod schedule;
 mod tables;
+mod tabulation;
 #[cfg(test)]
 mod tests;
 mod vectorized;

@@ -16,6 +16,8 @@ use crate::simd::ShortTable;
 struct Scheduler<'a, 'w> {
     builder: &'a Builder<'w>,
     forks: bool,
+    /// The greatest number that a register holds.
+    most: i64,
     needed: Vec<bool>,
     placed: Vec<Option<Operand>>,
     /// The code of the program, then of each loop that is open.
@@ -41,7 +43,7 @@ impl<'w> Builder<'w> {
     ) -> Result<Option<Program<'w>>, Limit> {
         self.limit().map_or(Ok(()), Err)?;
         let forks = effects.iter().any(Effect::forks);
-        let needed = self.needed(effects, forks);
+        let (needed, _) = self.needed(effects, forks, argument);
         let mut values = (0..needed.len()).filter(|&at| needed[at]).map(|at| ValueId(at as u32));
         let is_narrow = self.features.narrow_lanes
             && !forks
@@ -55,6 +57,7 @@ impl<'w> Builder<'w> {
         let mut scheduler = Scheduler {
             builder: self,
             forks,
+            most: if is_narrow { i32::MAX.into() } else { i64::MAX },
             needed,
             placed: vec![None; self.nodes.len()],
             blocks: vec![
@@ -119,8 +122,13 @@ impl<'w> Builder<'w> {
         ignores_high_bits && fits(value) && node.operands().all(fits)
     }
 
-    /// Marks the values that the effects depend on.
-    fn needed(&self, effects: &[Effect], forks: bool) -> Vec<bool> {
+    /// Marks the values that the effects depend on, as far back as one that is given. Lists those that they name.
+    pub(super) fn needed(
+        &self,
+        effects: &[Effect],
+        forks: bool,
+        given: Option<ValueId>,
+    ) -> (Vec<bool>, Vec<ValueId>) {
         fn collect(
             effects: &[Effect],
             forks: bool,
@@ -146,15 +154,15 @@ impl<'w> Builder<'w> {
         }
         let (mut pending, mut phis) = (Vec::new(), FxHashMap::default());
         collect(effects, forks, &mut pending, &mut phis);
-        let mut needed = vec![false; self.nodes.len()];
+        let (mut needed, named) = (vec![false; self.nodes.len()], pending.clone());
         while let Some(value) = pending.pop() {
-            if !std::mem::replace(&mut needed[value.0 as usize], true) {
+            if !std::mem::replace(&mut needed[value.0 as usize], true) && given != Some(value) {
                 pending.extend(self.node(value).operands());
                 pending
                     .extend(phis.get(&value).into_iter().flat_map(|phi| [phi.initial, phi.inside, phi.next]));
             }
         }
-        needed
+        (needed, named)
     }
 
     /// The other operand of an `And` of two truths.
@@ -334,7 +342,30 @@ impl Scheduler<'_, '_> {
         Operand::Register(self.set(depth, calc))
     }
 
+    /// Division has no vector form, but by a constant it is a multiplication (Granlund and Montgomery, 1994).
+    fn divide(&mut self, node: Node, depth: usize) -> Option<Operand> {
+        let Node::Binary(op @ (Op::Div | Op::Mod), number, by) = node else { return None };
+        let (range, by) = (self.builder.range(number), self.builder.as_constant(by).filter(|&by| by > 0)?);
+        let (hi, divisor) = (i128::from(range.hi), i128::from(by));
+        let (factor, shift) = (0..63)
+            .map(|shift| (((1 << shift) + divisor - 1) / divisor, shift))
+            .find(|&(factor, shift)| (factor * divisor - (1 << shift)) * hi < 1 << shift)
+            .filter(|&(factor, shift)| range.lo >= 0 && (factor * hi).max(1 << shift) <= self.most.into())?;
+        let number = self.operand(number);
+        let mut apply = |op, a, b| Operand::Register(self.set(depth, Rvalue::Binary(op, a, b)));
+        let product = apply(Op::Mul, number, Operand::Constant(factor as i64));
+        let quotient = apply(Op::Shr, product, Operand::Constant(shift));
+        if op == Op::Div {
+            return Some(quotient);
+        }
+        let whole = apply(Op::Mul, quotient, Operand::Constant(by));
+        Some(apply(Op::Sub, number, whole))
+    }
+
     fn compute(&mut self, node: Node, depth: usize) -> Operand {
+        if let Some(result) = self.divide(node, depth) {
+            return result;
+        }
         let register = |value| match self.operand(value) {
             Operand::Register(register) => register,
             Operand::Constant(_) => unreachable!("the builder folds an operation on a constant"),

@@ -48,8 +48,9 @@ fn random_programs_compute_what_their_operations_say() {
             values.push(value);
         }
         let words = values.iter().map(|&(value, _)| builder.with(Op::And, value, LOW)).collect();
-        let program =
-            builder.program(vec![Effect::Emit { when: TRUE, words, weight: TRUE, won: FALSE }]).unwrap();
+        let effects = vec![Effect::Emit { when: TRUE, words, weight: TRUE, won: FALSE }];
+        builder.tabulate(&effects, &[values[2].0, values[4].0]).unwrap();
+        let program = builder.program(effects).unwrap();
         let states = Vec::from_iter(inputs.iter().flat_map(|&input| vec![input; values.len()]));
         let mut out = Expansion::default();
         program.run(&states, values.len(), &mut Registers::default(), &mut out, &budget).unwrap();

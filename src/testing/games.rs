@@ -100,6 +100,7 @@ const COUNTING: Theme = Theme {
         &[
             "",
             "move cash where some pile { take first from pile as x; score += bit_xor(x, 1) }",
+            "move trade(i: 0..count(pile) - 1) where pile[i] < 3 { pile[i] += 1 }",
             "stop at goal where moves < 4",
             "stop at floor where moves mod 3 == floor.col",
             "lose when cost > 6 or wades == 2",
@@ -118,7 +119,38 @@ const COUNTING: Theme = Theme {
     boards: &[(4, "@g123#......"), (3, "@g12.#..."), (6, "@g21..")],
 };
 
+const SEEPING: Theme = Theme {
+    lines: &[
+        &["", "", "board 4 ways wrapped", "board 8 ways"],
+        &[
+            "tile floor '.'\ntile wall '#'\ntile ooze 'x' 'y' as depth\ntile reed '1'..'3' as height\nvar n: 0..3 = 1",
+        ],
+        &["mover hero '@'\nstop at wall\nmove go(d: direction) { step hero toward d; n = (n + 1) mod 4 }"],
+        &[
+            "move pour { settle { paint near(ooze) & floor as ooze } }",
+            "move pour { settle { paint near(ooze) without wall as 'y' } }",
+            "move pour { settle { paint (floor | reed) & near('x') as ooze } }",
+            "move pour { settle { paint near('y') without wall as 'x' } }",
+            "move pour { settle { paint near(ooze) & floor without hero as ooze } }",
+            "move pour { paint group(hero, floor | ooze) & ooze as floor }",
+        ],
+        &[
+            "move mow { paint (c in near(hero) where c in reed and c.height <= n) as floor }",
+            "move mow(k: 1..2) { paint (c in cell without wall where c.height + k > n) as floor }",
+            "move mow { paint nearest(hero, (c in reed where c.height == n), c in cell where c in floor or n > 2) as floor }",
+            "move mow { for c in reed where 6 / (c.height - n) > 2 { c.height = 1 } }",
+        ],
+        &[
+            "win when no reed",
+            "win when hero at ooze and n == 0",
+            "win when count(c in reed where c.height > n) == 1",
+        ],
+        &["minimize moves"],
+    ],
+    boards: &[(4, "@xy123##...."), (3, "@x12#....")],
+};
+
 /// A rule file with three levels.
 pub fn game_puzzle(seed: u64) -> String {
-    puzzle_of(&[FALLING, COUNTING, FALLING, CRAWLING, COUNTING][seed as usize % 5], seed)
+    puzzle_of(&[FALLING, COUNTING, FALLING, CRAWLING, COUNTING, SEEPING][seed as usize % 6], seed)
 }

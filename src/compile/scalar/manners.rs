@@ -23,6 +23,8 @@ pub struct Manner {
     /// The kinds that it always pushes, and those for which the rules must be fired.
     pub pushes: KindSet,
     pub ruled: KindSet,
+    /// The positions of its rules for meeting movers, if each has a guard that can be tested outside a step.
+    pub guarded_meetings: Option<Vec<usize>>,
     /// Whether each of several that go one way may go to its end before the next starts.
     pub glides: Result<(), Reason>,
 }
@@ -60,7 +62,15 @@ impl Manner {
                 Target::Fence => {}
             }
         }
-        let mut manner = Self { grounds, pushes, ruled, glides: Ok(()) };
+        let meetings = rules.rules.iter().enumerate().filter(|(_, rule)| {
+            rule.subjects.ty.kinds().has(kind)
+                && rule.event == Event::Meets
+                && matches!(rule.target, Target::Movers(..))
+        });
+        let is_testable = |guard: &Expr| !guard.mentions(&|part| part.reads() == Reads::Heading);
+        let guarded_meetings =
+            meetings.map(|(at, rule)| rule.guard.as_ref().is_some_and(is_testable).then_some(at)).collect();
+        let mut manner = Self { grounds, pushes, ruled, guarded_meetings, glides: Ok(()) };
         manner.glides = manner.may_glide(rules, kind);
         manner
     }

@@ -201,6 +201,13 @@ impl Drives for Run<'_> {
     }
 
     #[inline]
+    fn move_alone(&mut self, motion: &crate::rules::Motion) -> Option<i64> {
+        (self.program.steps_alone && !self.m.motion.is_under_way)
+            .then(|| self.go_alone(motion))?
+            .map(i64::from)
+    }
+
+    #[inline]
     fn ending_of_motion(&self) -> Ending {
         Ending::Doubtful
     }

@@ -46,7 +46,12 @@ impl Run<'_> {
         let (sides, state) = (self.program.sides.as_ref()?, &self.m.state);
         let of = match &set.kind {
             _ if state.movers.len() > 64 || self.is_dead => return None,
-            ExprKind::Unary(Unary::Neighbours, cell) => cell,
+            ExprKind::Unary(Unary::Neighbours, cell) => match &cell.kind {
+                ExprKind::Unary(Unary::Anchor, mover) if let ExprKind::Local(local) = mover.kind => {
+                    (self.mover(self.m.singles[local]).body.len == 1).then_some(mover)?
+                }
+                _ => cell,
+            },
             _ => match &centre_of(set)?.kind {
                 ExprKind::Unary(Unary::Cover, movers) if let ExprKind::List(only) = &movers.kind => {
                     only.first().filter(|_| only.len() == 1)?

@@ -7,11 +7,21 @@ use super::arena::Set;
 use super::manners::{Ground, Manner};
 use super::state::Change;
 use crate::compile::semantics::*;
-use crate::rules::{Collide, Course, Offset};
+use crate::rules::{Collide, Course, Expr, ExprKind, Motion, Offset, Target};
 use crate::world::{Cell, MoverId};
 
 /// Whether anybody moved, and those that a `rests on` rule may concern.
 pub type Ended = (i64, Option<Set>);
+
+/// Why a glide ends.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Halt {
+    Blocked,
+    /// A mover is in the way, and nothing else. A rule may yet change that.
+    Behind(MoverId),
+    /// The rules must say.
+    Ruled,
+}
 
 impl<'r> Run<'r> {
     #[inline]
@@ -140,6 +150,35 @@ impl<'r> Run<'r> {
         None
     }
 
+    /// As [`Drives::move_alone`].
+    #[inline]
+    pub fn go_alone(&mut self, motion: &Motion) -> Option<bool> {
+        let (Course::Step(Some(toward)) | Course::Slide(Some(toward))) = &motion.course else { return None };
+        let ([movers], state) = (&motion.movers[..], &self.m.state) else { return None };
+        let who = match movers.kind {
+            ExprKind::List(ref only) if let [Expr { kind: ExprKind::Local(local), .. }] = only[..] => {
+                self.m.singles[local]
+            }
+            ExprKind::Kinds(kinds)
+                if state.movers.len() <= 64 && state.kind_word(kinds, 0).is_power_of_two() =>
+            {
+                state.kind_word(kinds, 0).trailing_zeros().into()
+            }
+            _ => return None,
+        };
+        let slides = matches!(motion.course, Course::Slide(_));
+        if self.mover(who).body.len == 0
+            || (slides && !(self.program.glides && self.manner(who as MoverId).glides.is_ok()))
+        {
+            return None;
+        }
+        Some(self.scope(|s| match s.scalar(toward) {
+            direction if direction == 0 || s.is_dead => false,
+            direction if slides => s.glide_one(who as MoverId, direction, true),
+            direction => s.takes_step(who, &Stride::By { direction, leaping: 0 }),
+        }))
+    }
+
     /// Says whether the mover moved.
     #[inline]
     fn takes_step(&mut self, who: i64, stride: &Stride<Self>) -> bool {
@@ -191,26 +230,30 @@ impl<'r> Run<'r> {
     /// Says whether the mover moved.
     #[inline]
     fn glide_one(&mut self, id: MoverId, direction: i64, slides: bool) -> bool {
-        let (board, by, manner, mut has_moved) =
-            (&self.world.board, Offset::from_code(direction), self.manner(id), false);
+        let (by, manner, mut has_moved) = (Offset::from_code(direction), self.manner(id), false);
         while self.m.state.movers[id].body.len == 1 && !self.is_dead {
             let start = self.m.state.movers[id].body.first;
-            let (mut cell, mut is_met, mut is_blocked) = (start, false, false);
-            while !is_met && !is_blocked && (slides || cell == start) {
-                let ahead = board.shift(cell, by);
-                is_blocked = self.ground(manner, ahead) == Ground::Barrier || board.is_fenced(cell, by);
-                self.m.state.each_on(ahead, |other| {
-                    is_met |= manner.ruled.has(self.m.state.movers[other].kind);
-                    is_blocked |= self.is_solid(id) && self.is_solid(other);
-                });
+            let (mut cell, mut halt) = (start, None);
+            while halt.is_none() && (slides || cell == start) {
+                let ahead = self.world.board.shift(cell, by);
+                let is_barred =
+                    self.ground(manner, ahead) == Ground::Barrier || self.world.board.is_fenced(cell, by);
+                halt = match self.m.state.occupant(ahead) {
+                    Ok(None) => is_barred.then_some(Halt::Blocked),
+                    _ => self.halt_at(id, ahead, is_barred),
+                };
                 self.meter.work += 1;
-                cell = if is_met || is_blocked { cell } else { ahead };
+                cell = if halt.is_some() { cell } else { ahead };
             }
             if cell != start {
                 let body = self.m.state.body(&[cell]);
                 self.m.state.change(self.program, Change::Mover(id, body, true));
                 has_moved = true;
             }
+            let is_met = match halt {
+                Some(Halt::Behind(other)) => self.may_fire(id, other),
+                _ => halt == Some(Halt::Ruled),
+            };
             let goes_on = is_met && self.takes_step(id as i64, &Stride::By { direction, leaping: 0 });
             has_moved |= goes_on;
             if !goes_on || !slides {
@@ -218,6 +261,34 @@ impl<'r> Run<'r> {
             }
         }
         has_moved
+    }
+
+    /// Of a gliding mover, before a cell that others are on.
+    #[inline]
+    fn halt_at(&self, id: MoverId, cell: Cell, is_barred: bool) -> Option<Halt> {
+        let (state, manner) = (&self.m.state, self.manner(id));
+        let (mut is_met, mut is_blocked) = (false, false);
+        state.each_on(cell, |other| {
+            is_met |= manner.ruled.has(state.movers[other].kind);
+            is_blocked |= self.is_solid(id) && self.is_solid(other);
+        });
+        match state.occupant(cell) {
+            Ok(Some(other)) if is_met && is_blocked && !is_barred => Some(Halt::Behind(other)),
+            _ if is_met => Some(Halt::Ruled),
+            _ => (is_blocked || is_barred).then_some(Halt::Blocked),
+        }
+    }
+
+    /// Whether some rule's guard may hold for a gliding mover that meets another.
+    fn may_fire(&mut self, id: MoverId, other: MoverId) -> bool {
+        let Some(meetings) = &self.manner(id).guarded_meetings else { return true };
+        meetings.iter().map(|&at| &self.rules.rules[at]).any(|rule| {
+            let (Target::Movers(local, met), Some(guard)) = (&rule.target, &rule.guard) else { return true };
+            self.m.singles[rule.subject] = id as i64;
+            self.is_in(id as i64, &rule.subjects)
+                && self.is_in(other as i64, met)
+                && self.test(*local, other as i64, guard)
+        })
     }
 
     /// Those of some movers that no barrier holds back, whether directly or through movers that must stay too.

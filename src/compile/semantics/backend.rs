@@ -316,6 +316,11 @@ pub trait Drives: Values {
     type Drives: IntoIterator<Item = (Self::Value, Drive)>;
 
     fn is_in_motion(&self) -> bool;
+    /// Runs a motion that names just one mover, if it needs no drive and nothing follows it. Says whether that moved.
+    #[inline]
+    fn move_alone(&mut self, _motion: &crate::rules::Motion) -> Option<Self::Value> {
+        None
+    }
     /// Runs the whole of a motion, if it needs no drives, and gives what [`end_motion`](Self::end_motion) would.
     /// Otherwise it may still strike out movers that are sure to stay, and to no effect.
     #[inline]

@@ -11,6 +11,10 @@ impl<'r, B: Backend<'r>> Motions<'r> for B {}
 
 pub trait Motions<'r>: Backend<'r> {
     fn motion(&mut self, motion: &Motion, span: &Span) {
+        if let Some(has_moved) = self.move_alone(motion) {
+            self.blame(span);
+            return self.unless(has_moved, |s| s.block(&motion.otherwise));
+        }
         let jumper = matches!(motion.course, Course::JumpTo(_)).then(|| self.one(&motion.movers[0]));
         let mut lists: SmallVec<[_; 1]> = match (&jumper, &motion.movers[..]) {
             (Some(who), _) => SmallVec::from_buf([self.singleton(who.clone())]),

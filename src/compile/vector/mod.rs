@@ -189,6 +189,7 @@ pub fn lower<'w>(cx: Context<'_, 'w>) -> Result<Lowered<'w>, Bailout> {
     let regular = lower.tabulate_steps(regular.into_iter().flatten().collect());
     let toggles =
         lower.toggles(&regular).filter(|_| forking.is_empty() && !passes.has_applied(Pass::ForcedRuns));
+    lower.b.tabulate(&regular, &lower.state.codes).map_err(Bailout::Limit)?;
     let programs = [regular].into_iter().chain(forking).map(|effects| lower.b.program(effects));
     let programs: Vec<_> = programs.collect::<Result<_, _>>().map_err(Bailout::Limit)?;
     // The builder and the scheduler apply these wherever they can.

@@ -111,7 +111,15 @@ impl Variables for PartialEvaluator<'_, '_> {
             (Owner::Movers(_), ..) => self.field(owner, id),
             (Owner::Cells(_), _, Some(plane), _) => self.plane_read(plane, owner.v),
             (Owner::Cells(_), ..) if layout.frozen.keys().any(|&(_, frozen)| frozen == id) => {
-                self.b.map(owner.v, &|cell| layout.frozen.get(&(cell, id)).copied().unwrap_or(initial))
+                if self.b.is_foldable(owner.v) {
+                    return self
+                        .b
+                        .map(owner.v, &|cell| layout.frozen.get(&(cell, id)).copied().unwrap_or(initial));
+                }
+                let mut values = vec![initial; self.cx.world.board.places()];
+                let own = layout.frozen.iter().filter(|((_, frozen), _)| *frozen == id);
+                own.for_each(|(&(cell, _), &value)| values[cell as usize] = value);
+                self.b.map(owner.v, &|cell| values.get(cell as usize).copied().unwrap_or(initial))
             }
             (Owner::Cells(_), ..) => self.b.constant(initial),
             (_, Source::StateVariable(part), ..) => self.get(part),

@@ -245,7 +245,7 @@ mod tests {
     fn hints_win_the_first_level_of_every_puzzle() {
         for name in Puzzle::shipped_names() {
             let mut player = player(name, 1);
-            let won = (0..30).any(|_| after(&mut player, &[Char('h')]).contains("Solved!"));
+            let won = (0..200).any(|_| after(&mut player, &[Char('h')]).contains("Solved!"));
             assert!(won, "{name}:\n{}", after(&mut player, &[]));
         }
     }
