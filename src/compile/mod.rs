@@ -6,6 +6,7 @@ mod clock;
 mod constants;
 mod dominance;
 mod effects;
+mod floorplan;
 mod layout;
 mod lines;
 mod monotone;

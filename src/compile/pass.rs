@@ -87,6 +87,8 @@ passes! {
     Counting "counting" "no heuristic was wanted",
     /// A free walk and the move that ends it are one edge.
     MacroMoves "macro moves" "no heuristic was used",
+    /// All the places that a pusher can walk to for nothing make one state.
+    Regions "regions" "no heuristic was used",
     /// Moves that commute are made in one order.
     PartialOrder "partial order" "no reduction was wanted",
     /// Only the first arrival at a position counts, whatever the time.

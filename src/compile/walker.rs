@@ -44,8 +44,7 @@ impl Machine<'_> {
         let bits: u32 = layout.parts.iter().map(|part| part.domain.bits()).sum();
         check(bits > layout.field(slot.cells[0]).bits + 1, "a state is little more than the walker's place")?;
 
-        let mut survey =
-            Survey { world, prepared, rules, walker, budget, is_eventful: vec![false; world.board.places()] };
+        let mut survey = Survey::new(world, prepared, walker, budget);
         let offsets = rules.moves.iter().map(|each| survey.offsets(each)).collect::<Option<Vec<_>>>();
         let offsets =
             offsets.ok_or("a move is not just a step of the walker, the same in every position")?.concat();
@@ -88,7 +87,7 @@ fn leaves_in_place(kind: &StmtKind) -> bool {
         || matches!(kind, Stop | Pass | Fail | Win | Lose | Wait | Pay(_) | Say(_))
 }
 
-struct Survey<'a> {
+pub struct Survey<'a> {
     world: &'a World,
     prepared: &'a Prepared,
     rules: &'a Rules,
@@ -98,13 +97,18 @@ struct Survey<'a> {
     is_eventful: Vec<bool>,
 }
 
-impl Survey<'_> {
+impl<'a> Survey<'a> {
+    pub fn new(world: &'a World, prepared: &'a Prepared, walker: KindSet, budget: &'a Budget) -> Self {
+        let is_eventful = vec![false; world.board.places()];
+        Self { world, prepared, rules: &prepared.rules, walker, budget, is_eventful }
+    }
+
     fn is_fixed(&self, expr: &Expr, known: &[LocalId]) -> bool {
         self.prepared.summary.is_invariant(self.rules, expr, &|local| known.contains(&local))
     }
 
     /// The members of a set, or the one value, that is the same throughout a game.
-    fn members(&self, expr: &Expr) -> Option<Set> {
+    pub fn members(&self, expr: &Expr) -> Option<Set> {
         let locals = &mut Locals::new(self.rules);
         let value = self
             .is_fixed(expr, &[])
@@ -122,7 +126,7 @@ impl Survey<'_> {
     }
 
     /// The ways that a move may go, if it is one step of the walker.
-    fn offsets(&self, declared: &Move) -> Option<Vec<i64>> {
+    pub fn offsets(&self, declared: &Move) -> Option<Vec<i64>> {
         let mut body = declared.body.iter().filter(|stmt| !matches!(stmt.kind, StmtKind::Say(_)));
         let (StmtKind::Motion(motion), None) = (&body.next()?.kind, body.next()) else { return None };
         let (Course::Step(Some(way)) | Course::JumpBy(way)) = &motion.course else { return None };

@@ -37,12 +37,13 @@ pub use guide::Features;
 pub use lookup::PdbHeuristic;
 pub use patterns::PatternCollection;
 
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 
 use itertools::Itertools;
 
 use crate::budget::{Budget, Limit};
 use crate::compile::{FactoredTask, Machine, Pass, check};
+use crate::host::each_at_once;
 use cache::PdbCache;
 use counting::CountingHeuristic;
 use lookup::{Index, Term};
@@ -137,6 +138,16 @@ impl<'s, 'w> PdbBuilder<'s, 'w> {
             Some((part, std::mem::replace(next, *next * self.task.radices[part] as u32)))
         };
         self.projection(own).parts(self.task).into_iter().scan(1, stride).collect()
+    }
+
+    /// Makes a collection's tables on some threads, for [`build`](Self::build) to find. That reports any limit.
+    pub fn prepare(&self, collection: &PatternCollection, threads: usize, budget: &Budget) {
+        let groups = Mutex::new(collection.partitions.iter().flatten().unique());
+        let next = || groups.lock().ok()?.next();
+        if threads > 1 && collection.largest_group() > 2 {
+            let work = |_| std::iter::from_fn(next).all(|group| self.table(group, budget).is_ok());
+            each_at_once((0..threads.min(collection.partitions.iter().flatten().count())).collect(), work);
+        }
     }
 
     /// Given the keys of the starts and the cost proven of them, it leaves out what adds nothing to that.

@@ -399,7 +399,9 @@ fn table(entries: &Arc<[i64]>, domain: Range, index: Register) -> Rvalue {
     if pairs().all(|(at, entry)| entry.wrapping_sub(at) == offset) {
         return Rvalue::Binary(Op::Add, Operand::Register(index), Operand::Constant(offset));
     }
-    if domain == Range::BOOL {
+    if entries.iter().all(|&entry| entry == entries[0]) {
+        return Rvalue::Copy(Operand::Constant(entries[0]));
+    } else if domain == Range::BOOL {
         return Rvalue::Select(index, Operand::Constant(entries[1]), Operand::Constant(entries[0]));
     }
     let bits = entries.iter().fold(0, |bits, &entry| bits | entry as u64);

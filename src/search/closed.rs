@@ -9,6 +9,7 @@ use super::ranks::Ranks;
 use super::repr::{Bitmap, Indexed, Narrow, Ranked, SetRepr, Wide};
 use crate::budget::Limit;
 use crate::edges::Edges;
+use crate::host::each_at_once;
 use crate::simd::{Kernel, Simd};
 
 /// A store with more words than this is not in the nearer caches.
@@ -33,6 +34,8 @@ pub struct ClosedSet {
     slots_used: usize,
     /// The bits of a key that are not compared.
     time: u64,
+    /// Those that may move a large table to a larger.
+    threads: usize,
     pub states: u64,
 }
 
@@ -51,7 +54,20 @@ impl std::ops::AddAssign for Added {
 
 impl ClosedSet {
     pub fn new(shape: Shape) -> Self {
-        Self { shape, ranks: None, words: Vec::new(), slots: 1, slots_used: 0, time: 0, states: 0 }
+        Self {
+            shape,
+            ranks: None,
+            words: Vec::new(),
+            slots: 1,
+            slots_used: 0,
+            time: 0,
+            threads: 1,
+            states: 0,
+        }
+    }
+
+    pub fn growing_on(self, threads: usize) -> Self {
+        Self { threads, ..self }
     }
 
     /// A set of one-word keys that ignores their bits from `time` up. Keys that are added together agree in those.
@@ -147,7 +163,11 @@ impl ClosedSet {
                 groups.for_each(|(first, bits)| table.add_group(first, bits));
             }
             _ if width > MAX_INLINE_WORDS => Indexed { words, slots, width }.copy_from(&old, old_slots),
-            _ => Wide { words, slots, width }.copy_from(&old),
+            _ if self.threads > 1 && old.len() > CACHED_WORDS => {
+                let shares = old.chunks(old_slots.div_ceil(self.threads) * (width + 1)).collect();
+                each_at_once(shares, |share| Wide { words, slots, width }.copy_from::<true>(share));
+            }
+            _ => Wide { words, slots, width }.copy_from::<false>(&old),
         }
     }
 

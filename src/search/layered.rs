@@ -1,12 +1,15 @@
 //! The search loop: Dijkstra's algorithm on buckets (Dial, 1969), a layer of one cost at a time.
 
+use std::ops::RangeInclusive;
+use std::sync::Mutex;
+
 use super::closed::ClosedSet;
 use super::dominance::Frontier;
 use super::path::StoredLayers;
 use super::queue::{Queue, pour};
-use super::view::View;
-use super::worker::{BATCH, Epoch, WorkQueue, Worker};
-use super::{Goal, Reduction, Request, Searched, Shape, Verdict, order};
+use super::view::{ThreadScratch, View};
+use super::worker::{BATCH, Epoch, WorkQueue, Worker, batch_words};
+use super::{Goal, Reduction, Request, Searched, Shape, Verdict, in_order, order};
 use crate::budget::Limit;
 use crate::host::each_at_once;
 
@@ -20,8 +23,9 @@ const LEAST_ORDERED: usize = 1 << 14;
 const LEAST_ORDERED_BYTES: u64 = 4 << 20;
 /// A smaller search stays in the cache without chasing its free edges.
 const LEAST_CHASED: u64 = 1 << 14;
-/// The states in a round when the newest go first.
-const DEEP_ROUND: usize = 512;
+/// When the newest go first, a round has a share of the states so far, within a range. So a large search can be shared.
+const DEEP_SHARE: u64 = if cfg!(test) { 4 } else { 256 };
+const DEEP_ROUND: RangeInclusive<u64> = 512..=1 << 14;
 /// The words expanded between reports of progress.
 const REPORT_EVERY: usize = 1 << 15;
 
@@ -30,6 +34,9 @@ pub struct LayeredSearch<'a> {
     shape: Shape,
     request: &'a Request<'a>,
     workers: Vec<Worker>,
+    /// Where the order within rounds matters, there is one worker, and these threads expand for it.
+    helpers: Vec<ThreadScratch>,
+    tray: Mutex<in_order::Tray>,
     store: ClosedSet,
     /// For as long as pruning by it pays.
     frontier: Option<Frontier>,
@@ -38,6 +45,8 @@ pub struct LayeredSearch<'a> {
     trail: StoredLayers,
     /// States of the present cost that wait while newer ones are followed.
     postponed: Vec<u64>,
+    /// Behind those, states whose cost has come up. They are stored only in their turn, which a win may forestall.
+    unstored: Vec<u64>,
     /// The cost of the round under way.
     cost: u64,
     /// The cheapest win so far: its cost, its key, and the round that it was reached from.
@@ -52,22 +61,26 @@ pub struct LayeredSearch<'a> {
 
 impl<'a> LayeredSearch<'a> {
     pub fn new(graph: &'a dyn View, request: &'a Request<'a>) -> Self {
-        let (shape, threads) =
-            (graph.shape(), if request.bound.is_some() { 1 } else { request.threads.max(1) });
+        let (shape, threads) = (graph.shape(), request.threads.max(1));
+        let (workers, helpers) = if request.bound.is_some() { (1, threads) } else { (threads, 0) };
+        let store = match request.reduction {
+            Some(Reduction::Dominance(time)) => ClosedSet::timeless(shape, time),
+            _ => ClosedSet::new(shape),
+        };
         Self {
             graph,
             shape,
             request,
-            workers: (0..threads).map(|_| Worker::new(shape)).collect(),
-            store: match request.reduction {
-                Some(Reduction::Dominance(time)) => ClosedSet::timeless(shape, time),
-                _ => ClosedSet::new(shape),
-            },
+            workers: (0..workers).map(|_| Worker::new(shape)).collect(),
+            helpers: (0..helpers).map(|_| ThreadScratch::default()).collect(),
+            tray: Mutex::default(),
+            store: store.growing_on(threads),
             frontier: request.ranking.map(|ranking| Frontier::new(ranking, shape, request.budget)),
             won_store: ClosedSet::new(shape),
             won: Vec::new(),
             trail: StoredLayers::new(shape),
             postponed: Vec::new(),
+            unstored: Vec::new(),
             cost: 0,
             best: None,
             states: 0,
@@ -95,8 +108,8 @@ impl<'a> LayeredSearch<'a> {
         Searched { verdict, states: self.states, won: self.won, faults, algorithm }
     }
 
-    /// With reduced costs, following the newest states of one cost is the quick way to a win. It takes one
-    /// thread, since the order within rounds then matters.
+    /// With reduced costs, following the newest states of one cost is the quick way to a win. The order
+    /// within rounds then matters.
     fn goes_deep(&self) -> bool {
         self.request.bound.is_some()
     }
@@ -133,15 +146,11 @@ impl<'a> LayeredSearch<'a> {
         let mut round = self.request.starts.clone();
         self.admit(&mut round)?;
         loop {
-            self.states = self.store.states;
             if self.goes_deep() {
-                self.postponed.append(&mut round);
-                round.extend(
-                    self.postponed
-                        .drain(self.postponed.len().saturating_sub(DEEP_ROUND * self.shape.width)..),
-                );
+                self.take_newest(&mut round)?;
             }
-            if round.is_empty() {
+            self.states = self.store.states;
+            if round.is_empty() && self.unstored.is_empty() {
                 let cheapest =
                     self.workers.iter().filter_map(|worker| worker.queue.cheapest(self.cost)).min();
                 let Some(cost) = cheapest else { return Ok(()) };
@@ -150,8 +159,12 @@ impl<'a> LayeredSearch<'a> {
                     return Ok(());
                 }
                 self.workers.iter_mut().for_each(|worker| worker.queue.take(cost, &mut round));
-                self.put_in_order(&mut round)?;
-                self.admit(&mut round)?;
+                if self.goes_deep() {
+                    self.unstored = std::mem::take(&mut round);
+                } else {
+                    self.put_in_order(&mut round)?;
+                    self.admit(&mut round)?;
+                }
                 continue;
             } else if self.is_decided() {
                 return Ok(());
@@ -165,7 +178,11 @@ impl<'a> LayeredSearch<'a> {
                     continue;
                 }
             }
-            let full = self.expand_round(&round, round.capacity())?;
+            let full = if self.helpers.len() > 1 && round.len() >= 4 * batch_words(self.shape.width) {
+                self.expand_in_order(&round, round.capacity())?
+            } else {
+                self.expand_round(&round, round.capacity())?
+            };
             if self.request.goal == Goal::Path {
                 self.trail.push(self.cost, &round);
             }
@@ -176,6 +193,20 @@ impl<'a> LayeredSearch<'a> {
             self.take_next(&mut round)?;
             self.cost += if self.is_uniform() { self.shape.least_weight } else { 0 };
         }
+    }
+
+    /// Replaces the states that the last round found with the newest of all that wait.
+    fn take_newest(&mut self, round: &mut Vec<u64>) -> Result<(), Limit> {
+        let states = (self.store.states / DEEP_SHARE).clamp(*DEEP_ROUND.start(), *DEEP_ROUND.end());
+        let words = states as usize * self.shape.width;
+        self.postponed.append(round);
+        while self.postponed.len() < words && !self.unstored.is_empty() && !self.is_decided() {
+            let mut more = self.unstored.split_off(self.unstored.len().saturating_sub(words));
+            self.admit(&mut more)?;
+            self.postponed.splice(..0, more);
+        }
+        round.extend(self.postponed.drain(self.postponed.len().saturating_sub(words)..));
+        Ok(())
     }
 
     fn threads_for(&self, words: usize) -> usize {
@@ -196,6 +227,7 @@ impl<'a> LayeredSearch<'a> {
             + round
             + self.won.capacity()
             + self.postponed.capacity()
+            + self.unstored.capacity()
             + self.words_queued;
         let tables = self.graph.bytes() + self.frontier.as_ref().map_or(0, Frontier::bytes);
         tables
@@ -316,6 +348,43 @@ impl<'a> LayeredSearch<'a> {
             let worked = each_at_once(jobs, |(thread, worker)| worker.work(graph, thread, &shift));
             (0..threads).try_for_each(|thread| self.collect(thread, capacity))?;
             worked.into_iter().collect::<Result<(), _>>()?;
+        }
+        Ok(full.or(budget.allow_states(self.store.states).err()))
+    }
+
+    /// As [`expand_round`](Self::expand_round), with the helpers.
+    fn expand_in_order(&mut self, round: &[u64], capacity: usize) -> Result<Option<Limit>, Limit> {
+        let Ok(room) = self.make_room(1, capacity) else { return self.expand_round(round, capacity) };
+        let (pile, &Request { goal, most_cost, budget, .. }) = (&WorkQueue::new(&[], 1, 1), self.request);
+        let (shape, cost, store, is_shared) = (self.shape, self.cost, None, true);
+        let shift = Epoch {
+            pile,
+            shape,
+            store,
+            is_shared,
+            chases: false,
+            room,
+            batches: 0,
+            cost,
+            goal,
+            most_cost,
+            budget,
+        };
+        let crew = (&mut self.workers[0], &mut self.helpers[..]);
+        let left = in_order::expand(
+            self.graph,
+            round,
+            crew,
+            &self.tray,
+            &Epoch { store: Some(&self.store), ..shift },
+        );
+        self.words_expanded += round.len();
+        self.collect(0, capacity)?;
+        let mut full = None;
+        for mut found in left? {
+            self.workers[0].adopt(&mut found, &shift);
+            self.collect(0, capacity)?;
+            full = self.expand_round(&[], capacity)?.or(full);
         }
         Ok(full.or(budget.allow_states(self.store.states).err()))
     }

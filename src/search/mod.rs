@@ -10,6 +10,7 @@ mod compact;
 mod dominance;
 mod field;
 mod ida_star;
+mod in_order;
 mod layered;
 mod macro_moves;
 mod memory;
@@ -22,6 +23,7 @@ mod path;
 mod queue;
 mod ranks;
 mod reduced;
+mod regions;
 mod repr;
 mod satisficing;
 mod shortcuts;
@@ -39,6 +41,7 @@ pub use optimal_paths::{Node, OptimalPaths};
 pub use partial_order::Toggles;
 pub use ranks::Sparse;
 pub use reduced::{DEAD, Heuristic};
+pub use regions::{Floorplan, Places};
 pub use satisficing::{Appraisal, Guide, Waypoint};
 pub use shortcuts::{Ground, Walker};
 pub use symmetry::{Content, Parts};
@@ -48,6 +51,7 @@ use crate::budget::{Budget, Limit};
 use macro_moves::MacroMoves;
 use partial_order::PartialOrderReduction;
 use reduced::Reduced;
+use regions::Regions;
 use shortcuts::Shortcuts;
 use symmetry::Quotient;
 pub use view::Path;
@@ -123,6 +127,8 @@ pub enum Strategy<'a> {
 pub enum Reduction<'a> {
     /// Most edges change one small field alone. It is for use with a bound.
     MacroMoves(Field),
+    /// The same, where those edges are free and known beforehand.
+    Regions(&'a Floorplan),
     /// It is for use without one.
     PartialOrder(&'a Toggles),
     /// A key is one word, whose bits from this one up tell the time. All edges weigh the same, each layer has one time,
@@ -184,6 +190,11 @@ pub fn search<G: Batched>(graph: G, request: &Request) -> Searched {
     let mut searched = match request.reduction {
         None | Some(Reduction::Dominance(_)) => search_view(&whole, request),
         Some(Reduction::MacroMoves(walker)) => search_view(&MacroMoves { graph: &whole, walker }, request),
+        Some(Reduction::Regions(plan)) => match plan.words {
+            ..=2 => search_view(&Regions::<2>::new(&whole, plan), request),
+            3..=4 => search_view(&Regions::<4>::new(&whole, plan), request),
+            _ => search_view(&Regions::<8>::new(&whole, plan), request),
+        },
         // These two learn as they go, and what they have learnt must not depend on the threads.
         Some(Reduction::Waiting(timer)) => {
             search_view(&Waiting::new(&whole, timer, request.budget), Request { threads: 1, ..request })

@@ -309,12 +309,12 @@ impl<'a> Wide<'a> {
         slots.filter(|&(tag, _)| tag != 0).map(|(tag, bits)| ((tag - 1) << 6, bits))
     }
 
-    pub fn copy_from(self, old: &[AtomicU64]) {
+    pub fn copy_from<const SHARED: bool>(self, old: &[AtomicU64]) {
         let mut key = vec![0; self.width];
         for slot in old.chunks(self.width + 1).filter(|slot| slot[0].load(Relaxed) != 0) {
             key.iter_mut().zip(slot).for_each(|(word, stored)| *word = stored.load(Relaxed));
             key[0] = (key[0] - 1) << 6;
-            self.find::<false>(&key, &mut 0).store(slot[self.width].load(Relaxed), Relaxed);
+            self.find::<SHARED>(&key, &mut 0).store(slot[self.width].load(Relaxed), Relaxed);
         }
     }
 }

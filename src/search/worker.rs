@@ -15,6 +15,11 @@ use crate::edges::{Edges, Expansion};
 /// The states expanded between looks at the store: few, so that successors are still in the cache.
 pub const BATCH: usize = 512;
 
+/// A long state has many successors, and a whole batch of them would not fit the cache.
+pub fn batch_words(width: usize) -> usize {
+    BATCH.div_ceil(width.div_ceil(2)) * width
+}
+
 /// The states of a round, in a stretch for each thread. A thread that finishes its own helps with the others.
 pub struct WorkQueue<'a> {
     round: &'a [u64],
@@ -30,7 +35,7 @@ struct Stretch {
 
 impl<'a> WorkQueue<'a> {
     pub fn new(round: &'a [u64], threads: usize, width: usize) -> Self {
-        let length = round.len().div_ceil(threads).next_multiple_of(width);
+        let length = round.len().div_ceil(threads).max(1).next_multiple_of(width);
         let stretch = |start: usize| Stretch { next: start.into(), end: round.len().min(start + length) };
         Self { round, stretches: (0..round.len()).step_by(length).map(stretch).collect() }
     }
@@ -104,17 +109,15 @@ impl Worker {
     /// Works until the round is done, or the shift's room or batches are used up.
     pub fn work(&mut self, graph: &dyn View, thread: usize, shift: &Epoch) -> Result<(), Limit> {
         let (width, mut batches) = (shift.shape.width, 0..shift.batches);
-        // A long state has many successors, and a batch of them would not fit the cache.
-        let words = BATCH.div_ceil(width.div_ceil(2)) * width;
+        let words = batch_words(width);
         loop {
-            if let Some(store) = shift.store.filter(|_| !self.out.onward.targets.is_empty()) {
-                let waiting = self.queued + self.won.len() + self.out.onward.targets.len();
-                if self.added.states + waiting / width > shift.room {
-                    return Ok(());
-                }
-                self.keep(store, shift)?;
+            if shift.store.is_some()
+                && !self.out.onward.targets.is_empty()
+                && !self.has_room(&self.out, shift)
+            {
+                return Ok(());
             }
-            self.out.clear();
+            self.keep(shift)?;
             let ends_search = |&(cost, _): &(u64, _)| cost == shift.cost + shift.shape.least_weight;
             if shift.goal == Goal::Cost && self.best.as_ref().is_some_and(ends_search) {
                 return Ok(());
@@ -142,7 +145,29 @@ impl Worker {
         !self.out.onward.targets.is_empty() || (chases && !self.next.is_empty())
     }
 
-    fn keep(&mut self, store: &ClosedSet, shift: &Epoch) -> Result<(), Limit> {
+    pub fn has_room(&self, out: &Expansion, shift: &Epoch) -> bool {
+        let waiting = self.queued + self.won.len() + out.onward.targets.len();
+        self.added.states + waiting / shift.shape.width <= shift.room
+    }
+
+    /// Takes in hand the edges that another thread has found.
+    pub fn adopt(&mut self, found: &mut Expansion, shift: &Epoch) {
+        found.faults.iter().for_each(|&site| self.out.note_fault(site));
+        std::mem::swap(&mut self.out.onward, &mut found.onward);
+        std::mem::swap(&mut self.out.winning, &mut found.winning);
+        self.note_wins(shift);
+    }
+
+    /// Stores the successors in hand, if they are wanted.
+    pub fn keep(&mut self, shift: &Epoch) -> Result<(), Limit> {
+        if let Some(store) = shift.store.filter(|_| !self.out.onward.targets.is_empty()) {
+            self.store_successors(store, shift)?;
+        }
+        self.out.clear();
+        Ok(())
+    }
+
+    fn store_successors(&mut self, store: &ClosedSet, shift: &Epoch) -> Result<(), Limit> {
         let edges = &mut self.out.onward;
         let (words, added) = if self.out.wants_weights {
             self.costly.clear();

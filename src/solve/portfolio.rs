@@ -8,7 +8,7 @@ use crate::budget::Limit;
 use crate::compile::Pass;
 use crate::graph::StateGraph;
 use crate::heuristic::{PdbBuilder, PdbHeuristic};
-use crate::search::{Goal, Ranking, Reduction, Strategy, Verdict};
+use crate::search::{Floorplan, Goal, Ranking, Reduction, Strategy, Verdict};
 use crate::world::{Cause, Fault};
 
 /// Where any solution will do, no bound takes more effort than so many times the first search.
@@ -121,6 +121,7 @@ impl<'a, 'j> Portfolio<'a, 'j> {
         let Some(builder) = self.if_affordable(builder.transpose())?.flatten().flatten() else {
             return self.unguided();
         };
+        let plan = reductions::floorplan(machine, budget);
         let (mut estimate, mut effort) = (None, options.first_effort.max(options.free_effort));
         let fast_effort = FAST_EFFORT * options.first_effort;
         for collection in builder.collections(options.levels) {
@@ -129,15 +130,16 @@ impl<'a, 'j> Portfolio<'a, 'j> {
                     break;
                 } else if collection.effort > effort {
                     effort = collection.effort;
-                    self.try_for(effort, self.guided(weaker, &builder))?;
+                    self.try_for(effort, self.guided(weaker, &builder, plan.as_ref()))?;
                 }
             }
+            builder.prepare(&collection, options.threads, budget);
             let stronger = builder.build(&collection, Some((&self.problem.starts, self.proven)), budget);
             let Some(stronger) = self.if_affordable(stronger)? else { break };
             estimate = Some(stronger);
         }
         let Some(estimate) = &estimate else { return self.unguided() };
-        let guided = self.guided(estimate, &builder);
+        let guided = self.guided(estimate, &builder, plan.as_ref());
         self.hurry(guided)?;
         if !options.prefers_ida_star {
             self.unless_out_of_memory(guided)?;
@@ -207,10 +209,16 @@ impl<'a, 'j> Portfolio<'a, 'j> {
         matches!(plain, Verdict::Found { .. }).then_some(Verdict::Inconsistent)
     }
 
-    fn guided<'e>(&self, estimate: &'e PdbHeuristic<'e, 'e>, builder: &PdbBuilder) -> SearchConfig<'e> {
+    fn guided<'e>(
+        &self,
+        estimate: &'e PdbHeuristic<'e, 'e>,
+        builder: &PdbBuilder,
+        plan: Option<&'e Floorplan>,
+    ) -> SearchConfig<'e> {
         let machine = &self.graph.machine;
         let walker = || Ok((machine.walker()?, || "one mover pushes, and some move is free".into()));
-        let reduction = machine.passes.decide(Pass::MacroMoves, walker).map(Reduction::MacroMoves);
+        let joined = || machine.passes.decide(Pass::MacroMoves, walker).map(Reduction::MacroMoves);
+        let reduction = plan.map(Reduction::Regions).or_else(joined);
         SearchConfig {
             bound: Some(estimate),
             reduction,

@@ -5,7 +5,7 @@ use std::time::Duration;
 use super::{Options, Outcome, Report, solve};
 use crate::compile::{Pass, Tier};
 use crate::level::Level;
-use crate::testing::reducible::{ERRANDS, FUEL, GATES, LEVELS, TUBES};
+use crate::testing::reducible::{ERRANDS, FUEL, GATES, HAULS, LEVELS, TUBES};
 use crate::testing::{Theme, levels_of, puzzle_of, seeds};
 
 /// The totals of the minimized measures.
@@ -26,8 +26,9 @@ fn agrees_with_the_plain_search(theme: &Theme, files: u64, executor: Tier, passe
     for seed in seeds(files) {
         let text = puzzle_of(theme, seed);
         for level in levels_of(&text).unwrap_or_else(|error| panic!("{error}")) {
+            let is_unguided = seed % 4 > 0 && passes != [Pass::Regions];
             let disabled =
-                [Pass::PatternDatabases, Pass::Counting].into_iter().filter(|_| seed % 4 > 0).collect();
+                [Pass::PatternDatabases, Pass::Counting].into_iter().filter(|_| is_unguided).collect();
             let options =
                 Options { first_effort: 2, executor: Some(executor), disabled, ..Options::default() };
             let run = |options| solve(&level.world, &level.drawn, &options);
@@ -59,6 +60,26 @@ fn waiting_is_one_edge_in_random_rule_files() {
 #[test]
 fn walks_are_worked_out_once_in_random_rule_files() {
     agrees_with_the_plain_search(&ERRANDS, 30, Tier::Vector, &[Pass::Shortcuts]);
+}
+
+#[test]
+fn a_region_is_one_state_in_random_rule_files() {
+    agrees_with_the_plain_search(&HAULS, 50, Tier::Vector, &[Pass::Regions]);
+}
+
+#[test]
+fn a_large_guided_search_is_the_same_on_any_number_of_threads() {
+    let text = "import \"fifteen\"\nlevel \"\" \"14 1 9 6\\n4 8 12 5\\n7 2 3 0\\n10 11 13 15\"";
+    let [one, three] = [1, 3].map(|threads| {
+        let report = report_on(text, &Options { threads, ..Options::default() });
+        let Outcome::Solved(solution) = report.outcome else { panic!("{report:?}") };
+        (
+            solution.cost,
+            Vec::from_iter(solution.steps.iter().map(|step| step.spelling.clone())),
+            report.stats.states,
+        )
+    });
+    assert!(one.0 == 45 && one == three, "{one:?} {three:?}");
 }
 
 #[test]

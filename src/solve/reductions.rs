@@ -2,7 +2,7 @@
 
 use crate::budget::Budget;
 use crate::compile::{Lines, Machine, Pass, Reason};
-use crate::search::{Ranking, Reduction, Timer, Walker};
+use crate::search::{Floorplan, Ranking, Reduction, Timer, Walker};
 
 /// Asks a pass's precondition, which gives its evidence in words.
 fn decide<T>(
@@ -25,6 +25,12 @@ pub fn walker(machine: &Machine, budget: &Budget) -> Option<Walker> {
     decide(machine, Pass::Shortcuts, || machine.lone_walker(budget))
 }
 
+pub fn floorplan(machine: &Machine, budget: &Budget) -> Option<Floorplan> {
+    decide(machine, Pass::Regions, || {
+        Ok((machine.floorplan(budget)?, "one mover pushes, and walks for nothing".into()))
+    })
+}
+
 /// With whether to remember what moves do to two lines.
 pub fn lines<'m, 'w>(machine: &'m Machine<'w>) -> Option<(Lines<'m, 'w>, bool)> {
     let lines = decide(machine, Pass::Symmetry, || machine.lines())?;
@@ -38,7 +44,7 @@ pub fn lines<'m, 'w>(machine: &'m Machine<'w>) -> Option<(Lines<'m, 'w>, bool)> 
 /// How a search cuts the graph down.
 pub fn words(reduction: Option<Reduction>, ranking: Option<Ranking>) -> Option<&'static str> {
     Some(match reduction {
-        Some(Reduction::MacroMoves(_) | Reduction::Shortcuts(_)) => {
+        Some(Reduction::MacroMoves(_) | Reduction::Regions(_) | Reduction::Shortcuts(_)) => {
             "a walk and the move that ends it count as one"
         }
         Some(Reduction::Dominance(_)) => {

@@ -141,6 +141,40 @@ pub const ERRANDS: Theme = Theme {
     ],
 };
 
+/// A pusher whose steps are free, or nearly.
+pub const HAULS: Theme = Theme {
+    lines: &[
+        &["", "", "", "", "board 8 ways", "board 4 ways wrapped"],
+        &["tile floor '.'\ntile wall '#'\ntile goal 'g'\ntile pit '~'\nmover hero '@'\nmovers crate '$'"],
+        &["hero pushes crate\ntally shoves when some crate has moved"],
+        &["stop at wall", "stop at wall", "stop hero at wall", "stop at wall\nstop hero at pit"],
+        &[
+            "move go(d: direction) cost 0 { step hero toward d }",
+            "move go(d: direction) cost 0 { step hero toward d else fail }",
+            "move go(d: [up, down]) cost 0 { step hero toward d }\nmove on(d: [left, right]) cost 0 { step hero toward d }",
+            "move go(d: [up, left, right]) cost 0 { step hero toward d }",
+            "move go(d: direction) cost d.row + 1 { step hero toward d }",
+        ],
+        &[
+            "",
+            "",
+            "crate pushes crate",
+            "when crate enters pit { paint pit as floor }",
+            "when c: crate enters pit { remove c }",
+            "when crate enters floor { pay 2 }",
+            "when hero enters pit { pay 1 }",
+            "when h: hero meets crate where heading == up { stop; jump h by 2 * up }",
+        ],
+        &[
+            "win when all crate at goal",
+            "win when all crate at goal",
+            "win when all crate at goal and hero at border",
+        ],
+        &["minimize shoves", "minimize shoves", "minimize cost then shoves", "minimize shoves then moves"],
+    ],
+    boards: &[(4, "@$$gg~#........."), (4, "@$$$gggg~#......"), (5, "@$$gggg###.....")],
+};
+
 /// Movers that are put, and tiles that are painted, from column to column.
 pub const TUBES: Theme = Theme {
     lines: &[
