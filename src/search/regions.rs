@@ -36,6 +36,7 @@ pub struct Regions<'a, const N: usize> {
     plan: &'a Floorplan,
     /// For each bit, the code of the walker's place.
     codes: Vec<u16>,
+    goes_along_rows: bool,
 }
 
 fn each_bit<const N: usize>(places: [u64; N], mut visit: impl FnMut(usize)) {
@@ -47,15 +48,17 @@ fn each_bit<const N: usize>(places: [u64; N], mut visit: impl FnMut(usize)) {
     }
 }
 
-fn both<const N: usize>(a: [u64; N], b: [u64; N]) -> [u64; N] {
-    std::array::from_fn(|at| a[at] & b[at])
+#[inline(always)]
+fn both<const N: usize>(mut a: [u64; N], b: [u64; N]) -> [u64; N] {
+    (0..N).for_each(|at| a[at] &= b[at]);
+    a
 }
 
 impl<'a, const N: usize> Regions<'a, N> {
     pub fn new(graph: &'a dyn View, plan: &'a Floorplan) -> Self {
         let mut codes = vec![0; 64 * N];
         plan.bits.iter().zip(0..).for_each(|(&bit, code)| codes[usize::from(bit)] = code);
-        Self { graph, plan, codes }
+        Self { graph, plan, codes, goes_along_rows: plan.steps.contains(&1) }
     }
 
     #[inline]
@@ -97,13 +100,18 @@ impl<'a, const N: usize> Regions<'a, N> {
         all
     }
 
-    /// Where the walker is, and where it can walk to.
+    /// Some places, and all that can be walked to from them.
     #[inline]
-    fn region(&self, place: [u64; N], free: [u64; N]) -> [u64; N] {
-        let (mut region, ground) = (place, std::array::from_fn(|at| free[at] | place[at]));
+    fn region(&self, mut region: [u64; N], free: [u64; N]) -> [u64; N] {
+        let mut ground = free;
+        (0..N).for_each(|at| ground[at] |= region[at]);
         loop {
-            let wider = both(self.around(self.around_within(region, ground)), ground);
-            if wider == region {
+            let mut wider = self.around_within(region, ground);
+            // A carry runs along a whole row.
+            for at in (0..N).filter(|_| self.goes_along_rows) {
+                wider[at] |= (ground[at].wrapping_add(wider[at]) ^ ground[at]) & ground[at];
+            }
+            if (0..N).fold(0, |new, at| new | wider[at] ^ region[at]) == 0 {
                 return region;
             }
             region = wider;
@@ -115,25 +123,31 @@ impl<'a, const N: usize> Regions<'a, N> {
         both(self.around(places), ground)
     }
 
-    /// Moves the walker to the first place of its region, unless it could not come back to where it is.
+    /// Moves the walker to the first place of its region, unless it could not come back to where it is. `before` is
+    /// the region of the state that led here, most of which is often still in this one.
     #[inline]
-    fn normalise(&self, key: &mut [u64]) {
+    fn normalise(&self, key: &mut [u64], before: [u64; N]) {
         let (place, free) = (self.place(key), self.free(self.taken(key)));
-        let region = self.region(place, free);
-        if let Some(at) = region.iter().position(|&word| word != 0).filter(|_| both(place, free) == place) {
-            self.plan.walker.set(key, self.codes[64 * at + region[at].trailing_zeros() as usize].into());
+        if both(place, free) != place {
+            return;
         }
+        let is_kept = both(before, free) == before && self.around_within(place, before) != [0; N];
+        let mut start = if is_kept { before } else { place };
+        (0..N).for_each(|at| start[at] |= place[at]);
+        let region = self.region(start, free);
+        let at = region.iter().position(|&word| word != 0).unwrap_or(0);
+        self.plan.walker.set(key, self.codes[64 * at + region[at].trailing_zeros() as usize].into());
     }
 
     /// Gives `visit` each edge that is no walk: whether it wins, its target and weight, the state from which it is
-    /// taken, and the position among `keys` of the state that walks there.
+    /// taken, and the position among `keys` and the region of the state that walks there.
     fn exits(
         &self,
         keys: &[u64],
         scratch: &mut ThreadScratch,
         faults: &mut Vec<usize>,
         budget: &Budget,
-        mut visit: impl FnMut(bool, (&[u64], u64), &[u64], usize),
+        mut visit: impl FnMut(bool, (&[u64], u64), &[u64], (usize, [u64; N])),
     ) -> Result<(), Limit> {
         let (width, walker, mut edges) =
             (self.graph.shape().width, self.plan.walker, std::mem::take(&mut scratch.spare[0]));
@@ -156,7 +170,7 @@ impl<'a, const N: usize> Regions<'a, N> {
                     || !walker.is_all_that_differs(from, target)
                     || both(self.place(target), regions[origin]) == [0; N]
                 {
-                    visit(is_won, (target, weight), from, origin);
+                    visit(is_won, (target, weight), from, (origin, regions[origin]));
                 }
             }
         }
@@ -197,10 +211,10 @@ impl<const N: usize> View for Regions<'_, N> {
         budget: &Budget,
     ) -> Result<(), Limit> {
         let mut faults = Vec::new();
-        self.exits(keys, scratch, &mut faults, budget, |is_won, (target, weight), _, origin| {
+        self.exits(keys, scratch, &mut faults, budget, |is_won, (target, weight), _, (origin, region)| {
             let target = out.push_words(is_won, target, weight, origin);
             if !is_won {
-                self.normalise(target);
+                self.normalise(target, region);
             }
         })?;
         faults.into_iter().for_each(|site| out.note_fault(site));
@@ -216,10 +230,10 @@ impl<const N: usize> View for Regions<'_, N> {
                 &mut scratch,
                 &mut Vec::new(),
                 budget,
-                |is_won, (target, weight), doorstep, _| {
+                |is_won, (target, weight), doorstep, (_, region)| {
                     let mut normal = target.to_vec();
                     if !is_won {
-                        self.normalise(&mut normal);
+                        self.normalise(&mut normal, region);
                     }
                     if (is_won, &normal, weight) == (at + 2 == path.len(), to, after - before) {
                         found.get_or_insert((doorstep.to_vec(), target.to_vec()));
