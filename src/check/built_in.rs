@@ -30,7 +30,7 @@ pub const FUNCTIONS: &[(&str, &str, &str)] = &[
     ("nth", "`nth(set, position)`", "A set's member at a position, from 0."),
     ("cell", "`cell(row, col)`", "The cell there, from 0, or the edge."),
     ("near", "`near(cells)`", "The neighbours that are not behind a fence."),
-    ("rotate", "`rotate(cells, centre)` or `rotate(direction)`", "A clockwise quarter turn."),
+    ("rotate", "`rotate(cells, centre)`, `rotate(direction)` or `rotate(direction, steps)`", "A clockwise quarter turn, or so many of the board's directions on."),
     ("sides", "`sides(direction)`", "The two directions next to one."),
     ("symmetric", "`symmetric(direction)`", "A direction's rotations and reflections."),
     ("shows", "`shows(picture, cell)`", "Whether the board matches a picture there."),

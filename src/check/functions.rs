@@ -64,8 +64,13 @@ impl<'a> Checker<'a> {
                 self.map(way, |_, way| turned(&way, ways, at))
             }
             ("rotate", [place, centre]) => {
+                let place = self.expr(place)?;
+                if place.ty == Type::DIRECTION {
+                    let steps = self.number(centre)?;
+                    return self.turned_by(place, steps, at);
+                }
                 self.part_floors();
-                let cells = self.expr(place).and_then(|place| self.footprint(place))?;
+                let cells = self.footprint(place)?;
                 let centre = self.expect(centre, CELL)?;
                 self.rotated(cells, centre, at)
             }

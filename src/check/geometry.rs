@@ -2,8 +2,9 @@
 //!
 //! The operands of the free functions are copied, so they must be shared first.
 
-use super::Checker;
 use super::build::{ANY_CELL, At};
+use super::sequences::Sequence;
+use super::{Checker, Checking};
 use crate::diagnostic::Span;
 use crate::rules::{Binary, Expr, ExprKind, Sort, Type, Unary, Ways};
 
@@ -61,6 +62,27 @@ impl Checker<'_> {
                 })
             })
         })
+    }
+
+    /// The one of the board's directions that is so many on from another, clockwise. Any other offset faults.
+    pub(super) fn turned_by(&mut self, way: Expr, steps: Expr, at: At) -> Checking<Expr> {
+        let ways = Vec::from_iter(
+            self.rules
+                .ways
+                .directions()
+                .iter()
+                .map(|way| at.expr(ExprKind::Literal(way.code()), Type::DIRECTION)),
+        );
+        let position = self.share(way, |this, way| {
+            this.share(steps, |_, steps| {
+                ways.iter().zip(0..).fold(at.int(-1), |others, (each, from)| {
+                    let to = at.binary(Binary::Add, at.int(from), steps.clone());
+                    let to = at.binary(Binary::Modulo, to, at.int(ways.len() as i64));
+                    at.choice(at.binary(Binary::Equal, way.clone(), each.clone()), to, others)
+                })
+            })
+        });
+        self.member_at(&Sequence::Written(ways), position, at)
     }
 
     /// A single direction's rotations and reflections.

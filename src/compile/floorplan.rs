@@ -18,7 +18,8 @@ impl Machine<'_> {
         let (layout, prepared) = self.layout().zip(self.prepared.as_ref()).ok_or("the simulator ran")?;
         let (rules, summary, board) = (&*prepared.rules, &prepared.summary, &self.world.board);
         let ((place, cells), walker) = (self.pusher()?, summary.pushers);
-        let is_lone = summary.driven == walker
+        let is_lone = walker.0.is_power_of_two()
+            && summary.driven == walker
             && ((summary.pushed | summary.spawned | summary.removed | summary.unbound()) & walker).is_empty()
             && walker
                 .ids(rules.kinds.len())

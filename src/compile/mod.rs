@@ -15,6 +15,7 @@ mod pack;
 mod pass;
 #[cfg(test)]
 mod pass_tests;
+mod pictures;
 mod pipeline;
 mod profile;
 mod pushing;

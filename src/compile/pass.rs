@@ -29,6 +29,8 @@ macro_rules! passes {
 passes! {
     /// Gives conditions one form, however they are spelled.
     Normalise "normalise" "the simulator ran",
+    /// A picture is looked for only where one of its movers is.
+    AnchoredPictures "anchored pictures" "the simulator ran",
     /// What only `at start` writes is a table, and no part of a state.
     Constants "constants" "the simulator ran",
     /// What has its first value again after every move is no part of a state.

@@ -9,7 +9,7 @@ use super::layout::Layout;
 use super::pass::{Pass, Passes, Reason};
 use super::reach::Reach;
 use super::scalar::Scalar;
-use super::{Executor, Machine, Purpose, Settings, Vector, constants, normalise, scratch, vector};
+use super::{Executor, Machine, Purpose, Settings, Vector, constants, normalise, pictures, scratch, vector};
 use crate::budget::{Budget, Limit};
 use crate::rules::{KindId, KindSet, Rules, VariableId};
 use crate::world::{Position, World};
@@ -76,6 +76,12 @@ impl Prepared {
             let rewrites = normalise::normalise(world, &mut rules);
             super::pass::check(rewrites > 0, "the rules are in normal form")
                 .map(|()| ((), move || format!("{rewrites} rewrites")))
+        });
+        passes.decide(Pass::AnchoredPictures, || {
+            let mut count = 0;
+            rules.each_expr_mut(|expr| count += pictures::anchor(world, &drawn, expr));
+            super::check(count > 0, "no picture with a mover in it is looked for")?;
+            Ok(((), move || format!("{count} pictures are looked for only at their movers")))
         });
         let frozen = passes.decide(Pass::Constants, || {
             let frozen = constants::frozen(&rules, starts)?;

@@ -130,6 +130,16 @@ impl<'w> Local<'w> {
         }
     }
 
+    /// Without the tests of a cell's own face that [`may_show`](Self::may_show) makes in full.
+    fn bare(self) -> Self {
+        let Self::Combine(op, sides) = self else { return self };
+        match (op, *sides) {
+            (SetOp::Intersection | SetOp::Difference, [rest, Self::Showing(_)])
+            | (SetOp::Intersection, [Self::Showing(_), rest]) => rest.bare(),
+            (op, sides) => Self::Combine(op, sides.into()),
+        }
+    }
+
     /// Some faces, if every member lies beside a cell that shows one.
     fn causes(&self) -> Option<&[bool]> {
         match self {
@@ -168,7 +178,7 @@ impl Spread {
             };
             Some(Paint {
                 may_take: (0..world.rules.faces.len()).map(may_take).collect(),
-                cells,
+                cells: cells.bare(),
                 face: *face,
                 distances: board.distances(&offsets),
                 offsets,

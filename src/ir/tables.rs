@@ -176,7 +176,15 @@ impl<'w> Builder<'w> {
 
     /// Whether a value is in a sorted list.
     pub fn is_in(&mut self, list: &[i64], value: ValueId) -> ValueId {
-        if self.is_worth_tabling(list, value) {
+        let range = self.range(value);
+        let is_root = !self.is_foldable(value) && !matches!(self.node(value), Node::Table(..));
+        if self.is_worth_tabling(list, value) && is_root && range.span() < 1 << 16 {
+            let mut entries = vec![0; range.span() as usize + 1];
+            list.iter()
+                .filter(|&&each| range.has(each))
+                .for_each(|each| entries[(each - range.lo) as usize] = 1);
+            return self.table(value, &entries);
+        } else if self.is_worth_tabling(list, value) {
             let find = finger_search(list);
             return self.map(value, &|each| find(each).is_some().into());
         }

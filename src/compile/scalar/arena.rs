@@ -353,6 +353,12 @@ impl Subset {
         }
     }
 
+    /// Takes some members of a bitset out.
+    #[inline]
+    pub fn strike(&mut self, arena: &mut Arena, members: Word) {
+        arena.words[self.0.at as usize + members.at - self.0.first as usize] &= !members.bits;
+    }
+
     #[inline]
     pub fn finish(self, arena: &Arena) -> Set {
         if self.0.is_list { self.0 } else { arena.trimmed(self.0) }

@@ -15,15 +15,15 @@ pub enum Input {
 #[derive(Clone, Copy, Default)]
 pub struct Verdicts {
     inputs: [i64; 2],
-    known: u128,
-    holds: u128,
+    known: u64,
+    holds: u64,
 }
 
 /// What else a filter's condition reads, if it is such a test.
 pub fn inputs(rules: &Rules, set: &Expr) -> Option<Vec<Input>> {
     let ExprKind::Filter(local, _, condition) = &set.kind else { return None };
     let mut inputs = Vec::new();
-    let is_fit = matches!(set.ty.sort(), Sort::Cell(_)) && rules.faces.len() <= u128::BITS as usize;
+    let is_fit = matches!(set.ty.sort(), Sort::Cell(_)) && rules.faces.len() <= u64::BITS as usize;
     (is_fit && goes_by_face(condition, *local, &mut inputs) && inputs.len() <= 2).then_some(inputs)
 }
 
@@ -79,8 +79,8 @@ impl Run<'_> {
         if self.m.verdicts[local].known >> face & 1 == 0 {
             let holds = self.test(local, cell, condition);
             let verdicts = &mut self.m.verdicts[local];
-            verdicts.known |= u128::from(!self.is_dead) << face;
-            verdicts.holds |= u128::from(holds) << face;
+            verdicts.known |= u64::from(!self.is_dead) << face;
+            verdicts.holds |= u64::from(holds) << face;
         }
         self.m.verdicts[local].holds >> face & 1 == 1
     }
@@ -88,10 +88,16 @@ impl Run<'_> {
     pub fn filter_by_face(&mut self, local: LocalId, cells: Set, condition: &Expr) -> Set {
         let mut kept = self.m.arena.subset(cells);
         for at in cells.window() {
+            let (Verdicts { known, holds, .. }, mut unknown, mut failed) = (self.m.verdicts[local], 0, 0);
             for cell in (Word { at, bits: self.m.arena.word(cells, at) }).cells() {
-                let passes = self.face_passes(local, cell, condition);
-                kept.decide(&mut self.m.arena, cell, passes);
+                let face = self.face(cell) % u64::BITS;
+                unknown |= (!known >> face & 1) << (cell & 63);
+                failed |= ((known & !holds) >> face & 1) << (cell & 63);
             }
+            for cell in (Word { at, bits: unknown }).cells() {
+                failed |= u64::from(!self.face_passes(local, cell, condition)) << (cell & 63);
+            }
+            kept.strike(&mut self.m.arena, Word { at, bits: failed });
         }
         self.spend(self.m.arena.count(cells) / 2);
         if self.is_dead { Set::default() } else { kept.finish(&self.m.arena) }

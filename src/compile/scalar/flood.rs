@@ -4,11 +4,14 @@ use super::Run;
 use super::arena::Set;
 use super::neighbours::spread;
 use crate::compile::semantics::*;
-use crate::rules::{Expr, ExprKind};
+use crate::rules::{Expr, ExprKind, OFF_BOARD, Unary};
 use crate::world::{Cell, EDGE};
 
 /// The most words of a board that is flooded word by word.
 const SMALL: usize = 8;
+/// The most words of cells, and the most movers, that are worth testing one by one beforehand.
+const TINY: usize = 3;
+const FEW_MOVERS: usize = 32;
 
 /// A set about which one cell after another is asked.
 #[derive(Clone, Copy)]
@@ -34,12 +37,16 @@ impl Run<'_> {
         self.program.board.len() <= SMALL && self.rules.input.floors.is_none()
     }
 
-    /// Whether a set is listed a word at a time.
+    /// Whether a set is quicker listed than asked about the cells that a flood comes to.
     fn is_wordwise(&self, set: &Expr) -> bool {
         match &set.kind {
             ExprKind::Tiles(_) | ExprKind::Constant(_) | ExprKind::Local(_) => true,
             ExprKind::List(members) => members.is_empty(),
-            ExprKind::Filter(local, ..) => self.program.binders[*local].flag.is_some(),
+            ExprKind::Filter(local, ..) if self.program.binders[*local].flag.is_some() => true,
+            ExprKind::Filter(local, cells, _) if self.program.binders[*local].by_face.is_some() => {
+                self.program.board.len() <= TINY && self.is_wordwise(cells)
+            }
+            ExprKind::Unary(Unary::Cover, _) if self.m.state.movers.len() <= FEW_MOVERS => true,
             ExprKind::Combine(_, a, b) => self.is_wordwise(a) && self.is_wordwise(b),
             _ => !self.is_askable(set),
         }
@@ -87,19 +94,26 @@ impl Run<'_> {
         let mut seen = self.m.spare_bitsets.pop().unwrap_or_default();
         queue.extend(self.m.arena.members(from).filter(|&cell| cell != EDGE));
         queue.iter().for_each(|&cell| seen.insert(cell));
-        let (mut ring, mut steps) = (0..queue.len(), 0);
+        let (mut ring, mut steps, program) = (0..queue.len(), 0, self.program);
         let arrivals = self.collect(|s, arrivals| {
             let mut has_arrived = false;
             let mut arrives = |s: &mut Self, cell| s.holds(to, cell).then(|| arrivals.insert(cell)).is_some();
             queue.iter().for_each(|&cell| has_arrived |= arrives(s, cell));
             while !has_arrived && !ring.is_empty() && !s.is_dead {
                 for at in ring.clone() {
-                    for near in s.world.adjacent(queue[at]) {
+                    let from = queue[at];
+                    let mut visit = |s: &mut Self, near: Cell| {
                         if !seen.has(near) {
                             seen.insert(near);
                             has_arrived |= arrives(s, near);
                             queue.extend((!has_arrived && s.holds(through, near)).then_some(near));
                         }
+                    };
+                    match program.sides.as_ref().filter(|_| program.rules.input.floors.is_none()) {
+                        Some(sides) => (sides.iter().map(|side| from + side))
+                            .filter(|&near| program.world.board.face(near) != OFF_BOARD)
+                            .for_each(|near| visit(s, near)),
+                        None => program.world.adjacent(from).for_each(|near| visit(s, near)),
                     }
                 }
                 s.spend(4 * ring.len());

@@ -3,11 +3,7 @@
 use super::{binders, memo};
 use crate::compile::effects::EffectSummary;
 use crate::compile::totality::Totality;
-use crate::rules::{
-    Binary, Block, Expr, ExprKind, KindSet, LocalId, Move, Offset, Piece, Rules, SetOp, Sort, Stmt, StmtKind,
-    TileSet, Type, Unary,
-};
-use crate::world::World;
+use crate::rules::{Binary, Block, Expr, ExprKind, LocalId, Move, Rules, SetOp, Stmt, StmtKind, Type, Unary};
 
 fn like(model: &Expr, kind: ExprKind, ty: Type) -> Expr {
     Expr { kind, ty, span: model.span.clone() }
@@ -38,7 +34,6 @@ pub fn rename(expr: &mut Expr, locals: &mut usize, renamed: &mut Vec<(LocalId, L
 }
 
 pub struct Hoister<'a> {
-    pub world: &'a World,
     pub rules: &'a Rules,
     pub summary: &'a EffectSummary,
     pub totality: Totality<'a>,
@@ -52,7 +47,6 @@ impl Hoister<'_> {
         if is_loop && expr.ty.is_set() && memo::inputs(self.rules, self.summary, expr).is_some() {
             return;
         }
-        self.anchor_picture(expr);
         expr.each_operand_mut(|operand| self.expr(operand));
         if let ExprKind::Combine(SetOp::Intersection, a, b) | ExprKind::Binary(Binary::Overlaps, a, b) =
             &mut expr.kind
@@ -77,32 +71,6 @@ impl Hoister<'_> {
             ExprKind::Unary(Unary::Cover, inner) => self.breadth(inner),
             _ => 0,
         }
-    }
-
-    /// A picture with a mover in it can match only where such a mover is.
-    fn anchor_picture(&mut self, expr: &mut Expr) {
-        let ExprKind::Filter(local, corners, condition) = &mut expr.kind else { return };
-        let ExprKind::Shows(picture, corner) = &condition.kind else { return };
-        let mover = |&(by, piece): &(Offset, Piece)| {
-            if let Piece::Mover(kind, _) = piece { Some((by, kind)) } else { None }
-        };
-        let marks = self.world.pictures[*picture].iter().filter(|_| corner.is_local(*local));
-        let Some((by, kind)) = marks.filter_map(mover).next() else { return };
-        let (make, cell) = (|kind, ty| Box::new(like(condition, kind, ty)), Sort::Cell(TileSet::ALL));
-        let (kinds, under) = (KindSet::only(kind), fresh(&mut self.locals));
-        let movers = make(ExprKind::Kinds(kinds), Type::Set(Sort::Mover(kinds)));
-        let cover = make(ExprKind::Unary(Unary::Cover, movers), Type::Set(cell));
-        let back = make(ExprKind::Literal(-by.code()), Type::DIRECTION);
-        let shift = make(
-            ExprKind::Binary(Binary::Shift, make(ExprKind::Local(under), Type::One(cell)), back),
-            Type::One(cell),
-        );
-        let possible = make(
-            ExprKind::Gather(under, cover, make(ExprKind::List(vec![*shift]), Type::Set(cell))),
-            Type::Set(cell),
-        );
-        corners.kind = ExprKind::Combine(SetOp::Intersection, possible, corners.clone());
-        self.rewrites += 1;
     }
 
     /// What may fault is hoisted only if every round would have worked it out, and then only if there is a round.

@@ -69,6 +69,8 @@ pub struct Scalar<'w> {
     short_sides: Option<Vec<u32>>,
     /// For each kind, its fields that are state.
     state_fields: Vec<Vec<VariableId>>,
+    /// For each variable, the kinds that have it.
+    owners: Vec<KindSet>,
     solid: KindSet,
     pushed: KindSet,
     /// The kinds that some rule is about on arrival, and at rest.

@@ -46,7 +46,7 @@ impl Run<'_> {
         let (sides, state) = (self.program.sides.as_ref()?, &self.m.state);
         let of = match &set.kind {
             _ if state.movers.len() > 64 || self.is_dead => return None,
-            ExprKind::Unary(Unary::Neighbours, cell) => match &cell.kind {
+            _ if let Some(cell) = cell_beside(set) => match &cell.kind {
                 ExprKind::Unary(Unary::Anchor, mover) if let ExprKind::Local(local) = mover.kind => {
                     (self.mover(self.m.singles[local]).body.len == 1).then_some(mover)?
                 }
@@ -77,4 +77,14 @@ impl Run<'_> {
 #[inline(always)]
 pub fn spread(shifts: &[u32], [before, own, after]: [u64; 3]) -> u64 {
     shifts.iter().fold(0, |word, &by| word | own << by | own >> by | before >> (64 - by) | after << (64 - by))
+}
+
+/// The one cell whose neighbours a set is, if it is of that form.
+#[inline]
+fn cell_beside(set: &Expr) -> Option<&Expr> {
+    match &set.kind {
+        ExprKind::Unary(Unary::Neighbours, cell) => Some(cell),
+        ExprKind::Let(local, cell, body) => cell_beside(body)?.is_local(*local).then_some(cell),
+        _ => None,
+    }
 }

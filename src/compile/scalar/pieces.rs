@@ -1,5 +1,6 @@
 //! Reading and changing variables, cells and movers. A dead run changes nothing, and may name a mover that is not there.
 
+use itertools::Itertools;
 use smallvec::SmallVec;
 
 use super::Run;
@@ -55,6 +56,33 @@ impl Run<'_> {
         self.change(Change::Faces(Word::of(cell), face));
     }
 
+    /// Gives some cells a face, by groups that have one face now.
+    fn reface(&mut self, mut cells: Word, face: FaceId) {
+        while let Some(old) = cells.cells().next().map(|cell| self.face(cell)) {
+            let bits =
+                cells.cells().fold(0, |bits, cell| bits | u64::from(self.face(cell) == old) << (cell & 63));
+            cells.bits ^= bits;
+            if old != face {
+                self.change(Change::Faces(Word { bits, ..cells }, face));
+            }
+        }
+    }
+
+    /// Gives one value to the field of cells that are all of one tile, in which just one face has that value.
+    fn assign_faces(&mut self, cells: Set, tiles: TileSet, value: i64) -> Option<()> {
+        let first =
+            self.m.arena.members(cells).next().filter(|&first| self.world.is_of(self.face(first), tiles))?;
+        let tile = self.rules.faces[self.face(first) as usize].tile;
+        let faces = self.rules.tiles[tile].faces.clone();
+        let faces = (faces.end() - faces.start() < 64).then_some(faces)?;
+        let face = faces.filter(|&face| self.rules.faces[face as usize].value == value).exactly_one().ok()?;
+        let of_tile = |at| self.m.state.tile_word(self.program, TileSet::only(tile), at);
+        cells.window().all(|at| self.m.arena.word(cells, at) & !of_tile(at) == 0).then_some(())?;
+        cells.window().for_each(|at| self.reface(Word { at, bits: self.m.arena.word(cells, at) }, face));
+        self.spend(self.m.arena.count(cells) / 2);
+        Some(())
+    }
+
     fn is_drawn(&self, cell: Cell, piece: Piece) -> bool {
         let state = &self.m.state;
         match piece {
@@ -93,9 +121,18 @@ impl Variables for Run<'_> {
         self.m.sets[local] = set;
     }
 
-    #[inline]
-    fn folded(&mut self, _: &Expr) -> Option<i64> {
-        None
+    /// The commonest reads, where they plainly don't fault.
+    #[inline(always)]
+    fn folded(&mut self, expr: &Expr) -> Option<i64> {
+        match &expr.kind {
+            &ExprKind::Variable(id, None) => Some(self.m.state.globals[id]),
+            ExprKind::Variable(id, Some(owner)) if let ExprKind::Local(local) = owner.kind => {
+                let (who, state) = (self.m.singles[local] as MoverId, &self.m.state);
+                let has_it = |mover: &&Mover| mover.body.len > 0 && self.program.owners[*id].has(mover.kind);
+                state.movers.get(who).filter(has_it).map(|_| state.field(who, *id))
+            }
+            _ => None,
+        }
     }
 
     #[inline(always)]
@@ -119,8 +156,17 @@ impl Variables for Run<'_> {
         change.into_iter().for_each(|change| self.change(change));
     }
 
-    /// Gives one constant to a variable that every member has: to a truth of cells, a word at a time.
+    /// Gives one value to a variable that every member has: to a truth or the field of cells, a word at a time.
     fn assign_at_once(&mut self, local: LocalId, &members: &Set, body: &[Stmt]) -> bool {
+        if let [Stmt { kind: StmtKind::Assign(Place::FaceValue(tiles, cell), value), .. }] = body {
+            let value = match value.kind {
+                _ if !cell.is_local(local) || self.is_dead => return false,
+                ExprKind::Literal(value) => value,
+                ExprKind::Local(other) if other != local => self.m.singles[other],
+                _ => return false,
+            };
+            return self.assign_faces(members, *tiles, value).is_some();
+        }
         let [Stmt { kind: StmtKind::Assign(Place::Variable(id, Some(owner)), value), .. }] = body else {
             return false;
         };
@@ -192,6 +238,8 @@ impl Terrain for Run<'_> {
                 if some.bits == 0 || unless == Some(id) || tile.faces == (face..=face) {
                 } else if tile.faces.start() == tile.faces.end() && !self.program.resets_on_paint {
                     self.change(Change::Faces(some, face));
+                } else if !self.program.resets_on_paint {
+                    self.reface(some, face);
                 } else {
                     some.cells().for_each(|cell| self.paint_cell(cell, face, unless));
                 }

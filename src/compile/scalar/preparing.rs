@@ -94,6 +94,9 @@ impl<'w> Scalar<'w> {
             sides,
             short_sides,
             state_fields: (0..rules.kinds.len()).map(fields_of).collect(),
+            owners: (rules.variables.iter())
+                .map(|each| if let Owner::Movers(kinds) = each.owner { kinds } else { KindSet::NONE })
+                .collect(),
             solid: kinds(&|kind| !rules.kinds[kind].ghost),
             pushed: summary.pushed,
             arriving: subjects(&[Event::Leaves, Event::Enters]),
@@ -123,8 +126,7 @@ fn hoist(
     rules: &mut Rules,
 ) -> usize {
     let totality = Totality::of(world, rules, drawn, summary);
-    let mut hoister =
-        Hoister { world, rules: original, summary, totality, locals: rules.locals, rewrites: 0 };
+    let mut hoister = Hoister { rules: original, summary, totality, locals: rules.locals, rewrites: 0 };
     rules.each_expr_mut(|expr| hoister.expr(expr));
     rules.locals = hoister.locals;
     hoister.rewrites
@@ -178,7 +180,10 @@ fn last_moves(
 ) -> Result<(Vec<bool>, impl FnOnce() -> String + use<>), Reason> {
     let rules = &*prepared.rules;
     check(prepared.wants_only_wins && prepared.purpose == Purpose::Solve, "every state is wanted")?;
-    check(layout.counters.iter().any(|counter| counter.0 == MOVES), "no state counts its moves")?;
+    check(
+        layout.counters.iter().any(|counter| counter.0 == MOVES),
+        "moves are not limited, or the search itself keeps to the limit",
+    )?;
     let wins = |block: &Block| block.iter().any(|stmt| stmt.does(|kind| matches!(kind, StmtKind::Win)));
     let any_can = !rules.wins.is_empty() || rules.blocks().skip(rules.moves.len()).any(wins);
     Ok((rules.moves.iter().map(|each| any_can || wins(&each.body)).collect(), || {

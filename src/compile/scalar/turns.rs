@@ -12,11 +12,15 @@ use crate::compile::{Reason, check};
 use crate::rules::{Rules, StmtKind};
 
 const MAX_WORDS: usize = 1 << 21;
-/// The look-ups after which it is judged, and the most such spells that it then rests.
+/// The look-ups, or their work, after which it is judged, and the most such spells that it then rests.
 const SPELL: u64 = 1 << 11;
+const SPELL_WORK: u64 = 1 << 16;
 const MAX_REST: u64 = 1 << 8;
 /// The work of a look-up, besides that for each mover and word.
 const LOOKUP: u64 = 16;
+/// And the work that it takes besides, in a table of so many words, which is not in the cache.
+const FAR: u64 = 32;
+const FAR_WORDS: usize = 1 << 16;
 
 /// How a turn ended. An empty entry has 0.
 const NO_MOVE: u64 = 1;
@@ -56,7 +60,8 @@ impl Turns {
         } else {
             MAX_REST.min(2 * self.rested + 2)
         };
-        (self.resting, self.lookups, self.misses, self.work_of_misses) = (self.rested * SPELL, 0, 0, 0);
+        (self.resting, self.lookups, self.misses, self.work_of_misses) =
+            (self.rested * self.lookups, 0, 0, 0);
     }
 }
 
@@ -98,7 +103,8 @@ impl Run<'_> {
             return turn(self);
         };
         let (width, turns) = (self.program.layout.width, &mut self.m.turns);
-        let lookup = LOOKUP + (width + self.m.state.movers.len()) as u64;
+        let far = if turns.entries.len() > FAR_WORDS { FAR } else { 0 };
+        let lookup = LOOKUP + far + (width + self.m.state.movers.len()) as u64;
         turns.lookups += 1;
         self.meter.work += lookup;
         match turns.entries[at..][..2 * width + 3].split_at(width + 1) {
@@ -110,7 +116,7 @@ impl Run<'_> {
             }
             _ => self.record(at, turn),
         }
-        if self.m.turns.lookups >= SPELL {
+        if self.m.turns.lookups >= SPELL.min(64 + SPELL_WORK / lookup) {
             self.m.turns.judge(lookup);
         }
     }

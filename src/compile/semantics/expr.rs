@@ -3,7 +3,7 @@
 use super::{Backend, Guarded, Lifetime};
 use crate::diagnostic::Span;
 use crate::ir::{Op, Range};
-use crate::rules::{Binary, Expr, ExprKind, LocalId, Offset, Owner, Sort, TileSet, Unary, VariableId};
+use crate::rules::{Binary, Expr, ExprKind, LocalId, Offset, Owner, Sort, TileSet, Type, Unary, VariableId};
 use crate::world::{Cause, EDGE, apply_binary};
 
 impl<'r, B: Backend<'r>> Expressions<'r> for B {}
@@ -29,8 +29,15 @@ pub trait Expressions<'r>: Backend<'r> {
         let value = match self.folded(expr) {
             _ if self.is_dead() => Self::FALSE,
             Some(number) => self.literal(number),
-            None => self.read(id, owner, &expr.span),
+            None => return self.unfolded(expr, id, owner),
         };
+        self.resolve(value)
+    }
+
+    /// Kept apart, so that the usual read needs no frame.
+    #[inline(never)]
+    fn unfolded(&mut self, expr: &Expr, id: VariableId, owner: Option<&Expr>) -> Self::Value {
+        let value = self.read(id, owner, &expr.span);
         self.resolve(value)
     }
 
@@ -317,6 +324,8 @@ pub trait Expressions<'r>: Backend<'r> {
                         let greater = self.apply(Op::Lt, b, a);
                         self.not(greater)
                     }
+                    Binary::Add if whole.ty == Type::INT => self.checked(Op::Add, a, b, &whole.span),
+                    Binary::Subtract if whole.ty == Type::INT => self.checked(Op::Sub, a, b, &whole.span),
                     _ => self.arithmetic(op, whole.ty.sort(), a, b, &whole.span),
                 }
             }
