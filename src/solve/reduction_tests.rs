@@ -69,13 +69,13 @@ fn a_region_is_one_state_in_random_rule_files() {
 
 #[test]
 fn a_large_guided_search_is_the_same_on_any_number_of_threads() {
-    let text = "import \"fifteen\"\nlevel \"\" \"14 1 9 6\\n4 8 12 5\\n7 2 3 0\\n10 11 13 15\"";
+    let text = "import \"fifteen\"\nlevel \"\" \"\"\"\n14 1 9 6\n4 8 12 5\n7 2 3 0\n10 11 13 15\n\"\"\"";
     let [one, three] = [1, 3].map(|threads| {
         let report = report_on(text, &Options { threads, ..Options::default() });
         let Outcome::Solved(solution) = report.outcome else { panic!("{report:?}") };
         (
             solution.cost,
-            Vec::from_iter(solution.steps.iter().map(|step| step.spelling.clone())),
+            Vec::from_iter((0..solution.steps.len()).map(|at| solution.steps.spelling(at).to_owned())),
             report.stats.states,
         )
     });

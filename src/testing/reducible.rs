@@ -163,7 +163,7 @@ pub const HAULS: Theme = Theme {
             "when c: crate enters pit { remove c }",
             "when crate enters floor { pay 2 }",
             "when hero enters pit { pay 1 }",
-            "when h: hero meets crate where heading == up { stop; jump h by 2 * up }",
+            "when h: hero meets crate where heading == up { stop; slide h toward right }",
         ],
         &[
             "win when all crate at goal",

@@ -87,7 +87,8 @@ impl Run<'_> {
             && self.is_wordwise(to)
         {
             let sets = [from, self.items(through), self.items(to)];
-            return self.flood_by_words(shifts, sets);
+            let (covered, arrivals) = self.flood_by_words(shifts, sets);
+            return (if wants_cover { covered } else { Set::default() }, arrivals);
         }
         let (through, to) = (self.asked(through), self.asked(to));
         let mut queue = std::mem::take(&mut self.m.queue);
