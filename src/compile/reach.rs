@@ -1,5 +1,7 @@
 //! The places that each mover can reach. Fewer places take fewer bits, and shorter tables.
 
+use std::cell::RefCell;
+
 use super::effects::EffectSummary;
 use super::{Pass, Passes, check};
 use crate::budget::Budget;
@@ -22,7 +24,11 @@ pub struct Reach<'a> {
     offsets: Vec<Option<Vec<i64>>>,
     /// For each kind, the places that a rule never lets it enter.
     barred: Vec<Vec<bool>>,
+    /// The anchors that were last found, for a kind and its offsets.
+    last: RefCell<Option<(Question, Vec<Cell>)>>,
 }
+
+type Question = (KindId, Vec<i64>);
 
 impl<'a> Reach<'a> {
     pub fn survey(
@@ -35,7 +41,17 @@ impl<'a> Reach<'a> {
         let rules = &*world.rules;
         let (locals, known) = (Locals::new(rules), vec![false; rules.locals]);
         let offsets = vec![Some(Vec::new()); drawn.movers.len()];
-        let mut reach = Self { world, drawn, summary, budget, locals, known, offsets, barred: Vec::new() };
+        let mut reach = Self {
+            world,
+            drawn,
+            summary,
+            budget,
+            locals,
+            known,
+            offsets,
+            barred: Vec::new(),
+            last: RefCell::default(),
+        };
         let places = world.board.places();
         let is_small = || {
             check(!rules.kinds.is_empty(), "there is no mover")?;
@@ -141,6 +157,16 @@ impl<'a> Reach<'a> {
         let Some(offsets) = &self.offsets[id] else {
             return Some(board.cells().filter(|&anchor| fits(anchor)).collect());
         };
+        // Where every move can be undone, movers that are alike and can meet have the same reach.
+        let is_mutual =
+            offsets.iter().all(|code| offsets.contains(&-code)) && !barred[mover.cells[0] as usize];
+        let question = (is_mutual && shape.len() == 1).then(|| (mover.kind, offsets.clone()));
+        if let Some((asked, found)) = &*self.last.borrow()
+            && question.as_ref() == Some(asked)
+            && found.binary_search(&mover.cells[0]).is_ok()
+        {
+            return Some(found.clone());
+        }
         let (mut found, mut next) = (vec![mover.cells[0]], 0);
         let mut seen = vec![false; board.places()];
         seen[found[0] as usize] = true;
@@ -152,6 +178,7 @@ impl<'a> Reach<'a> {
             next += 1;
         }
         found.sort_unstable();
+        self.last.replace(question.map(|question| (question, found.clone())));
         Some(found)
     }
 }

@@ -197,6 +197,20 @@ impl Variables for Run<'_> {
     }
 
     #[inline]
+    fn put_plainly(&mut self, mover: &Expr, cells: &Expr) -> bool {
+        let (&ExprKind::Local(local), ExprKind::List(cells)) = (&mover.kind, &cells.kind) else {
+            return false;
+        };
+        let (who, [cell]) = (self.m.singles[local], &cells[..]) else { return false };
+        let cell = if self.mover(who).body.len == 1 { self.scalar(cell) } else { EDGE };
+        if cell != EDGE {
+            self.displace(&who);
+            self.change(Change::Mover(who as MoverId, Body::of(cell), true));
+        }
+        cell != EDGE
+    }
+
+    #[inline]
     fn can_hold(&mut self, id: VariableId, value: i64) -> i64 {
         self.world.variables[id].values.position(value).is_some().into()
     }

@@ -225,6 +225,11 @@ pub trait Variables: Values {
     fn assign_at_once(&mut self, _local: LocalId, _members: &Self::Set, _body: &[Stmt]) -> bool {
         false
     }
+    /// Runs a `put` that needs no set and plainly doesn't fault. Says whether it did.
+    #[inline]
+    fn put_plainly(&mut self, _mover: &Expr, _cells: &Expr) -> bool {
+        false
+    }
     fn can_hold(&mut self, id: VariableId, value: Self::Value) -> Self::Value;
     /// A set as a variable keeps it, and whether the variable can hold it.
     fn mask_of(&mut self, id: VariableId, set: Self::Set) -> (Self::Value, Self::Value);

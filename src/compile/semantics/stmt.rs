@@ -85,6 +85,7 @@ pub trait Statements<'r>: Backend<'r> {
             }
             StmtKind::Motion(motion) => self.motion(motion, span),
             StmtKind::AtOnce(movers, body) => self.at_once(movers, body),
+            StmtKind::Put(mover, cells) if self.put_plainly(mover, cells) => {}
             StmtKind::Put(mover, cells) => {
                 let (who, cells) = (self.one(mover), self.landing(cells, span));
                 self.require_present(&who, span);
