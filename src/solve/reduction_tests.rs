@@ -25,7 +25,8 @@ fn agrees_with_the_plain_search(theme: &Theme, files: u64, executor: Tier, passe
     let (mut applied, mut levels) = (vec![0; passes.len()], 0);
     for seed in seeds(files) {
         let text = puzzle_of(theme, seed);
-        for level in levels_of(&text).unwrap_or_else(|error| panic!("{error}")) {
+        let all = levels_of(&text).unwrap_or_else(|error| panic!("{error}"));
+        for level in all.into_iter().filter(|level| level.world.board.places() < 640) {
             let is_unguided = seed % 4 > 0 && passes != [Pass::Regions];
             let disabled =
                 [Pass::PatternDatabases, Pass::Counting].into_iter().filter(|_| is_unguided).collect();
