@@ -65,9 +65,9 @@ impl<'a> Checker<'a> {
             }
             ("rotate", [place, centre]) => {
                 let place = self.expr(place)?;
-                if place.ty == Type::DIRECTION {
-                    let steps = self.number(centre)?;
-                    return self.turned_by(place, steps, at);
+                if place.ty.sort() == Sort::Direction {
+                    let (way, steps) = (self.convert(place, Type::DIRECTION)?, self.number(centre)?);
+                    return self.turned_by(way, steps, at);
                 }
                 self.part_floors();
                 let cells = self.footprint(place)?;
@@ -141,29 +141,6 @@ impl<'a> Checker<'a> {
         match self.sequence(&selection.binder.value)? {
             Some(sequence) => self.member_at(&sequence, found, at),
             None => Ok(found),
-        }
-    }
-
-    fn picture(&mut self, expr: &'a ast::Expr) -> Checking<usize> {
-        const HELP: &str = "A picture is read with the level: `input { grid; picture target }`.";
-        let ast::ExprKind::Name(name) = &expr.kind else {
-            return self.fail(error(
-                "wrong-type",
-                "A picture's name is needed here.",
-                &expr.span,
-                "expected a name",
-                HELP,
-            ));
-        };
-        match self.meaning(name.text()) {
-            Some(Meaning::Picture(id)) => Ok(id),
-            Some(Meaning::Broken) => Err(Reported),
-            _ => Err(self.unknown(
-                name,
-                "picture",
-                self.names_where(|meaning| matches!(meaning, Meaning::Picture(_))),
-                HELP,
-            )),
         }
     }
 

@@ -74,7 +74,7 @@ impl Checker<'_> {
                 .map(|way| at.expr(ExprKind::Literal(way.code()), Type::DIRECTION)),
         );
         let position = self.share(way, |this, way| {
-            this.share(steps, |_, steps| {
+            this.share(at.binary(Binary::Modulo, steps, at.int(ways.len() as i64)), |_, steps| {
                 ways.iter().zip(0..).fold(at.int(-1), |others, (each, from)| {
                     let to = at.binary(Binary::Add, at.int(from), steps.clone());
                     let to = at.binary(Binary::Modulo, to, at.int(ways.len() as i64));

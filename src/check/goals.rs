@@ -26,6 +26,7 @@ pub(super) fn defaults(source: &Arc<Source>) -> Rules {
             numbers: vec![number("rows"), number("cols")],
             lists: Vec::new(),
             pictures: Vec::new(),
+            fixed_pictures: Vec::new(),
             layouts: vec![Layout {
                 items: vec![(InputItem::Board(grid), span.clone())],
                 ..Layout::default()

@@ -29,6 +29,7 @@ mod notes;
 mod operators;
 pub mod outline;
 mod output;
+mod pictures;
 mod pieces;
 mod reaching;
 mod routines;

@@ -115,7 +115,7 @@ impl<'a> Checker<'a> {
         Ok(coding.map(|coding| Sequence::Stored((read, coding).into())))
     }
 
-    fn note_use(&mut self, expr: &ast::Expr) {
+    pub(super) fn note_use(&mut self, expr: &ast::Expr) {
         if let Syntax::Name(name) = &expr.kind {
             self.meaning(name.text());
         }

@@ -9,7 +9,7 @@ pub fn anchor(world: &World, drawn: &Position, expr: &mut Expr) -> usize {
     expr.each_operand_mut(|operand| count += anchor(world, drawn, operand));
     let ExprKind::Filter(local, corners, condition) = &mut expr.kind else { return count };
     let ExprKind::Shows(picture, corner) = &condition.kind else { return count };
-    let marks = world.pictures[*picture].iter().filter(|_| corner.is_local(*local));
+    let marks = world.picture(*picture).iter().filter(|_| corner.is_local(*local));
     let movers = marks.filter_map(|&(by, piece)| match piece {
         Piece::Mover(kind, glyph) => Some((by, kind, world.rules.kinds[kind].field_of_glyph(glyph))),
         Piece::Face(_) => None,

@@ -11,7 +11,7 @@ use super::marks::{Mark, Sheet};
 use super::{Draft, Level, Locate, Outline, Parts, Placed, counted, no_cells};
 use crate::budget::{Budget, Halt};
 use crate::diagnostic::{Diagnostic, Span};
-use crate::rules::{COLS, DrawingStyle, FaceId, Glyph, KindId, OFF_BOARD, Offset, Piece, ROWS, Ways};
+use crate::rules::{COLS, DrawingStyle, Glyph, KindId, OFF_BOARD, Offset, Piece, ROWS, Ways};
 use crate::world::{Board, Cell, Cells, EDGE, Lists, MAX_MOVERS, Mover, Picture, World};
 
 /// One cell of a mover.
@@ -57,11 +57,6 @@ impl Draft {
     }
 
     /// The face that a mover is drawn on.
-    fn under(&self, kind: KindId, glyph: Option<Glyph>) -> FaceId {
-        let drawn = self.rules.kinds[kind].glyphs.iter().find(|each| Some(each.glyph) == glyph);
-        drawn.map_or(*self.rules.tiles[0].faces.start(), |each| each.on)
-    }
-
     /// A world that has yet to be set up, and its movers.
     pub(super) fn draw(&self, budget: &Budget) -> Result<(World, Vec<Mover>), Halt> {
         let parts = self.parts.as_ref().map_err(Clone::clone)?;
@@ -146,7 +141,7 @@ impl Draft {
                 .with_label(place, format!("a `{}` is here already", self.rules.kinds[other].name))
                 .with_help("Only a `ghost` mover may share its cell."));
         }
-        let under = self.under(kind, glyph);
+        let under = self.rules.under(kind, glyph);
         if self.rules.faces[under as usize].tile != 0 {
             board.draw(row as usize, col as usize, under);
         }
@@ -203,7 +198,7 @@ impl Draft {
                 }
                 Piece::Mover(kind, glyph) => {
                     spots.push((board.place(mark.row, mark.col), kind, glyph));
-                    self.under(kind, glyph)
+                    self.rules.under(kind, glyph)
                 }
             };
             board.draw(mark.row, mark.col, face);
@@ -321,9 +316,7 @@ impl Draft {
         let mut picture = Picture::new();
         self.sheet(outline)?.walk(&mut |mark| {
             let (by, piece) = (Offset::new(mark.row as i64, mark.col as i64), self.piece(&mark)?);
-            let under = if let Piece::Mover(kind, glyph) = piece { Some(Piece::Face(self.under(kind, glyph))) } else { None };
-            let matters = |piece: &Piece| !matches!(*piece, Piece::Face(face) if self.rules.faces[face as usize].tile == 0);
-            picture.extend([piece].into_iter().chain(under).filter(matters).map(|piece| (by, piece)));
+            picture.extend(self.rules.marks(piece).map(|piece| (by, piece)));
             Ok(budget.tick().and(budget.allow_memory(2 * size_of_val(&picture[..]) as u64))?)
         })?;
         Ok(picture)

@@ -20,6 +20,8 @@ pub struct Input {
     pub numbers: Vec<Datum>,
     pub lists: Vec<Datum>,
     pub pictures: Vec<String>,
+    /// Those that the rule file draws itself. They are numbered after the others.
+    pub fixed_pictures: Vec<Vec<(super::Offset, Piece)>>,
     /// The ways to write a level, in the order in which they are tried. There is at least one.
     pub layouts: Vec<Layout>,
     /// Other glyphs, tried in order on a level that is not valid as drawn.

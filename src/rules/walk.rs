@@ -3,8 +3,8 @@
 #![deny(clippy::wildcard_enum_match_arm)]
 
 use super::{
-    Block, Course, Expr, ExprKind, FaceId, KindId, LocalId, MeasureId, OFF_BOARD, Place, Rule, Rules, Setup,
-    Stmt, StmtKind, Target, VariableId,
+    Block, Course, Expr, ExprKind, FaceId, Glyph, KindId, LocalId, MeasureId, OFF_BOARD, Piece, Place, Rule,
+    Rules, Setup, Stmt, StmtKind, Target, VariableId,
 };
 
 /// What one part of an expression looks at. Analyses go by this, so that a new kind of expression has to say.
@@ -191,6 +191,20 @@ impl Rules {
     /// Whether the rules put the movers of a kind on the board themselves.
     pub fn is_placed(&self, id: KindId) -> bool {
         self.setup.iter().any(|step| matches!(step, Setup::Place { kind, .. } if *kind == id))
+    }
+
+    /// What a mover that is drawn with a glyph stands on.
+    pub fn under(&self, kind: KindId, glyph: Option<Glyph>) -> FaceId {
+        let drawn = self.kinds[kind].glyphs.iter().find(|each| Some(each.glyph) == glyph);
+        drawn.map_or(*self.tiles[0].faces.start(), |each| each.on)
+    }
+
+    /// What a picture asks of a cell on which it has a piece. The first tile matches anything.
+    pub fn marks(&self, piece: Piece) -> impl Iterator<Item = Piece> {
+        let under = if let Piece::Mover(kind, glyph) = piece { Some(self.under(kind, glyph)) } else { None };
+        let matters =
+            |piece: &Piece| !matches!(*piece, Piece::Face(face) if self.faces[face as usize].tile == 0);
+        [piece].into_iter().chain(under.map(Piece::Face)).filter(matters)
     }
 
     /// What is drawn over what: solid movers cover ghosts, and kinds declared earlier cover later ones.

@@ -204,6 +204,10 @@ impl<'a> Stuck<'a> {
         }
         if is_top && let Some(other) = form(word, Where::Block).or(form(word, Where::Input)) {
             let (message, help) = match other.place {
+                Where::Input if word == "picture" => (
+                    "describes a level's text",
+                    "Write `input { grid; picture target }`. One that is the same in every level is `define target = [\"ab\", \"ba\"]`.".into(),
+                ),
                 Where::Input => {
                     ("describes a level's text", format!("Write `input {{ {} }}`.", other.example))
                 }

@@ -47,6 +47,7 @@ const FALLING: Theme = Theme {
         &[
             "win when count(gem) < 2",
             "win when all gem.col > 1",
+            "win when some c in cell: shows([\".a\", \"b.\"], c)",
             "maximize count(gem[column(0)]) within 3 moves",
         ],
     ],

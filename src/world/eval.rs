@@ -103,7 +103,7 @@ impl<'a> Eval<'a> {
             }
             ExprKind::Shows(picture, corner) => {
                 let corner = self.one(corner)?;
-                let marks = &self.world.pictures[*picture];
+                let marks = self.world.picture(*picture);
                 self.budget.spend(marks.len() * (1 + self.position.movers.len()))?;
                 marks
                     .iter()

@@ -228,6 +228,12 @@ impl super::World {
         self.neighbours(cell).chain(beyond.filter(|&near| near != EDGE))
     }
 
+    pub fn picture(&self, id: usize) -> &super::Picture {
+        let input = &self.rules.input;
+        id.checked_sub(input.pictures.len())
+            .map_or_else(|| &self.pictures[id], |id| &input.fixed_pictures[id])
+    }
+
     /// Whether cells with a face are in a set that is `Tiles` or `Faces`.
     pub fn shows(&self, set: &Expr, face: FaceId) -> bool {
         set.shows(&self.rules, face)

@@ -267,7 +267,7 @@ impl Terrain for Run<'_> {
     }
 
     fn shows(&mut self, picture: PictureId, corner: i64) -> i64 {
-        let marks = &self.world.pictures[picture];
+        let marks = self.world.picture(picture);
         let wrong =
             marks.iter().position(|&(by, piece)| !self.is_drawn(self.world.board.shift(corner, by), piece));
         self.meter.work += wrong.unwrap_or(marks.len()) as u64;

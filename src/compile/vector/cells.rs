@@ -313,7 +313,7 @@ impl Terrain for PartialEvaluator<'_, '_> {
         let look =
             |face: u32| (world.rules.faces[face as usize].tile, world.rules.faces[face as usize].value);
         let mut all = TRUE;
-        for &(by, piece) in &world.pictures[picture] {
+        for &(by, piece) in world.picture(picture) {
             let by = self.b.constant(by.code());
             let cell = self.shift(corner, by);
             let is_there = match piece {
