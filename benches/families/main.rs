@@ -83,8 +83,11 @@ fn main() -> Result<(), Box<dyn Error>> {
     Ok(())
 }
 
-/// A result, and the microseconds that it took.
-fn timed<T>(work: impl FnOnce() -> T) -> (T, f64) {
-    let began = Instant::now();
-    (work(), began.elapsed().as_secs_f64() * 1e6)
+/// A result, and the microseconds that the quickest of three runs took.
+fn timed<T>(work: impl Fn() -> T) -> (T, f64) {
+    let run = || {
+        let began = Instant::now();
+        (work(), began.elapsed().as_secs_f64() * 1e6)
+    };
+    (0..2).fold(run(), |(result, least), _| (result, least.min(run().1)))
 }

@@ -243,7 +243,7 @@ impl Arranger<'_> {
             (0..world.variables.len()).any(|id| world.has_field(kind, id) && world.variables[id].is_state);
         let plain = *declared.size.end() == 1 && !declared.ghost && !has_state;
         let stays_apart = exclusive || !(summary.passed | summary.leave_board).has(kind);
-        check(plain, "a kind has fields, several cells or no body")?;
+        check(plain, "a kind has fields or flags, several cells or no body")?;
         check(stays_apart && !(summary.put | summary.spawned).has(kind), "two of a kind may share a cell")?;
         check(!summary.repeats_any && summary.slid.is_empty(), "the rules slide, or use `repeat any`")?;
         check(!self.plan.unlayered.has(kind), "the rules take a kind's movers in order")?;

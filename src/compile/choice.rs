@@ -16,6 +16,9 @@ use crate::world::{Position, World};
 
 /// The values that a first try at a program may make. It is some tens of milliseconds' worth.
 const TRIAL: usize = 1 << 16;
+/// Where many levels may each be soon solved, a try is first so short, and the scalar executor then has so much work.
+const BRIEF_TRIAL: usize = 1 << 13;
+const PROBATION: u64 = 1 << 22;
 /// Where the scalar executor does this much work on a state, a longer try is worth its time.
 const HEAVY_STATE: u64 = 1 << 16;
 const LONG_TRIAL: usize = 1 << 19;
@@ -68,6 +71,8 @@ pub struct Settings<'a> {
     /// Given by a caller that compiles again with more if it meets [`Ceiling::Room`](crate::budget::Ceiling::Room).
     pub spare_slots: Option<i64>,
     pub disabled: PassSet,
+    /// Given by a caller that compiles again without it, once a search outlasts [`Machine::probation`].
+    pub is_brief: bool,
     /// It is used unless it can't hold the rules.
     pub preferred: Option<Tier>,
 }
@@ -99,6 +104,15 @@ impl<'w> Machine<'w> {
         let scalar = || fitting(prepared.scalar(world, budget));
 
         let first = match preferred {
+            None if settings.is_brief => match vector(BRIEF_TRIAL)? {
+                Err(TRIAL_ENDED) if let Ok(scalar) = scalar()? => {
+                    let (states, work) = sample(&scalar, starts, SAMPLE, budget)?;
+                    let probation = PROBATION * (states.len() / scalar.width()) as u64 / work.max(1);
+                    return Ok(Self { choice: "the search is short", probation: Some(probation), ..scalar });
+                }
+                Err(TRIAL_ENDED) => vector(TRIAL)?,
+                brief => brief,
+            },
             None => vector(TRIAL)?,
             Some(Tier::Vector) => vector(usize::MAX)?,
             Some(Tier::Scalar | Tier::Simulator) => Err(ASKED),

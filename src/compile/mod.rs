@@ -76,6 +76,8 @@ pub struct Machine<'w> {
     executor: Executor<'w>,
     /// Why this executor runs.
     pub choice: &'static str,
+    /// The states after which it is worth trying in earnest to compile a program.
+    pub probation: Option<u64>,
     prepared: Option<Arc<Prepared>>,
     pub passes: Passes,
     /// The moves, if all that they do is flip fixed bits.
@@ -104,6 +106,7 @@ impl<'w> Machine<'w> {
             purpose,
             executor,
             choice,
+            probation: None,
             prepared: None,
             passes: Passes::new(PassSet::default()),
             toggles: None,

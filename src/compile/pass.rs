@@ -75,7 +75,9 @@ passes! {
     LazyFilters "lazy filters" "the scalar executor did not run",
     /// A condition that goes by a cell's tile alone is tested once for each.
     FaceTests "tile tests" "the scalar executor did not run",
-    /// A loop that spreads a tile as far as it goes is a flood fill.
+    /// A condition that goes by the tiles round a cell is tested on a word of cells at once.
+    Stencils "stencils" "the scalar executor did not run",
+    /// A loop that spreads a tile as far as it goes is a flood fill, and one that steps as far as it goes a slide.
     Closures "closures" "the scalar executor did not run",
     /// What follows a move is recalled, if an earlier move led to the same position.
     RecalledTurns "recalled turns" "the scalar executor did not run",

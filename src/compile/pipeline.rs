@@ -119,6 +119,7 @@ impl Prepared {
             toggles,
             prepared: Some(Arc::clone(self)),
             choice: "",
+            probation: None,
         })
     }
 
@@ -135,6 +136,7 @@ impl Prepared {
             toggles: None,
             prepared: Some(Arc::clone(self)),
             choice: "",
+            probation: None,
         })
     }
 

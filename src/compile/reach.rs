@@ -56,7 +56,7 @@ impl<'a> Reach<'a> {
         let is_small = || {
             check(!rules.kinds.is_empty(), "there is no mover")?;
             check(places <= MAX_PLACES, "the board has over 4,096 places")
-                .map(|()| ((), || format!("the board has {places} places")))
+                .map(|()| ((), || format!("the board has {places} places, with its margin")))
         };
         if passes.decide(Pass::Reach, is_small).is_some() {
             rules.moves.iter().for_each(|each| reach.visit_move(each, 0, 1));

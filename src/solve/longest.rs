@@ -229,7 +229,9 @@ impl Job<'_> {
                 states.len(),
                 Expansion { wants_weights: true, wants_sources: true, ..Expansion::default() },
             );
+            let began = crate::host::Instant::now();
             let graph = explore(lazy, &mut states, &mut out, job.budget);
+            job.stats.search_time += began.elapsed();
             let sites = lazy.machine.sites();
             out.faults.iter().for_each(|&site| job.note_fault(&sites[site]));
             (job.stats.states, job.stats.algorithm) =

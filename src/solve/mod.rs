@@ -59,7 +59,7 @@ fn solve_with(
     starts: impl FnOnce(&Sim) -> Result<Vec<Attempt>, Limit>,
 ) -> Report<Outcome> {
     let budget = options.budget();
-    let mut job = Job::new(world, drawn, options, &budget);
+    let mut job = Job::new(world, drawn, options, &budget).among_others();
     let sim = Sim { detail: Detail::Events, ..Sim::new(world, &budget) };
     let outcome = starts(&sim)
         .and_then(|starts| job.solve(sim, starts))
@@ -70,7 +70,7 @@ fn solve_with(
 /// How many states can be reached, with `win when` and the limits on measures left out.
 pub fn count(world: &World, drawn: &Position, options: &Options) -> Report<Result<u64, Limit>> {
     let budget = options.budget();
-    let mut job = Job::new(world, drawn, options, &budget);
+    let mut job = Job::new(world, drawn, options, &budget).among_others();
     let outcome = job.count();
     job.report(outcome, Purpose::Count)
 }
@@ -86,6 +86,8 @@ struct Job<'a> {
     doubt: Option<u64>,
     /// The limit on size that stopped the last search, if another executor may keep within it.
     ceiling: Option<Ceiling>,
+    /// Whether the search keeps to a [probation](Machine::probation), and is one of many.
+    may_be_brief: bool,
 }
 
 /// What is wanted of a search.
@@ -118,7 +120,12 @@ impl<'a> Job<'a> {
             faults: Vec::new(),
             doubt: None,
             ceiling: None,
+            may_be_brief: false,
         }
+    }
+
+    fn among_others(self) -> Self {
+        Self { may_be_brief: self.options.levels > 1 && !self.options.profile && !self.options.fast, ..self }
     }
 
     /// In a collection, each level would search again for what one warning says.
@@ -191,6 +198,7 @@ impl<'a> Job<'a> {
             skips_runs,
             spare_slots: Some(FIRST_SPARE_SLOTS),
             disabled: options.disabled,
+            is_brief: self.may_be_brief,
             preferred: options.executor,
         };
         let mut graph = self.compile(purpose, settings)?;
@@ -209,6 +217,10 @@ impl<'a> Job<'a> {
                 graph = StateGraph::new(machine, Scrutiny::Sample);
             } else if self.ceiling == Some(Ceiling::Room) {
                 settings.spare_slots = settings.spare_slots.map(|spare| 3 * spare);
+                graph = self.compile(purpose, settings)?;
+            } else if self.ceiling.is_some() && graph.machine.probation.is_some() {
+                settings.is_brief = false;
+                self.faults.truncate(earlier_faults);
                 graph = self.compile(purpose, settings)?;
             } else if self.ceiling.is_some()
                 && graph.machine.tier() == Tier::Vector
@@ -235,7 +247,10 @@ impl<'a> Job<'a> {
                 .for_each(|report| report(Progress { states: earlier + states, lower_bound }));
         };
         let left = self.budget.max_states.map(|most| most.saturating_sub(earlier));
-        let max_states = left.into_iter().chain(config.most_states).min();
+        let wanted = left.into_iter().chain(config.most_states).min();
+        let probation = machine.probation.map(|most| most.saturating_sub(earlier));
+        let probation = probation.filter(|&most| wanted.is_none_or(|wanted| most < wanted));
+        let max_states = probation.or(wanted);
         let max_memory = self.budget.memory_left(config.bytes_held).unwrap_or(Some(0));
         let budget = Budget { max_states, max_memory, ..self.budget.fork() };
         // A bound is weaker for counting each fault as a win, which it need not once the fault is known.
@@ -254,7 +269,12 @@ impl<'a> Job<'a> {
             progress: &progress,
             ..Request::new(problem.starts.clone(), problem.goal, &budget)
         };
-        let searched = search(graph, &request);
+        let mut searched = search(graph, &request);
+        if let (Verdict::Stopped { limit: limit @ Limit::States, .. }, Some(_)) =
+            (&mut searched.verdict, probation)
+        {
+            *limit = Ceiling::Extra.into();
+        }
         let sites = machine.sites();
         searched.faults.iter().for_each(|&site| self.note_fault(&sites[site]));
         self.stats.states += searched.states;

@@ -308,6 +308,23 @@ fn a_heuristic_does_not_hide_a_fault() {
 }
 
 #[test]
+fn a_level_among_others_is_compiled_in_earnest_only_if_its_search_is_long() {
+    let choices = ["A.B.C\n.....\n..D.E\n.....\n.F...", "ABCDE\nF###.\n.####\n#####\n#####"].map(|board| {
+        let text = format!(
+            "tile floor '.'\ntile wall '#'\nmovers rock 'A'..'F' as name\nstop at wall
+            move go(r: rock, d: direction, e: direction, f: direction) {{ slide r toward d; slide r toward e; slide r toward f }}
+            win when no rock\nlevel \"\" \"\"\"\n{board}\n\"\"\""
+        );
+        let level = &levels_of(&text).unwrap()[0];
+        let options = |levels| Options { levels, max_states: Some(3000), ..Options::default() };
+        let [alone, among] = [1, 2].map(|levels| super::count(&level.world, &level.drawn, &options(levels)));
+        assert_eq!(alone.outcome, among.outcome);
+        among.stats.executor.1 == "the search is short"
+    });
+    assert_eq!(choices, [false, true]);
+}
+
+#[test]
 fn a_solution_found_in_a_hurry_says_that_it_may_not_be_optimal() {
     let level = &levels_of("import \"eight\"\nlevel \"\" \"\"\"\n8 6 7\n2 5 4\n3 0 1\n\"\"\"").unwrap()[0];
     let Outcome::Solved(any) =

@@ -38,6 +38,7 @@ const FALLING: Theme = Theme {
         &[
             "",
             "after move { slide gem toward down }",
+            "after move { settle { step gem toward down } }",
             "after move { slide gem toward down; for g in gem { merge group(g) } }",
             "after move { settle { slide gem toward down; remove g in gem where count(group(g)) > 2 } }",
             "after move { for g in gem by -g.row { step g toward down } }",
@@ -137,6 +138,8 @@ const SEEPING: Theme = Theme {
         ],
         &[
             "move mow { paint (c in near(hero) where c in reed and c.height <= n) as floor }",
+            "move mow(d: direction) { paint (c in floor | reed where (c in reed) != (c - d in ooze) or c + 2 * up in wall) as floor }",
+            "move mow(d: direction) { paint (c in reed where c + d in floor and not c + left in ooze | wall) as ooze }",
             "move mow(k: 1..2) { paint (c in cell without wall where c.height + k > n) as floor }",
             "move mow { paint nearest(hero, (c in reed where c.height == n), c in cell where c in floor or n > 2) as floor }",
             "move mow { for c in reed where 6 / (c.height - n) > 2 { c.height = 1 } }",

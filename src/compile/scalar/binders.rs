@@ -1,6 +1,6 @@
 //! What is known beforehand of each filter, union and sum, by the local that it binds.
 
-use super::{face_tests, memo};
+use super::{face_tests, memo, stencils};
 use crate::compile::effects::EffectSummary;
 use crate::compile::totality::Totality;
 use crate::compile::{Pass, Passes, check};
@@ -14,6 +14,8 @@ pub struct Binder {
     pub comparison: Option<Comparison>,
     /// Its condition goes by a cell's face and these.
     pub by_face: Option<Vec<face_tests::Input>>,
+    /// Its condition goes by the tiles at and round a cell.
+    pub stencil: Option<(stencils::Stencil, Vec<Expr>)>,
     /// Its condition can't fault while these locals' movers are there.
     pub lazy_if_present: Option<Vec<LocalId>>,
     /// No move can change it, so it is remembered by these.
@@ -49,6 +51,12 @@ pub fn survey(rules: &Rules, summary: &EffectSummary, totality: &Totality, passe
         let count = binders.iter().filter(|binder| binder.by_face.is_some()).count();
         check(count > 0, "no condition on cells goes by their tiles alone")?;
         Ok(((), move || format!("{count} conditions go by a cell's tile")))
+    });
+    passes.decide(Pass::Stencils, || {
+        sets.iter().for_each(|&(local, set)| binders[local].stencil = stencils::of(set));
+        let count = binders.iter().filter(|binder| binder.stencil.is_some()).count();
+        check(count > 0, "no condition on cells goes by the tiles round them alone")?;
+        Ok(((), move || format!("{count} conditions go by the tiles round a cell")))
     });
     passes.decide(Pass::LazyFilters, || {
         for &(local, _) in &sets {

@@ -1,24 +1,53 @@
-//! A loop that paints the neighbours of a tile as that tile makes a transitive closure, which is one flood fill.
+//! Loops that make a transitive closure. Painting the neighbours of a tile as that tile is one flood fill, and stepping
+//! movers until none can is one slide.
 
+use super::manners::Manner;
 use super::sets::centre_of;
-use crate::rules::{Expr, ExprKind, FaceId, Flood, Rules, SetOp, Stmt, StmtKind, TileSet};
+use crate::rules::{
+    Collide, Course, Event, Expr, ExprKind, FaceId, Flood, KindSet, Motion, Rules, SetOp, Stmt, StmtKind,
+    TileSet,
+};
 
-/// Rewrites every such loop, and says how many there were.
-pub fn to_floods(rules: &mut Rules) -> usize {
+/// Rewrites every such loop, and says how many there were. `are_apart` says that solid movers never share a cell.
+pub fn shorten(rules: &mut Rules, are_apart: bool) -> usize {
     let (original, mut count) = (rules.for_play(), 0);
-    // A flood also goes from floor to floor.
-    for outer in rules.blocks_mut().flatten().filter(|_| original.input.floors.is_none()) {
+    for outer in rules.blocks_mut().flatten() {
         outer.walk_mut(&mut |stmt| {
-            if let Some(paint) = as_flood(&original, stmt) {
-                (stmt.kind, count) = (paint, count + 1);
+            if let Some(kind) =
+                as_flood(&original, stmt).or_else(|| as_slide(&original, stmt).filter(|_| are_apart))
+            {
+                (stmt.kind, count) = (kind, count + 1);
             }
         });
     }
     count
 }
 
-fn as_flood(rules: &Rules, stmt: &Stmt) -> Option<StmtKind> {
+/// With leaders first, a mover that is blocked once is blocked for good.
+fn as_slide(rules: &Rules, stmt: &Stmt) -> Option<StmtKind> {
     let StmtKind::Settle(body) = &stmt.kind else { return None };
+    let [Stmt { kind: StmtKind::Motion(motion), .. }] = &body[..] else { return None };
+    let (Course::Step(Some(way)), [movers], []) = (&motion.course, &motion.movers[..], &motion.otherwise[..])
+    else {
+        return None;
+    };
+    let (ExprKind::Literal(_) | ExprKind::Local(_), &ExprKind::Kinds(kinds)) = (&way.kind, &movers.kind)
+    else {
+        return None;
+    };
+    let is_plain = |kind| {
+        let manner = Manner::of(rules, kind);
+        manner.glides.is_ok()
+            && manner.is_unruled()
+            && rules.about(KindSet::only(kind)).all(|rule| rule.event == Event::Meets)
+    };
+    (rules.collide == Collide::LeaderFirst && kinds.ids(rules.kinds.len()).all(is_plain))
+        .then(|| StmtKind::Motion(Motion { course: Course::Slide(Some(way.clone())), ..motion.clone() }))
+}
+
+fn as_flood(rules: &Rules, stmt: &Stmt) -> Option<StmtKind> {
+    // A flood also goes from floor to floor.
+    let (StmtKind::Settle(body), None) = (&stmt.kind, rules.input.floors) else { return None };
     let [Stmt { kind: StmtKind::Paint { cells, face, unless }, .. }] = &body[..] else { return None };
     // A cell that is painted, or is spared, shows one of these.
     let faces =

@@ -23,6 +23,7 @@ mod preparing;
 mod sets;
 mod shortcuts;
 mod state;
+mod stencils;
 mod turns;
 
 use std::sync::{Mutex, PoisonError};

@@ -33,9 +33,9 @@ impl<'w> Scalar<'w> {
         let (mut rules, mut prefixes) =
             (prepared.rules.for_play(), vec![Block::new(); prepared.rules.moves.len()]);
         passes.decide(Pass::Closures, || {
-            let count = closure::to_floods(&mut rules);
-            check(count > 0, "no loop only spreads a tile over cells that are picked by their tiles")?;
-            Ok(((), move || format!("{count} loops are flood fills")))
+            let count = closure::shorten(&mut rules, layout.exclusive);
+            check(count > 0, "no loop only spreads a tile, or only steps plain movers")?;
+            Ok(((), move || format!("{count} loops are flood fills or slides")))
         });
         let mut locals = rules.locals;
         rules.each_expr_mut(|expr| hoisting::rename(expr, &mut locals, &mut Vec::new()));

@@ -247,6 +247,10 @@ impl Run<'_> {
     pub fn filter(&mut self, local: LocalId, members: Set, condition: &Expr) -> Set {
         if members.is_empty() {
             return members;
+        } else if let Some(stencil) = &self.program.binders[local].stencil
+            && let Some(kept) = self.filter_by_stencil(members, stencil)
+        {
+            return kept;
         } else if let Some(inputs) = &self.program.binders[local].by_face {
             self.refresh(local, inputs);
             return self.filter_by_face(local, members, condition);
