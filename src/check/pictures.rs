@@ -6,6 +6,8 @@ use crate::rules::{Glyph, Offset, PictureId};
 use crate::syntax::ast::{self, ExprKind, TemplatePart};
 
 const HELP: &str = "Write its rows, as in `shows([\"ab\", \"ba\"], c)`, or read it with the level: `input { grid; picture target }`.";
+/// A taller one could reach from one floor to the next.
+const MAX_ROWS_ON_FLOORS: usize = 8;
 
 impl<'a> Checker<'a> {
     pub(super) fn picture(&mut self, expr: &'a ast::Expr) -> Checking<PictureId> {
@@ -34,7 +36,13 @@ impl<'a> Checker<'a> {
 
     fn fixed_picture(&mut self, rows: &'a [ast::Expr]) -> Checking<PictureId> {
         let (mut marks, are_numbers) =
-            (Vec::new(), self.glyphs.keys().all(|glyph| matches!(glyph, Glyph::Number(_))));
+            (Vec::new(), self.glyphs.keys().any(|glyph| matches!(glyph, Glyph::Number(_))));
+        if let Some(row) = rows.get(MAX_ROWS_ON_FLOORS).filter(|_| self.rules.input.floors.is_some()) {
+            let message =
+                format!("On a board of several floors, a picture has at most {MAX_ROWS_ON_FLOORS} rows.");
+            return self.fail(error("too-large", message, &row.span, "too many", "Test it in two parts."));
+        }
+        self.part_floors();
         for (row, down) in rows.iter().zip(0..) {
             let glyphs: Option<Vec<_>> = match &row.kind {
                 ExprKind::Template(parts) if let [TemplatePart::Wording(text)] = &parts[..] => {
@@ -59,6 +67,11 @@ impl<'a> Checker<'a> {
             };
             self.spend(glyphs.len(), &row.span)?;
             for (glyph, across) in glyphs.into_iter().zip(0..) {
+                // A six-way board is drawn with spaces between its cells.
+                if glyph == Glyph::Char(' ') && !self.glyphs.contains_key(&glyph) {
+                    continue;
+                }
+                self.glyph_set(glyph, &row.span)?;
                 let piece = self.glyph_owner(glyph, &row.span)?;
                 marks.extend(self.rules.marks(piece).map(|piece| (Offset::new(down, across), piece)));
             }

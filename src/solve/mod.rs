@@ -247,10 +247,11 @@ impl<'a> Job<'a> {
                 .for_each(|report| report(Progress { states: earlier + states, lower_bound }));
         };
         let left = self.budget.max_states.map(|most| most.saturating_sub(earlier));
-        let wanted = left.into_iter().chain(config.most_states).min();
-        let probation = machine.probation.map(|most| most.saturating_sub(earlier));
-        let probation = probation.filter(|&most| wanted.is_none_or(|wanted| most < wanted));
-        let max_states = probation.or(wanted);
+        // A program may allow a reduction, so the user's limit only ends a probation too.
+        let probation =
+            machine.probation.map(|most| most.saturating_sub(earlier).min(left.unwrap_or(u64::MAX)));
+        let probation = probation.filter(|&most| config.most_states.is_none_or(|wanted| most <= wanted));
+        let max_states = probation.or(left.into_iter().chain(config.most_states).min());
         let max_memory = self.budget.memory_left(config.bytes_held).unwrap_or(Some(0));
         let budget = Budget { max_states, max_memory, ..self.budget.fork() };
         // A bound is weaker for counting each fault as a win, which it need not once the fault is known.

@@ -33,6 +33,7 @@ const FALLING: Theme = Theme {
             "when a: gem meets b: gem where a.colour == b.colour and a has not merged { merge b into a }",
             "when a: gem meets b: gem where a.colour != b.colour { b.colour = a.colour }",
             "when g: gem enters trap { n = count(gem[row(1)]) mod 3 }",
+            "when gem enters trap { settle { step gem toward right } }",
             "when a: gem rests on trap { a.colour = 1 }",
         ],
         &[

@@ -11,14 +11,17 @@ use crate::rules::{
 /// Rewrites every such loop, and says how many there were. `are_apart` says that solid movers never share a cell.
 pub fn shorten(rules: &mut Rules, are_apart: bool) -> usize {
     let (original, mut count) = (rules.for_play(), 0);
-    for outer in rules.blocks_mut().flatten() {
-        outer.walk_mut(&mut |stmt| {
-            if let Some(kind) =
-                as_flood(&original, stmt).or_else(|| as_slide(&original, stmt).filter(|_| are_apart))
-            {
-                (stmt.kind, count) = (kind, count + 1);
-            }
-        });
+    // In a rule, `step` only enlists movers for the next tick.
+    let of_rules = rules.moves.len()..rules.moves.len() + rules.rules.len();
+    for (at, block) in rules.blocks_mut().enumerate() {
+        let slide = |stmt: &Stmt| as_slide(&original, stmt).filter(|_| are_apart && !of_rules.contains(&at));
+        for outer in block {
+            outer.walk_mut(&mut |stmt| {
+                if let Some(kind) = as_flood(&original, stmt).or_else(|| slide(stmt)) {
+                    (stmt.kind, count) = (kind, count + 1);
+                }
+            });
+        }
     }
     count
 }
