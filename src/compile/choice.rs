@@ -19,6 +19,8 @@ const TRIAL: usize = 1 << 16;
 /// Where many levels may each be soon solved, a try is first so short, and the scalar executor then has so much work.
 const BRIEF_TRIAL: usize = 1 << 13;
 const PROBATION: u64 = 1 << 22;
+/// With more places and faces, even a short program would use a brief try up on its tables.
+const BRIEF_TABLES: usize = 1 << 12;
 /// Where the scalar executor does this much work on a state, a longer try is worth its time.
 const HEAVY_STATE: u64 = 1 << 16;
 const LONG_TRIAL: usize = 1 << 19;
@@ -104,15 +106,21 @@ impl<'w> Machine<'w> {
         let scalar = || fitting(prepared.scalar(world, budget));
 
         let first = match preferred {
-            None if settings.is_brief => match vector(BRIEF_TRIAL)? {
-                Err(TRIAL_ENDED) if let Ok(scalar) = scalar()? => {
-                    let (states, work) = sample(&scalar, starts, SAMPLE, budget)?;
-                    let probation = PROBATION * (states.len() / scalar.width()) as u64 / work.max(1);
-                    return Ok(Self { choice: "the search is short", probation: Some(probation), ..scalar });
+            None if settings.is_brief && world.board.places() + world.rules.faces.len() <= BRIEF_TABLES => {
+                match vector(BRIEF_TRIAL)? {
+                    Err(TRIAL_ENDED) if let Ok(scalar) = scalar()? => {
+                        let (states, work) = sample(&scalar, starts, SAMPLE, budget)?;
+                        let probation = PROBATION * (states.len() / scalar.width()) as u64 / work.max(1);
+                        return Ok(Self {
+                            choice: "the search is short",
+                            probation: Some(probation),
+                            ..scalar
+                        });
+                    }
+                    Err(TRIAL_ENDED) => vector(TRIAL)?,
+                    brief => brief,
                 }
-                Err(TRIAL_ENDED) => vector(TRIAL)?,
-                brief => brief,
-            },
+            }
             None => vector(TRIAL)?,
             Some(Tier::Vector) => vector(usize::MAX)?,
             Some(Tier::Scalar | Tier::Simulator) => Err(ASKED),

@@ -8,7 +8,7 @@ use super::manners::{Ground, Manner};
 use super::state::Change;
 use crate::compile::semantics::*;
 use crate::rules::{Collide, Course, Expr, ExprKind, Motion, Offset, Target};
-use crate::world::{Cell, MoverId};
+use crate::world::{Board, Cell, MoverId};
 
 /// Whether anybody moved, and those that a `rests on` rule may concern.
 pub type Ended = (i64, Option<Set>);
@@ -231,13 +231,16 @@ impl<'r> Run<'r> {
     #[inline]
     fn glide_one(&mut self, id: MoverId, direction: i64, slides: bool) -> bool {
         let (by, manner, mut has_moved) = (Offset::from_code(direction), self.manner(id), false);
+        // The margin is a barrier, and nobody is on it.
+        let is_plain = self.program.sides.is_some() && Board::is_within_margin(by);
+        let distance = by.rows * self.world.board.stride() + by.cols;
         while self.m.state.movers[id].body.len == 1 && !self.is_dead {
             let start = self.m.state.movers[id].body.first;
             let (mut cell, mut halt) = (start, None);
             while halt.is_none() && (slides || cell == start) {
-                let ahead = self.world.board.shift(cell, by);
-                let is_barred =
-                    self.ground(manner, ahead) == Ground::Barrier || self.world.board.is_fenced(cell, by);
+                let ahead = if is_plain { cell + distance } else { self.world.board.shift(cell, by) };
+                let is_barred = self.ground(manner, ahead) == Ground::Barrier
+                    || (!is_plain && self.world.board.is_fenced(cell, by));
                 halt = match self.m.state.occupant(ahead) {
                     Ok(None) => is_barred.then_some(Halt::Blocked),
                     _ => self.halt_at(id, ahead, is_barred),
@@ -270,8 +273,9 @@ impl<'r> Run<'r> {
         let (mut is_met, mut is_blocked) = (false, false);
         state.each_on(cell, |other| {
             is_met |= manner.ruled.has(state.movers[other].kind);
-            is_blocked |= self.is_solid(id) && self.is_solid(other);
+            is_blocked |= self.is_solid(other);
         });
+        is_blocked &= self.is_solid(id);
         match state.occupant(cell) {
             Ok(Some(other)) if is_met && is_blocked && !is_barred => Some(Halt::Behind(other)),
             _ if is_met => Some(Halt::Ruled),

@@ -1,7 +1,7 @@
 // The rule file's text, with what the engine knows of it.
 
 import { type CompletionContext, type CompletionResult, acceptCompletion, autocompletion, closeBrackets } from "@codemirror/autocomplete";
-import { defaultKeymap, history, historyKeymap, redo, undo } from "@codemirror/commands";
+import { defaultKeymap, history, historyKeymap, isolateHistory, redo, undo } from "@codemirror/commands";
 import { bracketMatching, indentUnit } from "@codemirror/language";
 import { type Diagnostic, lintGutter, lintKeymap, setDiagnostics } from "@codemirror/lint";
 import { searchKeymap } from "@codemirror/search";
@@ -118,7 +118,9 @@ export class Editor {
     const shorter = Math.min(old.length, text.length);
     while (head < shorter && old[head] === text[head]) head++;
     while (head + tail < shorter && old.at(-1 - tail) === text.at(-1 - tail)) tail++;
-    if (old !== text) this.view.dispatch({ changes: { from: from + head, to: to - tail, insert: text.slice(head, text.length - tail) } });
+    const changes = { from: from + head, to: to - tail, insert: text.slice(head, text.length - tail) };
+    // Quick strokes would otherwise be undone together, as typing is.
+    if (old !== text) this.view.dispatch({ changes, annotations: isolateHistory.of("full") });
   }
 
   append(text: string): void {
