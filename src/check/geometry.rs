@@ -66,13 +66,7 @@ impl Checker<'_> {
 
     /// The one of the board's directions that is so many on from another, clockwise. Any other offset faults.
     pub(super) fn turned_by(&mut self, way: Expr, steps: Expr, at: At) -> Checking<Expr> {
-        let ways = Vec::from_iter(
-            self.rules
-                .ways
-                .directions()
-                .iter()
-                .map(|way| at.expr(ExprKind::Literal(way.code()), Type::DIRECTION)),
-        );
+        let ways = Vec::from_iter(self.rules.ways.directions().iter().map(|&way| at.direction(way)));
         let position = self.share(way, |this, way| {
             this.share(at.binary(Binary::Modulo, steps, at.int(ways.len() as i64)), |_, steps| {
                 ways.iter().zip(0..).fold(at.int(-1), |others, (each, from)| {

@@ -2,12 +2,12 @@
 
 use super::names::Meaning;
 use super::{Checker, Checking, Reported, error};
-use crate::rules::{Glyph, Offset, PictureId};
+use crate::rules::{Floors, Glyph, Offset, PictureId};
 use crate::syntax::ast::{self, ExprKind, TemplatePart};
 
 const HELP: &str = "Write its rows, as in `shows([\"ab\", \"ba\"], c)`, or read it with the level: `input { grid; picture target }`.";
 /// A taller one could reach from one floor to the next.
-const MAX_ROWS_ON_FLOORS: usize = 8;
+const MAX_ROWS_ON_FLOORS: usize = Floors::LEAST_REACH as usize;
 
 impl<'a> Checker<'a> {
     pub(super) fn picture(&mut self, expr: &'a ast::Expr) -> Checking<PictureId> {

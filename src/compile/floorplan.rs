@@ -7,8 +7,8 @@ use super::walker::Survey;
 use super::{Machine, Pass, Reason, check};
 use crate::budget::Budget;
 use crate::rules::{
-    COST, Course, Event, Expr, ExprKind, KindSet, MOVES, Move, Offset, Reads, Rules, Stmt, StmtKind, Target,
-    Unary,
+    COST, Course, Event, Expr, ExprKind, KindSet, MOVES, Motion, Move, Offset, Reads, Rules, Stmt, StmtKind,
+    Target, Unary,
 };
 use crate::search::{Field, Floorplan, Places};
 use crate::world::{Cell, EDGE};
@@ -98,18 +98,17 @@ fn bitboards(layout: &Layout, bit: &dyn Fn(Cell) -> Option<u16>) -> Vec<(Field, 
     parts.map(|(part, cells)| (layout.field(part), cells.iter().map(|&cell| bit(cell)).collect())).collect()
 }
 
-/// It has no guard, and no argument but its direction.
+/// Of a move that is one motion: it is a `step`, with no guard, and no argument but its direction.
 fn is_bare_step(declared: &Move) -> bool {
-    let leaps = |kind: &StmtKind| matches!(kind, StmtKind::Motion(motion) if !matches!(motion.course, Course::Step(_)));
-    let is_way = |stmt: &Stmt| {
-        declared.parameters.iter().all(|each| {
-        matches!(&stmt.kind, StmtKind::Motion(motion) if motion.course.operand().is_some_and(|way| way.is_local(each.local)))
-    })
+    let is_step = |stmt: &Stmt| {
+        let StmtKind::Motion(Motion { course: Course::Step(Some(way)), .. }) = &stmt.kind else {
+            return false;
+        };
+        declared.parameters.iter().all(|each| way.is_local(each.local))
     };
     declared.guard.is_none()
         && matches!(declared.cost.kind, ExprKind::Literal(0..))
-        && declared.body.iter().all(|stmt| !stmt.does(leaps))
-        && declared.body.iter().any(is_way)
+        && declared.body.iter().any(is_step)
 }
 
 /// Whether a step on which nothing is met adds nothing to what is minimized, and no measure can fault on it.

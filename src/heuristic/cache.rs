@@ -1,6 +1,6 @@
 //! Tables kept for later levels. Those that differ only in where the movers start have the same factored task.
 
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex};
 
 use rustc_hash::FxHashMap;
 
@@ -10,6 +10,7 @@ use super::projection::Projection;
 use super::space::AbstractStateSpace;
 use crate::budget::{Budget, Limit};
 use crate::compile::{FactoredTask, Operator, Unit};
+use crate::host::lock;
 use crate::ir::{Listing, ValueId};
 
 /// The tables of one factored task.
@@ -31,10 +32,6 @@ struct CacheKey {
 /// Where a run keeps the tables of its latest factored task. It keeps no others, so that memory doesn't grow with the levels.
 #[derive(Clone, Default)]
 pub struct SharedTables(Arc<Mutex<Option<Arc<PdbCache>>>>);
-
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
-}
 
 impl PdbCache {
     pub fn of(task: &FactoredTask, shared: &SharedTables) -> Arc<Self> {

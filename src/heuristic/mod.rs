@@ -43,7 +43,7 @@ use itertools::Itertools;
 
 use crate::budget::{Budget, Limit};
 use crate::compile::{FactoredTask, Machine, Pass, check};
-use crate::host::each_at_once;
+use crate::host::{each_at_once, lock};
 use cache::PdbCache;
 use counting::CountingHeuristic;
 use lookup::{Index, Term};
@@ -143,7 +143,7 @@ impl<'s, 'w> PdbBuilder<'s, 'w> {
     /// Makes a collection's tables on some threads, for [`build`](Self::build) to find. That reports any limit.
     pub fn prepare(&self, collection: &PatternCollection, threads: usize, budget: &Budget) {
         let groups = Mutex::new(collection.partitions.iter().flatten().unique());
-        let next = || groups.lock().ok()?.next();
+        let next = || lock(&groups).next();
         if threads > 1 && collection.largest_group() > 2 {
             let work = |_| std::iter::from_fn(next).all(|group| self.table(group, budget).is_ok());
             each_at_once((0..threads.min(collection.partitions.iter().flatten().count())).collect(), work);

@@ -10,7 +10,7 @@ mod threads;
 
 pub use files::{Files, is_same_file};
 pub use memory::{address_space, ask_for_huge, default_memory};
-pub use threads::{MAX_THREADS, STACK, each_at_once, map_in_order};
+pub use threads::{MAX_THREADS, STACK, each_at_once, lock, map_in_order};
 
 #[cfg(all(feature = "web", target_family = "wasm"))]
 pub use page::{Instant, tell};

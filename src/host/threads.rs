@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::error::Error;
 use std::ops::ControlFlow;
 use std::sync::mpsc::{RecvTimeoutError, sync_channel};
-use std::sync::{Mutex, OnceLock};
+use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
 use std::time::Duration;
 
 use rayon::prelude::*;
@@ -23,6 +23,11 @@ fn has_pool() -> bool {
     let start =
         || rayon::ThreadPoolBuilder::new().build_global().err().is_none_or(|error| error.source().is_none());
     rayon::current_thread_index().is_some() || *HAS_GLOBAL.get_or_init(start)
+}
+
+/// Locks a mutex, even if a thread has panicked while it held it.
+pub fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 /// Does jobs on as many threads, or in turn if there are none. A single job starts none.

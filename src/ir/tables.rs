@@ -176,20 +176,20 @@ impl<'w> Builder<'w> {
 
     /// Whether a value is in a sorted list.
     pub fn is_in(&mut self, list: &[i64], value: ValueId) -> ValueId {
+        if !self.is_worth_tabling(list, value) {
+            let each: Vec<_> = list.iter().map(|&member| self.is(value, member)).collect();
+            return self.any(each);
+        }
         let range = self.range(value);
-        let is_root = !self.is_foldable(value) && !matches!(self.node(value), Node::Table(..));
-        if self.is_worth_tabling(list, value) && is_root && range.span() < 1 << 16 {
-            let mut entries = vec![0; range.span() as usize + 1];
-            list.iter()
-                .filter(|&&each| range.has(each))
-                .for_each(|each| entries[(each - range.lo) as usize] = 1);
-            return self.table(value, &entries);
-        } else if self.is_worth_tabling(list, value) {
+        if self.is_foldable(value) || matches!(self.node(value), Node::Table(..)) || range.span() >= 1 << 16 {
             let find = finger_search(list);
             return self.map(value, &|each| find(each).is_some().into());
         }
-        let each: Vec<_> = list.iter().map(|&member| self.is(value, member)).collect();
-        self.any(each)
+        let mut entries = vec![0; range.span() as usize + 1];
+        for &member in list.iter().filter(|&&member| range.has(member)) {
+            entries[(member - range.lo) as usize] = 1;
+        }
+        self.table(value, &entries)
     }
 
     fn is_worth_tabling(&self, list: &[i64], value: ValueId) -> bool {

@@ -56,7 +56,6 @@ impl Draft {
         self.alphabet.piece(mark.glyph).ok_or_else(unknown)
     }
 
-    /// The face that a mover is drawn on.
     /// A world that has yet to be set up, and its movers.
     pub(super) fn draw(&self, budget: &Budget) -> Result<(World, Vec<Mover>), Halt> {
         let parts = self.parts.as_ref().map_err(Clone::clone)?;

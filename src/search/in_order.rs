@@ -4,25 +4,21 @@
 //! So no thread waits, and what comes of the round is what would on one.
 
 use std::collections::BTreeMap;
+use std::sync::Mutex;
 use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;
-use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use super::view::{ThreadScratch, View};
 use super::worker::{Epoch, Worker, batch_words};
 use crate::budget::Limit;
 use crate::edges::Expansion;
-use crate::host::each_at_once;
+use crate::host::{each_at_once, lock};
 
 /// The edges that wait for their turn, by batch, and lists that are free to be filled again.
 #[derive(Default)]
 pub struct Tray {
     waiting: BTreeMap<usize, Expansion>,
     spare: Vec<Expansion>,
-}
-
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 /// Gives, in order, the edges that the keeper has not yet taken.

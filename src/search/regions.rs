@@ -9,6 +9,7 @@ use super::field::Field;
 use super::view::{Path, ThreadScratch, View, edges_of};
 use crate::budget::{Budget, Limit};
 use crate::edges::Expansion;
+use crate::simd::beside;
 
 /// A bit for each place.
 pub type Places = [u64; 8];
@@ -92,9 +93,9 @@ impl<'a, const N: usize> Regions<'a, N> {
         let mut all = places;
         for &by in &self.plan.steps {
             for at in 0..N {
-                let below = if at > 0 { places[at - 1] >> (64 - by) } else { 0 };
-                let above = if at + 1 < N { places[at + 1] << (64 - by) } else { 0 };
-                all[at] |= places[at] << by | places[at] >> by | below | above;
+                let before = if at > 0 { places[at - 1] } else { 0 };
+                let after = if at + 1 < N { places[at + 1] } else { 0 };
+                all[at] |= beside([before, places[at], after], by);
             }
         }
         all

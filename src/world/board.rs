@@ -166,11 +166,16 @@ impl Board {
         by.rows.abs() <= 1 && by.cols.abs() <= MARGIN as i64
     }
 
-    /// How far each offset goes among the places, if nothing but the edge can come between a cell and its target.
+    /// How many places an offset goes, if that is the same from every cell.
+    #[inline]
+    pub fn distance(&self, by: Offset) -> Option<i64> {
+        (!self.is_wrapped() && Self::is_within_margin(by)).then(|| by.rows * self.stride() + by.cols)
+    }
+
+    /// The same for several, if nothing but the edge can come between a cell and its target.
     pub fn distances(&self, offsets: &[Offset]) -> Option<Vec<i64>> {
         let is_plain = !self.is_wrapped() && !self.has_fences();
-        let distance = |&by: &Offset| Self::is_within_margin(by).then(|| by.rows * self.stride() + by.cols);
-        offsets.iter().map(distance).collect::<Option<_>>().filter(|_| is_plain)
+        offsets.iter().map(|&by| self.distance(by)).collect::<Option<_>>().filter(|_| is_plain)
     }
 
     /// Every cell, in reading order.

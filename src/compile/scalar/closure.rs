@@ -4,25 +4,27 @@
 use super::manners::Manner;
 use super::sets::centre_of;
 use crate::rules::{
-    Collide, Course, Event, Expr, ExprKind, FaceId, Flood, KindSet, Motion, Rules, SetOp, Stmt, StmtKind,
-    TileSet,
+    Block, Collide, Course, Event, Expr, ExprKind, FaceId, Flood, KindSet, Motion, Rules, SetOp, Stmt,
+    StmtKind, TileSet,
 };
 
 /// Rewrites every such loop, and says how many there were. `are_apart` says that solid movers never share a cell.
 pub fn shorten(rules: &mut Rules, are_apart: bool) -> usize {
     let (original, mut count) = (rules.for_play(), 0);
-    // In a rule, `step` only enlists movers for the next tick.
-    let of_rules = rules.moves.len()..rules.moves.len() + rules.rules.len();
-    for (at, block) in rules.blocks_mut().enumerate() {
-        let slide = |stmt: &Stmt| as_slide(&original, stmt).filter(|_| are_apart && !of_rules.contains(&at));
+    let mut rewrite = |block: &mut Block, may_slide: bool| {
         for outer in block {
             outer.walk_mut(&mut |stmt| {
-                if let Some(kind) = as_flood(&original, stmt).or_else(|| slide(stmt)) {
+                let slide = || as_slide(&original, stmt).filter(|_| may_slide);
+                if let Some(kind) = as_flood(&original, stmt).or_else(slide) {
                     (stmt.kind, count) = (kind, count + 1);
                 }
             });
         }
-    }
+    };
+    let bodies = rules.moves.iter_mut().map(|each| &mut each.body);
+    bodies.chain([&mut rules.at_start, &mut rules.after_move]).for_each(|block| rewrite(block, are_apart));
+    // In a rule, `step` only enlists movers for the next tick.
+    rules.rules.iter_mut().for_each(|rule| rewrite(&mut rule.body, false));
     count
 }
 

@@ -5,6 +5,7 @@ use super::arena::Set;
 use super::sets::{centre_of, widened};
 use super::state::Body;
 use crate::rules::{Expr, ExprKind, Unary};
+use crate::simd::beside;
 use crate::world::EDGE;
 
 impl Run<'_> {
@@ -75,8 +76,8 @@ impl Run<'_> {
 
 /// The places of a word that are one of so many places from a member of it, or of the words before and after it.
 #[inline(always)]
-pub fn spread(shifts: &[u32], [before, own, after]: [u64; 3]) -> u64 {
-    shifts.iter().fold(0, |word, &by| word | own << by | own >> by | before >> (64 - by) | after << (64 - by))
+pub fn spread(shifts: &[u32], words: [u64; 3]) -> u64 {
+    shifts.iter().fold(0, |word, &by| word | beside(words, by))
 }
 
 /// The one cell whose neighbours a set is, if it is of that form.

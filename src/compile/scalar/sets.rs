@@ -8,7 +8,7 @@ use super::binders::Comparison;
 use crate::budget::{Ceiling, Limit};
 use crate::compile::semantics::*;
 use crate::rules::{Binary, Expr, ExprKind, Flood, KindSet, LocalId, Offset, SetOp, Sort, TileSet, Unary};
-use crate::world::{Board, EDGE, LONGEST_RANGE, MoverId};
+use crate::world::{EDGE, LONGEST_RANGE, MoverId};
 
 #[inline]
 pub fn is_bitset(sort: Sort) -> bool {
@@ -304,10 +304,7 @@ impl Run<'_> {
     fn shifted(&mut self, cells: Set, way: i64) -> Option<Set> {
         let (by, board, arena, on_board) =
             (Offset::from_code(way), &self.world.board, &mut self.m.arena, &self.program.board);
-        if self.is_dead || board.is_wrapped() || !Board::is_within_margin(by) || arena.has(cells, EDGE) {
-            return None;
-        }
-        let distance = by.rows * board.stride() + by.cols;
+        let distance = board.distance(by).filter(|_| !self.is_dead && !arena.has(cells, EDGE))?;
         let window = widened(cells, distance.unsigned_abs() as usize, on_board.len());
         self.meter.work += window.len() as u64;
         let moved =

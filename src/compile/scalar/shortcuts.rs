@@ -8,7 +8,7 @@ use super::manners::{Ground, Manner};
 use super::state::Change;
 use crate::compile::semantics::*;
 use crate::rules::{Collide, Course, Expr, ExprKind, Motion, Offset, Target};
-use crate::world::{Board, Cell, MoverId};
+use crate::world::{Cell, MoverId};
 
 /// Whether anybody moved, and those that a `rests on` rule may concern.
 pub type Ended = (i64, Option<Set>);
@@ -232,15 +232,15 @@ impl<'r> Run<'r> {
     fn glide_one(&mut self, id: MoverId, direction: i64, slides: bool) -> bool {
         let (by, manner, mut has_moved) = (Offset::from_code(direction), self.manner(id), false);
         // The margin is a barrier, and nobody is on it.
-        let is_plain = self.program.sides.is_some() && Board::is_within_margin(by);
-        let distance = by.rows * self.world.board.stride() + by.cols;
+        let board = &self.world.board;
+        let distance = board.distance(by).filter(|_| !board.has_fences());
         while self.m.state.movers[id].body.len == 1 && !self.is_dead {
             let start = self.m.state.movers[id].body.first;
             let (mut cell, mut halt) = (start, None);
             while halt.is_none() && (slides || cell == start) {
-                let ahead = if is_plain { cell + distance } else { self.world.board.shift(cell, by) };
+                let ahead = distance.map_or_else(|| board.shift(cell, by), |distance| cell + distance);
                 let is_barred = self.ground(manner, ahead) == Ground::Barrier
-                    || (!is_plain && self.world.board.is_fenced(cell, by));
+                    || (distance.is_none() && board.is_fenced(cell, by));
                 halt = match self.m.state.occupant(ahead) {
                     Ok(None) => is_barred.then_some(Halt::Blocked),
                     _ => self.halt_at(id, ahead, is_barred),

@@ -4,7 +4,7 @@ use super::Run;
 use super::arena::Set;
 use crate::compile::semantics::*;
 use crate::rules::{Binary, Expr, ExprKind, LocalId, Offset, TileSet, Type, Unary};
-use crate::world::{Board, EDGE};
+use crate::world::EDGE;
 
 /// A Boolean function of what lies at some offsets. It can't fault.
 #[derive(Clone)]
@@ -59,8 +59,7 @@ impl Run<'_> {
     pub fn filter_by_stencil(&mut self, cells: Set, (stencil, ways): &(Stencil, Vec<Expr>)) -> Option<Set> {
         let (board, mut distances) = (&self.world.board, smallvec::SmallVec::<[i64; 8]>::new());
         for way in ways {
-            let by = Some(Offset::from_code(self.scalar(way))).filter(|&by| Board::is_within_margin(by))?;
-            distances.push(by.rows * board.stride() + by.cols);
+            distances.push(board.distance(Offset::from_code(self.scalar(way)))?);
         }
         if board.is_wrapped() || self.m.arena.has(cells, EDGE) {
             return None;
