@@ -91,7 +91,8 @@ impl Arranger<'_> {
             }
         }
         for (model, cells) in layered {
-            let plane = layout.add_plane(&rules.kinds[model.kind].name, cells, Domain::Range(Range::BOOL));
+            let plane =
+                layout.add_plane(&rules.kinds[model.kind].name, cells, Domain::Range(Range::BOOL), false);
             let movers = self.drawn.present().filter(|(_, mover)| mover.kind == model.kind).count() as u32;
             layout.layers.push(Bitboard { model, movers, plane });
         }
@@ -322,7 +323,8 @@ impl Arranger<'_> {
             let changes = palette(self.summary.new_faces.iter().copied().chain([AS_DRAWN as FaceId]));
             let domain =
                 if self.plan.has_arrays && changes.bits() < domain.bits() { changes } else { domain };
-            layout.terrain = (!cells.is_empty()).then(|| layout.add_plane("tiles", cells, domain));
+            layout.terrain = (!cells.is_empty())
+                .then(|| layout.add_plane("tiles", cells, domain, self.plan.splits_planes));
         }
         for (id, variable) in world.rules.variables.iter().enumerate() {
             let cells = match variable.owner {
@@ -335,7 +337,8 @@ impl Arranger<'_> {
                 }
                 _ => Vec::new(),
             };
-            let plane = (!cells.is_empty()).then(|| layout.add_plane(&variable.name, cells, self.domain(id)));
+            let plane = (!cells.is_empty())
+                .then(|| layout.add_plane(&variable.name, cells, self.domain(id), self.plan.splits_planes));
             layout.cell_variables.push(plane);
         }
         Ok(())

@@ -2,7 +2,7 @@
 
 use itertools::Itertools;
 
-use super::layout::{Domain, Layout, WORD_BITS};
+use super::layout::{Domain, Layout};
 use super::walker::Survey;
 use super::{Machine, Pass, Reason, check};
 use crate::budget::Budget;
@@ -94,7 +94,7 @@ fn places(bits: impl Iterator<Item = u16>) -> Places {
 
 fn bitboards(layout: &Layout, bit: &dyn Fn(Cell) -> Option<u16>) -> Vec<(Field, Vec<Option<u16>>)> {
     let planes = layout.layers.iter().map(|layer| &layer.plane);
-    let parts = planes.flat_map(|plane| plane.parts.clone().zip(plane.cells.chunks(WORD_BITS as usize)));
+    let parts = planes.flat_map(|plane| plane.parts.clone().zip(plane.cells.chunks(plane.cells_a_part)));
     parts.map(|(part, cells)| (layout.field(part), cells.iter().map(|&cell| bit(cell)).collect())).collect()
 }
 

@@ -119,6 +119,7 @@ pub struct Plane {
     pub cells: Vec<Cell>,
     pub domain: Domain,
     pub parts: Indexes<PartId>,
+    pub cells_a_part: usize,
 }
 
 /// In a plane of faces, it stands for whatever face the cell was drawn with. No cell has this one.
@@ -143,8 +144,8 @@ impl Plane {
 
     /// Which of the plane's parts holds a cell, and at which bit.
     pub fn locate(&self, cell: Cell) -> Option<(usize, u32)> {
-        let (at, per_part) = (self.cells.binary_search(&cell).ok()?, (WORD_BITS / self.bits()) as usize);
-        Some((at / per_part, (at % per_part) as u32 * self.bits()))
+        let at = self.cells.binary_search(&cell).ok()?;
+        Some((at / self.cells_a_part, (at % self.cells_a_part) as u32 * self.bits()))
     }
 }
 
@@ -246,20 +247,33 @@ impl Layout {
         self.add_class(name, &[domain], 1)[0]
     }
 
-    pub fn add_plane(&mut self, name: &str, cells: Vec<Cell>, domain: Domain) -> Plane {
+    /// If it `is_split`, each cell is a part.
+    pub fn add_plane(&mut self, name: &str, cells: Vec<Cell>, domain: Domain, is_split: bool) -> Plane {
         let (first, bits) = (self.parts.len(), domain.bits().max(1));
-        for run in cells.chunks((WORD_BITS / bits) as usize) {
+        let cells_a_part = if is_split { 1 } else { (WORD_BITS / bits) as usize };
+        for run in cells.chunks(cells_a_part) {
             self.add_part(
                 name,
                 Domain::Range(Range::new(0, ((1_u64 << (run.len() as u32 * bits)) - 1) as i64)),
             );
         }
-        Plane { cells, domain, parts: first..self.parts.len() }
+        Plane { cells, domain, parts: first..self.parts.len(), cells_a_part }
     }
 
     pub fn field(&self, part: PartId) -> Field {
         let StateVariable { domain, word, shift } = &self.parts[part];
         Field { word: *word, shift: *shift, bits: domain.bits() }
+    }
+
+    /// Each part of a plane, with its cells.
+    pub fn parts_of<'a>(&'a self, plane: &'a Plane) -> impl Iterator<Item = (&'a StateVariable, &'a [Cell])> {
+        self.parts[plane.parts.clone()].iter().zip(plane.cells.chunks(plane.cells_a_part))
+    }
+
+    pub fn field_of_cell(&self, plane: &Plane, cell: Cell) -> Option<Field> {
+        let (part, shift) = plane.locate(cell)?;
+        let part = self.field(plane.parts.start + part);
+        Some(Field { shift: part.shift + shift, bits: plane.bits(), ..part })
     }
 
     pub fn layer_of(&self, kind: KindId) -> Option<usize> {

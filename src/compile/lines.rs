@@ -64,6 +64,7 @@ impl<'w> Machine<'w> {
             && layout.cell_planes().next().is_none()
             && rules.kinds.iter().all(|kind| *kind.size.end() == 1);
         check(is_plain, "a state holds more than tiles and one-cell movers in slots, or the board is large")?;
+        check(!layout.slots.is_empty() || layout.terrain.is_some(), "nothing on the board can change")?;
         let (count, length) =
             if axis == Axis::Columns { (board.cols, board.rows) } else { (board.rows, board.cols) };
         let cell = |line: usize, along: usize| match axis {
@@ -79,13 +80,13 @@ impl<'w> Machine<'w> {
         // Compiled rules may take it that a cell shows only its drawn face, or one that is painted.
         let look = |&cell: &Cell| {
             let is_any = painted(cell) && prepared.summary.new_faces.contains(&board.face(cell));
-            let holders = domains.iter().map(|domain| domain.encode(cell).is_some()).collect_vec();
-            (painted(cell), (!is_any).then(|| board.face(cell)), holders)
+            let holders = domains.iter().map(|domain| domain.encode(cell).is_some());
+            ((!is_any).then(|| board.face(cell)), holders.chain([painted(cell)]).collect_vec())
         };
         let looks = |line: &Vec<Cell>| line.iter().map(look).collect_vec();
         lines.sort_by_cached_key(looks);
         let alike = lines.iter().map(looks).dedup_with_count().collect_vec();
-        let is_of_state = |(painted, _, holders): &(bool, _, Vec<bool>)| *painted || holders.contains(&true);
+        let is_of_state = |(_, holders): &(_, Vec<bool>)| holders.contains(&true);
         let of_state = alike.iter().filter(|(_, looks)| looks.iter().any(is_of_state));
         let most = of_state.map(|&(count, _)| count).max().unwrap_or(0);
         check(most > 1, "no two lines that can change are drawn alike")?;
@@ -124,10 +125,9 @@ impl<'w> Machine<'w> {
     }
 
     fn face(&self, layout: &Layout, plane: &Plane, cell: Cell) -> Option<Face> {
-        let ((part, shift), board) = (plane.locate(cell)?, &self.world.board);
-        let (part, face) = (layout.field(plane.parts.start + part), board.face(cell));
+        let (field, board) = (layout.field_of_cell(plane, cell)?, &self.world.board);
+        let face = board.face(cell);
         let own = plane.domain.encode(plane.value(board, cell, face))?;
-        let field = Field { shift: part.shift + shift, bits: plane.bits(), ..part };
         Some(Face { field, drawn: (own, plane.domain.encode(face.into()).unwrap_or(own)) })
     }
 }

@@ -6,11 +6,13 @@ mod clock;
 mod constants;
 mod dominance;
 mod effects;
+mod equivariance;
 mod floorplan;
 mod layout;
 mod lines;
 mod monotone;
 mod normalise;
+mod orbits;
 mod pack;
 mod pass;
 #[cfg(test)]

@@ -1,7 +1,7 @@
 //! The optimisations. Each has a name, an off switch, and a precondition that gives its evidence or its reason.
 
 use std::str::FromStr;
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{Mutex, MutexGuard};
 
 use crate::ir::Features;
 
@@ -87,6 +87,10 @@ passes! {
     Memo "memoised sets" "the scalar executor did not run",
     /// A heuristic from the distances of a few movers alone.
     PatternDatabases "pattern databases" "no heuristic was wanted",
+    /// The tables of movers that slide into a gap are made from each one's own moves, for all places of the gap at once.
+    Products "products" "no heuristic was wanted",
+    /// A heuristic from a few variables and cells at a time, which share out the moves' costs.
+    CostPartitioning "cost partitioning" "the search is short, or has another heuristic",
     /// A heuristic from how many movers must still go.
     Counting "counting" "no heuristic was wanted",
     /// A free walk and the move that ends it are one edge.
@@ -105,6 +109,10 @@ passes! {
     Shortcuts "shortcuts" "no reduction was wanted",
     /// Interchangeable columns or rows are kept sorted.
     Symmetry "symmetry" "no reduction was wanted",
+    /// A position and its mirror images are one state.
+    Reflections "board symmetry" "no reduction was wanted",
+    /// Positions that differ only in which colour is which are one state.
+    Colours "colour symmetry" "no reduction was wanted",
     /// What a move does to two interchangeable lines is remembered.
     RecalledPairs "recalled pairs" "no lines were sorted",
     /// A search for any solution goes by the order in which pushed movers can fill their goals.
@@ -169,7 +177,7 @@ impl Passes {
     }
 
     fn lock(&self) -> MutexGuard<'_, Verdicts> {
-        self.verdicts.lock().unwrap_or_else(PoisonError::into_inner)
+        crate::host::lock(&self.verdicts)
     }
 
     pub fn allows(&self, pass: Pass) -> bool {

@@ -38,6 +38,8 @@ pub struct CompileOptions {
     pub no_clock: bool,
     /// Whether the executor has arrays by cell, so that a state need say only how they have changed.
     pub has_arrays: bool,
+    /// Whether each cell that can change is a part, so that a projection can keep it.
+    pub splits_planes: bool,
     /// Pushes can't be followed one by one, so a step keeps a worklist of every mover that might join.
     pub worklist: bool,
     /// The most statements and values that lowering may take.
@@ -51,6 +53,7 @@ impl Default for CompileOptions {
             unlayered: KindSet::NONE,
             no_clock: false,
             has_arrays: false,
+            splits_planes: false,
             worklist: false,
             most_work: usize::MAX,
         }

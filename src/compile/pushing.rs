@@ -73,7 +73,7 @@ impl Machine<'_> {
         let plane = layout.layer_of(kind).map(|layer| &layout.layers[layer].plane);
         let parts = match plane {
             Some(plane) => (plane.parts.clone().map(|part| layout.field(part)))
-                .zip(plane.cells.chunks(WORD_BITS as usize).map(spots))
+                .zip(plane.cells.chunks(plane.cells_a_part).map(spots))
                 .collect(),
             None => (layout.slots.iter().filter(|slot| slot.model.kind == kind))
                 .map(|slot| of_slot(slot.cells[0]))

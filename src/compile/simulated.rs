@@ -1,6 +1,6 @@
 //! The simulator as a successor function. A state's key is its number in a table of whole positions.
 
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{Mutex, MutexGuard};
 
 use indexmap::IndexMap;
 use rustc_hash::FxBuildHasher;
@@ -88,7 +88,7 @@ impl Machine<'_> {
 
 impl Simulated {
     fn known(&self) -> MutexGuard<'_, Known> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+        crate::host::lock(&self.0)
     }
 
     pub fn pack(&self, machine: &Machine, position: &Position, totals: &[i64]) -> Option<u64> {

@@ -6,7 +6,7 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 
 use super::effects::EffectSummary;
-use super::layout::{Domain, Layout, Slot};
+use super::layout::{Domain, Layout, PartId, Slot, Source};
 use super::{Bailout, CompileOptions, Machine, Reason, Tier, check, vector};
 use crate::budget::{Budget, Ceiling, Limit};
 use crate::ir::{Builder, ValueId};
@@ -18,6 +18,10 @@ use crate::world::{Cell, EDGE, Fault};
 const MAX_MOVERS: usize = 64;
 /// Rules that were too much for the vector executor seldom give a bound.
 const MAX_WORK_BESIDE_SCALAR: usize = 1 << 15;
+const MAX_WORK_FOR_VARIABLES: usize = 1 << 17;
+const MAX_VARIABLES: usize = 100;
+/// With fewer bits in a state, all states are soon searched.
+const LEAST_BITS: u32 = if cfg!(test) { 4 } else { 24 };
 
 pub struct FactoredTask<'w> {
     pub values: Builder<'w>,
@@ -62,7 +66,7 @@ pub struct Hazard {
     pub condition: ValueId,
 }
 
-/// One mover's share of the state.
+/// One mover's share of the state, or a variable or cell, which has no places.
 #[derive(Clone, PartialEq, Eq)]
 pub struct Unit {
     pub kind: KindId,
@@ -148,16 +152,46 @@ impl<'w> Machine<'w> {
             && (!layout.layers.is_empty() || (has_others && layout.slots.iter().any(|slot| moves(&slot))))
     }
 
+    /// Whether a state is long, and is made of variables and cells that are few enough to be projected onto.
+    pub fn has_projectable_variables(&self) -> Result<(), Reason> {
+        let layout = self
+            .layout()
+            .filter(|layout| layout.clock.is_none())
+            .ok_or("the state has a clock, or the simulator ran")?;
+        let planes = layout.terrain.iter().chain(layout.cell_planes().map(|(_, plane)| plane));
+        let (cells, variables) =
+            (planes.map(|plane| plane.cells.len()).sum::<usize>(), variables(layout).len());
+        check(layout.width > 1 || layout.last_bits >= LEAST_BITS, "there are few states")?;
+        check(
+            (2..=MAX_VARIABLES).contains(&(cells + variables)),
+            "variables and changing cells are too few or too many",
+        )
+    }
+
     pub fn task(&self, budget: &Budget) -> Result<FactoredTask<'w>, Limit> {
+        self.factored(false, budget)
+    }
+
+    /// After the movers, each variable and each cell that can change is a unit too.
+    pub fn task_with_variables(&self, budget: &Budget) -> Result<FactoredTask<'w>, Limit> {
+        self.factored(true, budget)
+    }
+
+    fn factored(&self, has_variables: bool, budget: &Budget) -> Result<FactoredTask<'w>, Limit> {
         let (own, prepared) = self.layout().zip(self.prepared.as_ref()).ok_or(Ceiling::Extra)?;
         if prepared.drawn.movers.len().max(own.slots.len()) > MAX_MOVERS {
             return Err(Ceiling::Extra.into());
         }
-        let most_work = if self.tier() == Tier::Vector { usize::MAX } else { MAX_WORK_BESIDE_SCALAR };
+        let most_work = match self.tier() {
+            Tier::Vector if has_variables => MAX_WORK_FOR_VARIABLES,
+            Tier::Vector => usize::MAX,
+            Tier::Scalar | Tier::Simulator => MAX_WORK_BESIDE_SCALAR,
+        };
         let plan = CompileOptions {
             unlayered: KindSet::ALL,
             no_clock: true,
             most_work,
+            splits_planes: has_variables,
             ..CompileOptions::default()
         };
         let lowered = prepared.lay_out_and(vector::task, self.world, plan, budget);
@@ -189,6 +223,18 @@ impl<'w> Machine<'w> {
             units.push(Unit { class, parts, is_lone_pusher: false, ..member.clone() });
             radices.push(of_layout.cells.len() as u64);
             (gap, crowd) = (Some(units.len() - 1), (of_layout.parts.clone(), of_layout.all_codes() as u32));
+        }
+        for (part, field) in has_variables.then(|| shared_parts(&layout, own)).into_iter().flatten() {
+            fields.push((part, field.word, field.shift, field.last()));
+            let (class, parts) = (layout.classes.len() + 1 + part, part..part + 1);
+            units.push(Unit {
+                kind: 0,
+                class,
+                parts,
+                places: Vec::new(),
+                is_solid: false,
+                is_lone_pusher: false,
+            });
         }
         Ok(FactoredTask {
             values,
@@ -248,8 +294,7 @@ impl<'w> Machine<'w> {
     fn bitboards(&self, layout: &Layout, units: &[Unit]) -> Option<Vec<(usize, Vec<Bitboard>)>> {
         let (own, mut classes) = (self.layout()?, BTreeMap::<_, Vec<Bitboard>>::new());
         for layer in &own.layers {
-            let words = layer.plane.cells.chunks(super::layout::WORD_BITS as usize);
-            for (part, cells) in own.parts[layer.plane.parts.clone()].iter().zip(words) {
+            for (part, cells) in own.parts_of(&layer.plane) {
                 for (bit, &cell) in (part.shift..).zip(cells) {
                     let mut firsts = units
                         .iter()
@@ -268,6 +313,27 @@ impl<'w> Machine<'w> {
         }
         Some(classes.into_iter().collect())
     }
+}
+
+/// The parts of the global variables and of the counters.
+fn variables(layout: &Layout) -> Vec<PartId> {
+    let part = |source: &Source| if let &Source::StateVariable(part) = source { Some(part) } else { None };
+    layout.globals.iter().filter_map(part).chain(layout.counters.iter().map(|counter| counter.1)).collect()
+}
+
+/// The variables and cells of a layout whose planes are split, each with where another keeps the same code.
+fn shared_parts(split: &Layout, other: &Layout) -> Vec<(PartId, Field)> {
+    let mut parts = Vec::from_iter(
+        variables(split).into_iter().zip(variables(other).into_iter().map(|part| other.field(part))),
+    );
+    let planes = [(&split.terrain, &other.terrain)]
+        .into_iter()
+        .chain(split.cell_variables.iter().zip(&other.cell_variables));
+    for (plane, twin) in planes.filter_map(|(plane, twin)| plane.as_ref().zip(twin.as_ref())) {
+        let cells = plane.parts.clone().zip(&plane.cells).filter(|_| plane.domain == twin.domain);
+        parts.extend(cells.filter_map(|(part, &cell)| Some((part, other.field_of_cell(twin, cell)?))));
+    }
+    parts
 }
 
 impl FactoredTask<'_> {

@@ -5,7 +5,7 @@ mod compare;
 mod stored;
 mod visit;
 
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{Mutex, MutexGuard};
 
 use indexmap::IndexSet;
 
@@ -46,7 +46,7 @@ impl<'w> StateGraph<'w> {
     }
 
     fn known(&self) -> MutexGuard<'_, Known> {
-        self.known.lock().unwrap_or_else(PoisonError::into_inner)
+        crate::host::lock(&self.known)
     }
 
     pub fn state(&self, key: &[u64], is_won: bool) -> StateId {

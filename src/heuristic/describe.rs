@@ -4,17 +4,17 @@ use itertools::Itertools;
 
 use super::lookup::Term;
 use super::pdb::UNREACHABLE;
-use super::{PatternCollection, PdbBuilder};
+use super::{PatternCollection, PdbBuilder, PdbHeuristic};
 use crate::rules::KindId;
 
 impl PdbBuilder<'_, '_> {
-    pub(super) fn describe(&self, collection: &PatternCollection, shares: &[Vec<Term>]) -> String {
+    pub(super) fn describe(&self, collection: &PatternCollection, estimate: &PdbHeuristic) -> String {
         let counted = self
             .countings
             .iter()
             .map(|counting| format!("how many {} must still go", self.name(counting.kind)));
-        (!shares.is_empty())
-            .then(|| self.describe_tables(collection, shares))
+        (estimate.terms().next())
+            .map(|_| self.describe_tables(collection, estimate))
             .into_iter()
             .chain(counted)
             .join("; and ")
@@ -24,7 +24,7 @@ impl PdbBuilder<'_, '_> {
         format!("`{}`", self.machine.world.rules.kinds[kind].name)
     }
 
-    fn describe_tables(&self, collection: &PatternCollection, shares: &[Vec<Term>]) -> String {
+    fn describe_tables(&self, collection: &PatternCollection, estimate: &PdbHeuristic) -> String {
         let name = |&unit: &usize| match self.task.gap {
             Some(gap) if gap == unit => "the gap".into(),
             _ => self.name(self.task.units[unit].kind),
@@ -36,9 +36,11 @@ impl PdbBuilder<'_, '_> {
         };
         let company: String = self.context.iter().map(|unit| format!(" with {}", name(unit))).collect();
         let (mut tables, mut entries, mut matched) = (Vec::new(), 0, "");
-        for term in shares.iter().flatten() {
+        for term in estimate.terms() {
             match term {
-                Term::Total { look_ups, .. } => tables.extend(look_ups.iter().map(|(table, _)| table)),
+                Term::Total { look_ups, .. } | Term::Greatest(look_ups) => {
+                    tables.extend(look_ups.iter().map(|(table, _)| table))
+                }
                 Term::Matched(matching, _) => {
                     (entries, matched) = (entries + matching.entries(), ", or matched to goals")
                 }
@@ -46,7 +48,10 @@ impl PdbBuilder<'_, '_> {
         }
         entries += tables.iter().unique_by(|table| table.as_ptr()).map(|table| table.len()).sum::<usize>();
         let how = match collection.partitions.len() {
-            _ if !self.is_additive => "the greatest of them".into(),
+            _ if estimate.shares.is_empty() => "the greatest of them".into(),
+            _ if !estimate.wholes.is_empty() => {
+                "added up without the walking, or the greatest with it".into()
+            }
             0 | 1 => "added up".into(),
             ways => format!("added up, in the best of {ways} groupings"),
         };

@@ -5,7 +5,8 @@
 //! each other's way.
 //!
 //! - A lone mover that pushes is in every pattern. So is the gap, where solid movers fill all their cells but one.
-//! - Distances add up only if a move takes at most one of the movers elsewhere. Otherwise the greatest counts.
+//! - Distances add up only if a move takes at most one of the movers elsewhere. Otherwise the greatest counts,
+//!   as it also does where a pusher's walks make much of the cost.
 //! - Distinct movers are split into patterns whose goals lie together, by rows and by columns. The greater total counts.
 //! - Interchangeable movers are looked up in every pair or triple, and the total is divided by how many each is in.
 //!   Solid ones are also matched to distinct goals, where that shows more at the start than searching has.
@@ -26,7 +27,9 @@ mod outward;
 mod packing;
 mod patterns;
 mod pdb;
+mod product;
 mod projection;
+mod saturation;
 mod space;
 mod symmetry;
 #[cfg(test)]
@@ -36,6 +39,7 @@ pub use cache::SharedTables;
 pub use guide::Features;
 pub use lookup::PdbHeuristic;
 pub use patterns::PatternCollection;
+pub use saturation::saturated;
 
 use std::sync::{Arc, Mutex};
 
@@ -50,7 +54,8 @@ use lookup::{Index, Term};
 use matching::Matching;
 use patterns::Pattern;
 use pdb::{LARGEST_TABLE, PatternDatabase};
-use projection::Projection;
+use product::Sliders;
+use projection::{Projection, Weighing};
 
 pub struct PdbBuilder<'s, 'w> {
     task: &'s FactoredTask<'w>,
@@ -61,7 +66,11 @@ pub struct PdbBuilder<'s, 'w> {
     classes: Vec<Class>,
     /// Whether a move takes at most one of the classes' movers elsewhere.
     is_additive: bool,
+    /// Whether a lone pusher's every move has a cost, which distances that add up leave out.
+    pays_to_walk: bool,
     countings: Vec<CountingHeuristic>,
+    /// Of the movers that have no like, if their tables are products.
+    sliders: Option<Arc<Sliders>>,
 }
 
 /// Interchangeable movers that have something to say about the win, and the table of one alone.
@@ -95,7 +104,18 @@ impl<'s, 'w> PdbBuilder<'s, 'w> {
             Ok((all, || "a win needs fewer movers, and a move removes at most one".into()))
         });
         let countings = countings.unwrap_or_default();
-        let mut builder = Self { task, machine, cache, context, classes: Vec::new(), is_additive, countings };
+        let pays_to_walk = pusher.is_some() && machine.weights().0 >> machine.first_measure_shift() > 0;
+        let mut builder = Self {
+            task,
+            machine,
+            cache,
+            context,
+            classes: Vec::new(),
+            is_additive,
+            pays_to_walk,
+            countings,
+            sliders: None,
+        };
         for units in classes.into_iter().filter(|_| passes.allows(Pass::PatternDatabases)) {
             let is_small = builder.projection(&units[..1]).size(task) <= LARGEST_TABLE / 16;
             let table = match is_small.then(|| builder.table(&units[..1], budget)) {
@@ -113,6 +133,14 @@ impl<'s, 'w> PdbBuilder<'s, 'w> {
             check(count > 0, "no mover's place alone says anything of the win")?;
             Ok(((), move || format!("the places of {count} classes of mover bear on the win")))
         });
+        if passes.allows(Pass::Products) {
+            let lone = builder.classes.iter().filter(|class| class.units.len() == 1);
+            let alone = lone.map(|class| builder.projection(&class.units)).collect_vec();
+            let found = builder.cache.sliders(task, &alone, budget)?;
+            builder.sliders = passes.decide(Pass::Products, || {
+                Ok((found?, || format!("{} movers only swap with the gap", alone.len())))
+            });
+        }
         Ok((!builder.classes.is_empty() || !builder.countings.is_empty()).then_some(builder))
     }
 
@@ -125,27 +153,50 @@ impl<'s, 'w> PdbBuilder<'s, 'w> {
         Projection {
             units: [&self.context, own].concat(),
             context: self.context.len(),
-            is_partitioned: self.is_additive,
+            weighing: if self.is_additive { Weighing::OwnMoves } else { Weighing::Whole },
         }
     }
 
     fn table(&self, own: &[usize], budget: &Budget) -> Result<PatternDatabase, Limit> {
-        self.cache.table(self.task, &self.projection(own), budget)
+        match self.sliders_of(own) {
+            Some(sliders) => self.cache.product(sliders, &self.projection(own), budget),
+            None if self.is_additive
+                && self.pays_to_walk
+                && matches!(own, &[only] if self.task.units[only].parts.len() == 1) =>
+            {
+                self.cache.table_and_whole(self.task, &self.projection(own), budget)
+            }
+            None => self.cache.table(self.task, &self.projection(own), budget),
+        }
+    }
+
+    fn sliders_of(&self, own: &[usize]) -> Option<&Sliders> {
+        self.sliders.as_deref().filter(|sliders| own.len() > 1 && sliders.has_all(own))
+    }
+
+    /// The group whose table serves for one, and its index there. It is the lesser of that and its mirror image.
+    fn served_by(&self, group: &Pattern) -> (Pattern, Index) {
+        let images = self.sliders_of(group).and_then(|sliders| sliders.images(group));
+        let pairs = images.into_iter().flatten().zip(group.iter().copied());
+        let (image, originals): (Pattern, Pattern) = pairs.sorted().unzip();
+        if image.is_empty() || image >= *group {
+            return (group.clone(), self.index(group));
+        }
+        let mirrored = |(part, stride)| (part + self.task.radices.len(), stride);
+        (image, self.index(&originals).into_iter().map(mirrored).collect())
     }
 
     fn index(&self, own: &[usize]) -> Index {
-        let stride = |next: &mut u32, part: usize| {
-            Some((part, std::mem::replace(next, *next * self.task.radices[part] as u32)))
-        };
-        self.projection(own).parts(self.task).into_iter().scan(1, stride).collect()
+        self.projection(own).index(self.task)
     }
 
     /// Makes a collection's tables on some threads, for [`build`](Self::build) to find. That reports any limit.
     pub fn prepare(&self, collection: &PatternCollection, threads: usize, budget: &Budget) {
-        let groups = Mutex::new(collection.partitions.iter().flatten().unique());
+        let groups = collection.partitions.iter().flatten().map(|group| self.served_by(group).0);
+        let groups = Mutex::new(groups.unique());
         let next = || lock(&groups).next();
         if threads > 1 && collection.largest_group() > 2 {
-            let work = |_| std::iter::from_fn(next).all(|group| self.table(group, budget).is_ok());
+            let work = |_| std::iter::from_fn(next).all(|group| self.table(&group, budget).is_ok());
             each_at_once((0..threads.min(collection.partitions.iter().flatten().count())).collect(), work);
         }
     }
@@ -157,12 +208,63 @@ impl<'s, 'w> PdbBuilder<'s, 'w> {
         so_far: Option<(&[u64], u64)>,
         budget: &Budget,
     ) -> Result<PdbHeuristic<'s, 'w>, Limit> {
+        let [with_shares, with_wholes] = match so_far {
+            _ if !self.is_additive => [false, true],
+            _ if !self.pays_to_walk => [true, false],
+            Some((starts, _)) => self.weigh_walks(collection.largest_group(), starts, budget)?,
+            None => [true, true],
+        };
+        let shares = if with_shares { self.shares(collection, budget)? } else { Vec::new() };
+        let wholes = if with_wholes { self.wholes(collection, budget)? } else { Vec::new() };
+        let mut estimate = self.estimate(shares, wholes);
+        so_far.into_iter().for_each(|(starts, proven)| estimate.drop_idle_matchings(starts, proven));
+        Ok(PdbHeuristic { description: self.describe(collection, &estimate), ..estimate })
+    }
+
+    fn estimate(&self, shares: Vec<Vec<Term>>, wholes: Vec<Term>) -> PdbHeuristic<'s, 'w> {
+        let (countings, mirror) =
+            (self.countings.clone(), self.sliders.as_ref().and_then(|sliders| sliders.mirror));
+        PdbHeuristic { wholes, countings, mirror, ..PdbHeuristic::new(self.task, self.machine, shares) }
+    }
+
+    /// Shares count every mover's pushes and no walking, and wholes the walks and pushes of one group. Says which are
+    /// worth having, by what each mover alone shows at the starts. A further mover adds about half to a whole.
+    fn weigh_walks(&self, group: usize, starts: &[u64], budget: &Budget) -> Result<[bool; 2], Limit> {
+        let Some(alone) = self.collection(1, 1) else { return Ok([true, false]) };
+        let pushes = self.estimate(self.shares(&alone, budget)?, Vec::new()).least_of(starts);
+        let whole = self.estimate(Vec::new(), self.wholes(&alone, budget)?).least_of(starts);
+        let whole = whole * (group as u64 + 1) / 2;
+        Ok([pushes >= whole, 5 * whole > 4 * pushes])
+    }
+
+    /// Of tables that count every move.
+    fn wholes(&self, collection: &PatternCollection, budget: &Budget) -> Result<Vec<Term>, Limit> {
+        let table = |group: &Pattern| {
+            self.cache.table(
+                self.task,
+                &Projection { weighing: Weighing::Whole, ..self.projection(group) },
+                budget,
+            )
+        };
+        let mut look_ups = Vec::new();
+        for groups in &collection.alike {
+            let table = table(&groups[0])?;
+            look_ups.extend(groups.iter().map(|group| (Arc::clone(&table), self.index(group))));
+        }
+        for group in collection.partitions.iter().flatten().unique() {
+            look_ups.push((table(group)?, self.index(group)));
+        }
+        Ok(Vec::from_iter((!look_ups.is_empty()).then_some(Term::Greatest(look_ups))))
+    }
+
+    fn shares(&self, collection: &PatternCollection, budget: &Budget) -> Result<Vec<Vec<Term>>, Limit> {
         let mut shares = Vec::new();
         for groups in &collection.alike {
             let (table, members) =
                 (self.table(&groups[0], budget)?, groups.concat().into_iter().unique().collect_vec());
             let look_ups = groups.iter().map(|group| (Arc::clone(&table), self.index(group))).collect();
-            let mut terms = self.terms(look_ups, (groups.len() * groups[0].len() / members.len()) as u32);
+            let divisor = (groups.len() * groups[0].len() / members.len()) as u32;
+            let mut terms = vec![Term::Total { look_ups, divisor }];
             if collection.matches && groups.len() > 1 {
                 let matching =
                     Matching::new(self.task, &self.projection(&members[..1]), members.len(), budget)?;
@@ -171,34 +273,18 @@ impl<'s, 'w> PdbBuilder<'s, 'w> {
             }
             shares.push(terms);
         }
-        let mut of_the_rest = Vec::new();
-        for groups in &collection.partitions {
-            let look_up = |group: &Pattern| Ok::<_, Limit>((self.table(group, budget)?, self.index(group)));
-            of_the_rest.extend(self.terms(groups.iter().map(look_up).collect::<Result<_, _>>()?, 1));
-        }
-        shares.extend(Some(of_the_rest).filter(|terms| !terms.is_empty()));
-        if !self.is_additive && !shares.is_empty() {
-            shares = vec![shares.into_iter().flatten().collect()];
-        }
-        let mut estimate = PdbHeuristic {
-            task: self.task,
-            description: String::new(),
-            shares,
-            countings: self.countings.clone(),
-            width: self.machine.width(),
-            shift: self.machine.first_measure_shift(),
+        let look_up = |group: &Pattern| {
+            let (served, index) = self.served_by(group);
+            Ok((self.table(&served, budget)?, index))
         };
-        so_far.into_iter().for_each(|(starts, proven)| estimate.drop_idle_matchings(starts, proven));
-        Ok(PdbHeuristic { description: self.describe(collection, &estimate.shares), ..estimate })
-    }
-
-    /// One term if the look-ups add up, and otherwise one for each.
-    fn terms(&self, look_ups: Vec<(PatternDatabase, Index)>, divisor: u32) -> Vec<Term> {
-        match self.is_additive {
-            true => vec![Term::Total { look_ups, divisor }],
-            false => {
-                look_ups.into_iter().map(|each| Term::Total { look_ups: vec![each], divisor: 1 }).collect()
-            }
-        }
+        let total = |groups: &Vec<Pattern>| {
+            Ok(Term::Total {
+                look_ups: groups.iter().map(look_up).collect::<Result<_, Limit>>()?,
+                divisor: 1,
+            })
+        };
+        let of_the_rest: Vec<_> = collection.partitions.iter().map(total).collect::<Result<_, Limit>>()?;
+        shares.extend(Some(of_the_rest).filter(|terms| !terms.is_empty()));
+        Ok(shares)
     }
 }

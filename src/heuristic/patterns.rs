@@ -3,12 +3,15 @@
 use itertools::Itertools;
 
 use super::pdb::LARGEST_TABLE;
+use super::product::LARGEST_PRODUCT;
 use super::{Class, PdbBuilder};
 
 /// The most look-ups for one class of interchangeable movers.
 const MAX_LOOK_UPS: usize = 128;
 /// The most movers in one projection, apart from its context.
 const LARGEST_GROUP: usize = 8;
+/// The most movers from which a group is grown on trial.
+const MAX_SEEDS: usize = 16;
 /// A pattern collection that takes less effort is used in place of those below it.
 const SLIGHT_EFFORT: u64 = 1 << 14;
 
@@ -62,7 +65,7 @@ impl PdbBuilder<'_, '_> {
         self.is_additive && collection.alike.iter().any(|groups| groups.len() > 1)
     }
 
-    fn collection(&self, group: usize, levels: usize) -> Option<PatternCollection> {
+    pub(super) fn collection(&self, group: usize, levels: usize) -> Option<PatternCollection> {
         let (lone, alike): (Vec<_>, Vec<_>) = self.classes.iter().partition(|class| class.units.len() == 1);
         let groups_of = |class: &&Class| {
             let groups = class.units.iter().copied().combinations(group.min(class.units.len()));
@@ -74,12 +77,17 @@ impl PdbBuilder<'_, '_> {
             .map(|turned| self.neighbourhoods(&lone, group, turned))
             .unique()
             .collect_vec();
-        let size = |group: &Pattern| {
-            Some(self.projection(group).size(self.task)).filter(|&size| size <= LARGEST_TABLE)
+        let cost = |group: &Pattern| {
+            let (largest, ease) =
+                if self.sliders_of(group).is_some() { (LARGEST_PRODUCT, 4) } else { (LARGEST_TABLE, 1) };
+            Some(self.projection(group).size(self.task))
+                .filter(|&size| size <= largest)
+                .map(|size| size / ease)
         };
-        let own: u64 = alike.iter().map(|groups| size(&groups[0])).sum::<Option<_>>()?;
+        let own: u64 = alike.iter().map(|groups| cost(&groups[0])).sum::<Option<_>>()?;
         // The levels of a collection tend to share these tables.
-        let shared: u64 = partitions.iter().flatten().unique().map(size).sum::<Option<_>>()?;
+        let tabled = partitions.iter().flatten().map(|group| self.served_by(group).0).unique();
+        let shared: u64 = tabled.map(|group| cost(&group)).sum::<Option<_>>()?;
         let effort = own + shared / 16 / levels.clamp(1, 128) as u64;
         Some(PatternCollection { alike, partitions, matches: false, effort })
     }
@@ -92,20 +100,41 @@ impl PdbBuilder<'_, '_> {
                 places[table.iter().position_min().unwrap_or(0) / (table.len() / places.len())].0;
             (if turned { (col, row) } else { (row, col) }, units[0])
         };
-        let (mut left, mut groups): (Vec<_>, Vec<Pattern>) =
-            (lone.iter().map(best_place).sorted().collect(), Vec::new());
-        while let Some(seed) = left.pop() {
-            let mut members = vec![seed];
-            while members.len() < group {
-                let apart = |&((row, col), _): &((i64, i64), usize)| {
-                    members.iter().map(|((r, c), _)| (row - r).pow(2) + (col - c).pow(2)).sum::<i64>()
-                };
-                let Some(nearest) = left.iter().rev().position_min_by_key(apart) else { break };
-                members.push(left.remove(left.len() - 1 - nearest));
-            }
-            groups.push(members.into_iter().map(|(_, unit)| unit).sorted().collect());
-        }
-        groups.sort_unstable();
-        groups
+        let places = lone.iter().map(best_place).sorted().collect_vec();
+        let ways = [1, places.len().min(MAX_SEEDS)].map(|seeds| clusters(places.clone(), group, seeds));
+        let best = ways.into_iter().min_by_key(|groups| groups.iter().map(|each| spread(each)).sum::<i64>());
+        let units = |members: Vec<Placed>| members.into_iter().map(|(_, unit)| unit).sorted().collect();
+        best.into_iter().flatten().map(units).sorted().collect()
     }
+}
+
+/// A row and column, and a unit.
+type Placed = ((i64, i64), usize);
+
+fn apart(&((row, col), _): &Placed, others: &[Placed]) -> i64 {
+    others.iter().map(|((r, c), _)| (row - r).pow(2) + (col - c).pow(2)).sum()
+}
+
+fn spread(members: &[Placed]) -> i64 {
+    members.iter().map(|member| apart(member, members)).sum()
+}
+
+/// Takes out one group after another: the tightest of those that grow from so many of the last places.
+fn clusters(mut left: Vec<Placed>, size: usize, seeds: usize) -> Vec<Vec<Placed>> {
+    let grown = |mut left: Vec<Placed>, seed: usize| {
+        let mut members = vec![left.remove(seed)];
+        while members.len() < size
+            && let Some(nearest) = left.iter().rev().position_min_by_key(|each| apart(each, &members))
+        {
+            members.push(left.remove(left.len() - 1 - nearest));
+        }
+        (members, left)
+    };
+    let take = || {
+        let tries = (0..left.len()).rev().take(seeds).map(|seed| grown(left.clone(), seed));
+        let (members, rest) = tries.min_by_key(|(members, _)| spread(members))?;
+        left = rest;
+        Some(members)
+    };
+    std::iter::from_fn(take).collect()
 }

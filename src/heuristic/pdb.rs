@@ -100,6 +100,19 @@ impl Backward {
         Ok(Self { starts, edges, wins })
     }
 
+    /// Makes the edges free that change only the lowest digits of an index, which have so many values.
+    pub fn waive(&mut self, context: u32) {
+        let waived = |edge: u32, target: u32| {
+            if (edge >> WEIGHT_BITS) / context == target / context { edge & !(HEAVIEST as u32) } else { edge }
+        };
+        for (target, &[start, end]) in (0..).zip(self.starts.array_windows()) {
+            self.edges[start as usize..end as usize]
+                .iter_mut()
+                .for_each(|edge| *edge = waived(*edge, target));
+        }
+        self.wins.iter_mut().for_each(|(edge, target)| *edge = waived(*edge, *target));
+    }
+
     /// Each state's distance to a win whose state passes a test.
     pub fn distances(&self, counts: impl Fn(usize) -> bool, budget: &Budget) -> Result<Vec<u8>, Limit> {
         let mut distances = filled(UNREACHABLE, self.starts.len() - 1)?;

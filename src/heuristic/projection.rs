@@ -3,6 +3,7 @@
 //! A projection keeps a few movers and treats all else as unknown. Whatever the real game can do to
 //! those movers, it can do too, at no greater cost; so its distances to a win never overestimate.
 
+use super::lookup::Index;
 use crate::budget::{Budget, Ceiling, Limit};
 use crate::compile::{FactoredTask, Operator, Unit};
 use crate::ir::{
@@ -17,8 +18,18 @@ const MAX_CASES: usize = 1 << 10;
 pub struct Projection {
     pub units: Vec<usize>,
     pub context: usize,
-    /// Whether a move costs something only if one of its own movers changes cells.
-    pub is_partitioned: bool,
+    pub weighing: Weighing,
+}
+
+/// What an edge weighs.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Weighing {
+    /// The move's cost.
+    Whole,
+    /// That, if one of the projection's own movers changes cells, and otherwise nothing.
+    OwnMoves,
+    /// Its operator's number, above a byte of its cost.
+    Labelled,
 }
 
 /// The bits that a part with so many codes takes.
@@ -40,6 +51,21 @@ impl Projection {
         self.parts(task).into_iter().map(|part| task.radices[part]).collect()
     }
 
+    pub fn size_of_context(&self, task: &FactoredTask) -> u64 {
+        Self { units: self.units[..self.context].into(), ..*self }.size(task)
+    }
+
+    pub fn index(&self, task: &FactoredTask) -> Index {
+        let stride = |next: &mut u32, part: usize| {
+            Some((part, std::mem::replace(next, next.saturating_mul(task.radices[part] as u32))))
+        };
+        self.parts(task).into_iter().scan(1, stride).collect()
+    }
+
+    fn has_gap(&self, task: &FactoredTask) -> bool {
+        task.gap.is_some_and(|gap| self.units[0] == gap)
+    }
+
     pub fn size(&self, task: &FactoredTask) -> u64 {
         self.radices(task).into_iter().fold(1, u64::saturating_mul)
     }
@@ -59,7 +85,7 @@ impl Projection {
         for cast in self.casts(task)? {
             effects.extend(cast.edges(task, &inputs, &mut to, budget)?);
         }
-        if let (Some(_), [gap, others @ ..]) = (task.gap, &inputs[..]) {
+        if let (true, [gap, others @ ..]) = (self.has_gap(task), &inputs[..]) {
             effects = to.tabulate_conditions(effects, others, *gap);
         }
         to.program(effects)
@@ -79,7 +105,7 @@ impl Projection {
             let higher = to.with(Op::Mul, index, task.radices[part] as i64);
             to.add(higher, code)
         });
-        for operator in &task.operators {
+        for (label, operator) in (0..).zip(&task.operators) {
             if operator.when == FALSE {
                 effects.extend(alarm(
                     operator,
@@ -92,6 +118,7 @@ impl Projection {
             let may_win = self.may_win_by_others(task, operator, &known, to);
             while let Some(case) = cases.pop() {
                 tried += 1;
+                budget.spend(task.values.size())?;
                 budget.check()?;
                 let mut interpreter = AbstractInterpreter::new(&task.values, to, &known, &case);
                 let allowed = interpreter.bounds(operator.when).hi;
@@ -113,7 +140,7 @@ impl Projection {
                     }
                     None => {
                         let won = may_win.unwrap_or_else(|| interpreter.bounds(operator.won).hi);
-                        effects.push(self.edge(task, operator, &mut interpreter, when, won));
+                        effects.push(self.edge(task, (label, operator), &mut interpreter, when, won));
                     }
                 }
             }
@@ -130,7 +157,7 @@ impl Projection {
         known: &[(ValueId, ValueId)],
         to: &mut Builder<'w>,
     ) -> Option<ValueId> {
-        let gap = task.units[task.gap?].parts.start;
+        let gap = task.units[task.gap.filter(|_| self.has_gap(task))?].parts.start;
         let stays = |part: usize| part == gap || operator.codes[part] == task.codes[part];
         let known: Vec<_> = known.iter().copied().filter(|&(code, _)| code != task.codes[gap]).collect();
         self.parts(task)
@@ -143,7 +170,7 @@ impl Projection {
     fn edge(
         &self,
         task: &FactoredTask,
-        operator: &Operator,
+        (label, operator): (i64, &Operator),
         interpreter: &mut AbstractInterpreter,
         when: ValueId,
         won: ValueId,
@@ -168,7 +195,14 @@ impl Projection {
         let (cost, to) = (interpreter.bounds(operator.cost).lo, &mut *interpreter.to);
         let (index, cost) =
             (terms.into_iter().fold(FALSE, |sum, (_, term)| to.add(sum, term)), to.with(Op::Max, cost, 0));
-        let weight = if self.is_partitioned { to.select(own_moves, cost, FALSE) } else { cost };
+        let weight = match self.weighing {
+            Weighing::Whole => cost,
+            Weighing::OwnMoves => to.select(own_moves, cost, FALSE),
+            Weighing::Labelled => {
+                let byte = to.with(Op::Min, cost, u8::MAX.into());
+                to.with(Op::Add, byte, label << u8::BITS)
+            }
+        };
         Effect::Emit { when, words: vec![index], weight, won }
     }
 }

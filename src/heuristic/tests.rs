@@ -6,7 +6,7 @@ use rand::{RngExt, SeedableRng};
 
 use super::matching::assign;
 use super::pdb::UNREACHABLE;
-use super::{PatternCollection, PdbBuilder};
+use super::{PatternCollection, PdbBuilder, saturated};
 use crate::budget::Budget;
 use crate::graph::{Scrutiny, StateGraph};
 use crate::level::Level;
@@ -20,8 +20,26 @@ use crate::testing::{
 fn check(level: &Level, most_states: usize, most_effort: u64, about: &str) -> Option<(usize, usize)> {
     let budget = Budget::default();
     let graph = &StateGraph::new(vector_of(level), Scrutiny::Sparse);
-    let task = graph.machine.can_be_projected().then(|| graph.machine.task(&budget).ok())??;
-    let builder = PdbBuilder::new(&task, &graph.machine, &Default::default(), &budget).ok()??;
+    let machine = &graph.machine;
+    let task = machine.can_be_projected().then(|| machine.task(&budget).ok()).flatten();
+    let builder =
+        task.as_ref().and_then(|task| PdbBuilder::new(task, machine, &Default::default(), &budget).ok()?);
+    let with_variables =
+        machine.has_projectable_variables().ok().and_then(|()| machine.task_with_variables(&budget).ok());
+    let mut estimates =
+        Vec::from_iter(with_variables.as_ref().and_then(|task| saturated(task, machine, &budget).ok()?));
+    if let Some(builder) = &builder {
+        for collection in
+            builder.collections(1).into_iter().filter(|collection| collection.effort <= most_effort)
+        {
+            let ways = [false, builder.can_match(&collection)].into_iter().dedup();
+            let build = |matches| {
+                builder.build(&PatternCollection { matches, ..collection.clone() }, None, &budget).ok()
+            };
+            estimates.extend(ways.filter_map(build));
+        }
+    }
+    estimates.first()?;
     let mut states: Vec<_> =
         start_keys(level, &graph.machine, &small_budget())?.iter().map(|key| graph.node(key)).collect();
     let (mut seen, mut edges, mut next) =
@@ -36,18 +54,7 @@ fn check(level: &Level, most_states: usize, most_effort: u64, about: &str) -> Op
         next += 1;
     }
     let (mut positive, mut dead, shift) = (0, 0, graph.machine.first_measure_shift());
-    for estimate in builder
-        .collections(1)
-        .into_iter()
-        .filter(|collection| collection.effort <= most_effort)
-        .flat_map(|collection| {
-            [false, builder.can_match(&collection)]
-                .into_iter()
-                .dedup()
-                .map(move |matches| PatternCollection { matches, ..collection.clone() })
-        })
-        .filter_map(|collection| builder.build(&collection, None, &budget).ok())
-    {
+    for estimate in estimates {
         let of = |end: fn(&crate::graph::Edge) -> crate::graph::StateId| {
             let mut estimates = Vec::new();
             estimate.estimate(
@@ -117,6 +124,28 @@ fn bounds_hold_on_themed_random_rule_files() {
         informed * 14 >= seeds(160).count() * 3 && deadly * 28 >= seeds(160).count(),
         "{informed} and {deadly}"
     );
+}
+
+#[test]
+fn bounds_hold_on_variables_and_cells() {
+    let informs = |seed| {
+        let text = crate::testing::puzzle_of(&crate::testing::reducible::DIALS, seed);
+        check(&levels_of(&text).unwrap()[0], 2000, 0, &text).is_some_and(|(positive, _)| positive > 0)
+    };
+    assert!(2 * seeds(20).filter(|&seed| informs(seed)).count() > seeds(20).count());
+}
+
+#[test]
+fn a_product_is_the_projection_of_its_movers() {
+    let (_, level) = shipped_levels().into_iter().find(|(name, _)| *name == "eight").unwrap();
+    let (machine, budget) = (vector_of(&level), Budget::default());
+    let task = machine.task(&budget).unwrap();
+    let builder = || PdbBuilder::new(&task, &machine, &Default::default(), &budget).unwrap().unwrap();
+    let (by_product, by_program) = (builder(), PdbBuilder { sliders: None, ..builder() });
+    assert!(by_product.sliders.is_some());
+    for group in [&[0, 1][..], &[2, 4, 7], &[0, 3, 5, 6]] {
+        assert_eq!(by_product.table(group, &budget).unwrap(), by_program.table(group, &budget).unwrap());
+    }
 }
 
 fn assert_holds(rules: &str, rows: &str) {

@@ -35,7 +35,8 @@ pub struct Split(pub ValueId, pub Range);
 pub struct AbstractInterpreter<'a, 'w> {
     from: &'a Builder<'w>,
     pub to: &'a mut Builder<'w>,
-    done: FxHashMap<ValueId, Interval>,
+    /// By value of the old builder.
+    done: Vec<Option<Interval>>,
     supposed: FxHashMap<ValueId, i64>,
     /// Whether the known inputs allow the case.
     pub possible: ValueId,
@@ -49,7 +50,8 @@ impl<'a, 'w> AbstractInterpreter<'a, 'w> {
         known: &[(ValueId, ValueId)],
         case: &[(ValueId, i64)],
     ) -> Self {
-        let done = known.iter().map(|&(old, new)| (old, Interval::exactly(new))).collect();
+        let mut done = vec![None; from.size()];
+        known.iter().for_each(|&(old, new)| done[old.0 as usize] = Some(Interval::exactly(new)));
         let mut interpreter = Self { from, to, done, supposed: FxHashMap::default(), possible: TRUE };
         let (mut pending, mut all) = (case.to_vec(), Vec::new());
         while let Some((value, number)) = pending.pop() {
@@ -68,7 +70,7 @@ impl<'a, 'w> AbstractInterpreter<'a, 'w> {
         }
         for (value, number) in all {
             let bounds =
-                interpreter.done.get(&value).copied().filter(|_| known.iter().any(|&(old, _)| old == value));
+                interpreter.done[value.0 as usize].filter(|_| known.iter().any(|&(old, _)| old == value));
             let (bounds, number) =
                 (bounds.unwrap_or_else(|| interpreter.derive(value, 0)), interpreter.to.constant(number));
             let fits = interpreter.may_equal(bounds, Interval::exactly(number));
@@ -82,27 +84,29 @@ impl<'a, 'w> AbstractInterpreter<'a, 'w> {
         self.bounds_at(value, 0)
     }
 
+    #[inline]
     fn bounds_at(&mut self, value: ValueId, depth: usize) -> Interval {
-        if let Some(&bounds) = self.done.get(&value) {
-            return bounds;
-        }
+        self.done[value.0 as usize].unwrap_or_else(|| self.first_bounds(value, depth))
+    }
+
+    fn first_bounds(&mut self, value: ValueId, depth: usize) -> Interval {
         let bounds = match self.supposed.get(&value) {
             Some(&number) => Interval::exactly(self.to.constant(number)),
             None => self.derive(value, depth),
         };
-        self.done.insert(value, bounds);
+        self.done[value.0 as usize] = Some(bounds);
         bounds
     }
 
     fn derive(&mut self, value: ValueId, depth: usize) -> Interval {
         let (node, range) = (self.from.node(value), self.from.range(value));
-        let operands: smallvec::SmallVec<[_; 3]> =
-            node.operands().filter(|_| depth < DEEPEST).map(|each| self.bounds_at(each, depth + 1)).collect();
-        let exact: Option<smallvec::SmallVec<[_; 3]>> = operands.iter().map(|each| each.exact()).collect();
-        let derived = exact
-            .and_then(|operands| self.rebuild(node, &operands))
-            .map(Interval::exactly)
-            .or_else(|| self.relax(node, &operands, range));
+        let (mut operands, mut count) = ([Interval::exactly(FALSE); 3], 0);
+        for operand in node.operands().filter(|_| depth < DEEPEST) {
+            (operands[count], count) = (self.bounds_at(operand, depth + 1), count + 1);
+        }
+        let is_exact = operands.iter().all(|each| each.exact().is_some());
+        let exact = is_exact.then(|| self.rebuild(node, &operands.map(|each| each.lo)[..count])).flatten();
+        let derived = exact.map(Interval::exactly).or_else(|| self.relax(node, &operands[..count], range));
         derived.unwrap_or_else(|| Interval { lo: self.to.constant(range.lo), hi: self.to.constant(range.hi) })
     }
 

@@ -36,7 +36,7 @@ pub fn run<L: Lane>(
 pub fn longest_column<L>(program: &Program) -> usize {
     let registers = program.registers.max(1);
     // Short columns spend their time on dispatch, so only a very long program gets them.
-    let least_blocks = ((1 << 16) / registers).clamp(1, 8);
+    let least_blocks = ((1 << 16) / registers).clamp(1, 16);
     BLOCK << (CACHE_BYTES / size_of::<Block<L>>() / registers).clamp(least_blocks, BLOCKS).ilog2()
 }
 

@@ -32,6 +32,7 @@ impl IdSet {
     }
 
     /// The members below `count`.
+    #[inline]
     pub fn ids(self, count: usize) -> impl Iterator<Item = usize> {
         (0..count).filter(move |&id| self.has(id))
     }

@@ -19,8 +19,9 @@ const BITMAP_FACTOR: usize = 16;
 const MAX_BITMAP_BITS: u32 = 40;
 /// A larger bitmap may be mostly untouched, which huge pages would spoil.
 const MAX_HUGE_WORDS: usize = 1 << 24;
-/// With longer keys, a slot of one word would have room for too few states.
+/// With longer keys, a slot of one word has room for few states. It is taken only if they hardly share the larger ones.
 const MAX_NARROW_BITS: u32 = 44;
+const LEAST_NARROWED: usize = if cfg!(test) { 16 } else { 1 << 10 };
 /// With more words, a key in every slot would waste more than a second look-up costs.
 const MAX_INLINE_WORDS: usize = 4;
 
@@ -32,6 +33,8 @@ pub struct ClosedSet {
     /// A power of two, or 0 for a bitmap.
     slots: usize,
     slots_used: usize,
+    /// Whether a slot of the table is one word.
+    is_narrow: bool,
     /// The bits of a key that are not compared.
     time: u64,
     /// Those that may move a large table to a larger.
@@ -60,6 +63,7 @@ impl ClosedSet {
             words: Vec::new(),
             slots: 1,
             slots_used: 0,
+            is_narrow: shape.width == 1 && shape.last_bits <= MAX_NARROW_BITS,
             time: 0,
             threads: 1,
             states: 0,
@@ -92,10 +96,6 @@ impl ClosedSet {
         }
     }
 
-    fn is_narrow(&self) -> bool {
-        self.shape.width == 1 && self.shape.last_bits <= MAX_NARROW_BITS
-    }
-
     /// How many more states are sure to fit.
     pub fn room(&self) -> usize {
         if self.is_bitmap() { usize::MAX } else { (self.slots / 8 * 6).saturating_sub(self.slots_used) }
@@ -111,10 +111,12 @@ impl ClosedSet {
         }
         // A small table grows faster, since rebuilding costs more than its size does.
         let growth = if self.slots.max(self.words.len() / 4) < CACHED_WORDS { 4 } else { 2 };
-        let slots =
-            (self.slots * growth).max((self.slots_used + more) / 2 * 3 + 8).next_power_of_two().max(64);
+        let is_sparse = self.slots_used >= LEAST_NARROWED && self.states < self.slots_used as u64 / 2 * 3;
+        let narrows = self.shape.width == 1 && !self.is_narrow && is_sparse;
+        let needed = more + if narrows { self.states as usize } else { self.slots_used };
+        let slots = (self.slots * growth).max(needed / 2 * 3 + 8).next_power_of_two().max(64);
         let table = match self.shape.width {
-            _ if self.is_narrow() => slots,
+            _ if self.is_narrow || narrows => slots,
             width @ ..=MAX_INLINE_WORDS => slots * (width + 1),
             _ if slots > u32::MAX as usize => return Err(Limit::Memory),
             width => Indexed::words_for(slots, width),
@@ -122,7 +124,7 @@ impl ClosedSet {
         let bitmap = self.bitmap_for(table).filter(|&(words, _)| allow(8 * words as u64).is_ok());
         let (words, slots, ranks) = bitmap.map_or((table, slots, None), |(words, ranks)| (words, 0, ranks));
         match allow(8 * words as u64).and_then(|()| zeroed(words, slots > 0 || words <= MAX_HUGE_WORDS)) {
-            Ok(words) => self.move_to(words, slots, ranks),
+            Ok(words) => self.move_to(words, slots, ranks, narrows),
             // A crowded table is slower, but it still serves.
             Err(_) if more <= self.room() && !self.words.is_empty() => {}
             Err(limit) => return Err(limit),
@@ -146,7 +148,7 @@ impl ClosedSet {
         })
     }
 
-    fn move_to(&mut self, words: Vec<AtomicU64>, slots: usize, ranks: Option<Ranks>) {
+    fn move_to(&mut self, words: Vec<AtomicU64>, slots: usize, ranks: Option<Ranks>, narrows: bool) {
         let (old, Shape { width, last_bits, .. }) = (std::mem::replace(&mut self.words, words), self.shape);
         let old_slots = std::mem::replace(&mut self.slots, slots);
         self.ranks = ranks;
@@ -155,12 +157,21 @@ impl ClosedSet {
             Some(ranks) => Ranked(Bitmap(words), ranks).add_group(first, bits),
             None => Bitmap(words).add_group(first, bits),
         };
-        match (slots, self.is_narrow()) {
+        match (slots, self.is_narrow) {
             (0, true) => groups.for_each(add_to_bitmap),
             (0, false) => Wide::groups(&old).for_each(add_to_bitmap),
             (_, true) => {
                 let table = Narrow::new(words, last_bits);
                 groups.for_each(|(first, bits)| table.add_group(first, bits));
+            }
+            _ if narrows => {
+                let (table, mut used) = (Narrow::new(words, last_bits), 0);
+                for (first, bits) in Wide::groups(&old) {
+                    for bit in (0..64).filter(|bit| bits >> bit & 1 == 1) {
+                        table.insert::<false>(&[first + bit], &mut used);
+                    }
+                }
+                (self.is_narrow, self.slots_used) = (true, used);
             }
             _ if width > MAX_INLINE_WORDS => Indexed { words, slots, width }.copy_from(&old, old_slots),
             _ if self.threads > 1 && old.len() > CACHED_WORDS => {
@@ -233,7 +244,7 @@ impl<T: Task> Kernel for OnForm<'_, T> {
         match (slots, width) {
             (0, _) if let Some(ranks) = &store.ranks => task.with(vectors, Ranked(Bitmap(words), ranks)),
             (0, _) => task.with(vectors, Bitmap(words)),
-            _ if store.is_narrow() => task.with(vectors, Narrow::new(words, last_bits)),
+            _ if store.is_narrow => task.with(vectors, Narrow::new(words, last_bits)),
             (_, 1) => task.with(vectors, Wide { words, slots, width: 1 }),
             (_, 2) => task.with(vectors, Wide { words, slots, width: 2 }),
             (_, ..=MAX_INLINE_WORDS) => task.with(vectors, Wide { words, slots, width }),

@@ -17,6 +17,7 @@ mod memory;
 mod merits;
 mod neighbourhood;
 mod optimal_paths;
+mod orbits;
 mod order;
 mod partial_order;
 mod path;
@@ -38,6 +39,7 @@ pub use batch::{Batched, Shape};
 pub use dominance::Ranking;
 pub use field::Field;
 pub use optimal_paths::{Node, OptimalPaths};
+pub use orbits::Automorphisms;
 pub use partial_order::Toggles;
 pub use ranks::Sparse;
 pub use reduced::{DEAD, Heuristic};
@@ -49,6 +51,7 @@ pub use waiting::Timer;
 
 use crate::budget::{Budget, Limit};
 use macro_moves::MacroMoves;
+use orbits::Orbits;
 use partial_order::PartialOrderReduction;
 use reduced::Reduced;
 use regions::Regions;
@@ -138,6 +141,8 @@ pub enum Reduction<'a> {
     Waiting(&'a Timer),
     /// Most edges are steps of a walker that depend on nothing else. It may stop with [`Limit::States`].
     Shortcuts(&'a Walker),
+    /// A bound must be the same for a state and its images.
+    Orbits(&'a dyn Automorphisms),
     /// Parts of a key are interchangeable. With `recalls`, what edges do to two of them may be remembered.
     Symmetry { parts: &'a dyn Parts, recalls: bool },
 }
@@ -205,6 +210,9 @@ pub fn search<G: Batched>(graph: G, request: &Request) -> Searched {
         Some(Reduction::Symmetry { parts, recalls }) => {
             let recalls = recalls && request.budget.allow_more(symmetry::ROOM_FOR_PAIRS).is_ok();
             search_view(&Quotient::new(&whole, parts, &mut request.starts, recalls), request)
+        }
+        Some(Reduction::Orbits(maps)) => {
+            search_view(&Orbits::new(&whole, maps, &mut request.starts), request)
         }
         Some(Reduction::PartialOrder(toggles)) => {
             search_view(&PartialOrderReduction::new(&whole, toggles, &mut request.starts), request)

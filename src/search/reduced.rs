@@ -10,7 +10,7 @@ use super::Shape;
 use super::closed::ClosedSet;
 use super::view::{Path, ThreadScratch, View};
 use crate::budget::{Budget, Limit};
-use crate::edges::Expansion;
+use crate::edges::{Edges, Expansion};
 
 /// The estimate of a state from which no win can be reached.
 pub const DEAD: u32 = u32::MAX;
@@ -77,6 +77,19 @@ impl<'a> Reduced<'a> {
         Ok(out.winning.targets.is_empty() && estimates.iter().all(|&estimate| estimate == DEAD))
     }
 
+    /// Says whether the estimates are consistent along the edges.
+    fn reduce(&self, edges: &mut Edges, of_sources: &[u32], of_targets: impl Iterator<Item = u32>) -> bool {
+        let mut is_consistent = true;
+        for ((weight, &source), estimate) in edges.weights.iter_mut().zip(&edges.sources).zip(of_targets) {
+            let (rise, fall) =
+                (weight.wrapping_add(self.height(estimate)), self.height(of_sources[source as usize]));
+            is_consistent &= (estimate == DEAD) | (rise >= fall);
+            *weight = rise.saturating_sub(fall);
+        }
+        is_consistent
+    }
+
+    #[inline(always)]
     fn height(&self, estimate: u32) -> u64 {
         u64::from(estimate.min(self.cap)) << self.shift
     }
@@ -109,15 +122,8 @@ impl View for Reduced<'_> {
         known.into_iter().filter(|_| !self.is_thorough).for_each(|store| store.drop_known(&mut out.onward));
         self.bound.estimate(keys, of_sources);
         self.bound.estimate(&out.onward.targets, of_targets);
-        let onward = out.onward.weights.iter_mut().zip(&out.onward.sources).zip(of_targets.iter().copied());
-        let winning = out.winning.weights.iter_mut().zip(&out.winning.sources).zip(std::iter::repeat(0));
-        let mut is_consistent = true;
-        onward.chain(winning).for_each(|((weight, &source), estimate)| {
-            let rise = self.height(if estimate == DEAD { 0 } else { estimate });
-            let fall = self.height(of_sources[source as usize]);
-            is_consistent &= (estimate == DEAD) | (*weight + rise >= fall);
-            *weight = (*weight + rise).saturating_sub(fall);
-        });
+        let mut is_consistent = self.reduce(&mut out.onward, of_sources, of_targets.iter().copied())
+            & self.reduce(&mut out.winning, of_sources, std::iter::repeat(0));
         if self.is_thorough {
             let dead =
                 out.onward.targets.chunks(width).zip(&*of_targets).filter(|&(_, &estimate)| estimate == DEAD);

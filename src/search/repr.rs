@@ -162,7 +162,7 @@ impl<'a> Narrow<'a> {
 
     #[inline(always)]
     fn home(self, key: u64) -> usize {
-        // Products of 32 bits, since vectors have no longer ones. A group has at most 44.
+        // Products of 32 bits, since vectors have no longer ones.
         let (group, shift) = (key >> self.low, 64 - self.slots.len().trailing_zeros());
         let product = |number: u64, by: u32| u64::from(number as u32) * u64::from(by);
         let mixed = product(group, 0x9E37_79B1) + product(group >> 32, 0x85EB_CA6B);

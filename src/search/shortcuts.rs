@@ -5,7 +5,7 @@
 //! ends it are one edge. The cheapest walks from a place are found when it is first stepped on, and then serve every key.
 
 use std::collections::BTreeMap;
-use std::sync::{Mutex, PoisonError};
+use std::sync::Mutex;
 
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
@@ -142,7 +142,7 @@ impl<'a> Shortcuts<'a> {
         mut note: impl FnMut(bool, &[u64], u64, Option<(&[u64], u64)>),
     ) -> Result<(), Limit> {
         let (width, place) = (self.graph.shape().width, self.walker.place);
-        let atlas = &mut *self.atlas.lock().unwrap_or_else(PoisonError::into_inner);
+        let atlas = &mut *crate::host::lock(&self.atlas);
         let [mut first, mut last] = std::mem::take(&mut scratch.spare);
         edges_of(self.graph, keys, scratch, &mut first, budget)?;
         // For each state on a doorstep: the first edge on the way there, and the cost.
@@ -246,7 +246,7 @@ impl View for Shortcuts<'_> {
                 edges_of(self.graph, from, &mut scratch, &mut edges, budget)?;
                 let firsts = edges.onward.each(start.len()).filter(|((target, _), _)| *target == start);
                 let so_far = before + firsts.map(|((_, weight), _)| weight).min().unwrap_or(0);
-                let atlas = self.atlas.lock().unwrap_or_else(PoisonError::into_inner);
+                let atlas = crate::host::lock(&self.atlas);
                 let flood = self.flood(&atlas, place.get(&start)).ok_or(Limit::Cost)?;
                 let walk = std::iter::successors(Some(end), |at| {
                     Some(flood[*at as usize].0).filter(|before| before != at)

@@ -1,9 +1,9 @@
-//! Orbit search (Domshlak, Katz and Shleyfman, 2015) over interchangeable parts of a key, which are kept sorted.
+//! [Orbit search](super::orbits) over interchangeable parts of a key, which are kept sorted.
 //!
 //! Where every edge concerns just two parts, what it does to their contents is also remembered. A state all of whose
 //! pairs have been seen before then needs no expanding.
 
-use std::sync::{Mutex, PoisonError};
+use std::sync::Mutex;
 
 use indexmap::IndexSet;
 use itertools::Itertools;
@@ -12,9 +12,11 @@ use smallvec::SmallVec;
 
 use super::Shape;
 use super::closed::ClosedSet;
+use super::orbits::{Automorphisms, Orbits};
 use super::view::{Path, ThreadScratch, View, edges_of};
 use crate::budget::{Budget, Limit};
 use crate::edges::{Expansion, Scratch};
+use crate::host::lock;
 
 /// With more contents than this, few pairs would be met again.
 const MAX_CONTENTS: usize = 1 << 10;
@@ -77,7 +79,7 @@ impl<'a> Quotient<'a> {
         let pairs = || Pairs { seen: vec![0; MAX_CONTENTS * MAX_CONTENTS], ..Pairs::default() }.into();
         let quotient =
             Self { graph, parts, starts: starts.into(), pairs: (recalls && parts.are_paired()).then(pairs) };
-        quotient.sort_all(starts);
+        quotient.canonicalise(starts);
         quotient
     }
 
@@ -87,14 +89,6 @@ impl<'a> Quotient<'a> {
             rest.split_off_mut(..group.len()).into_iter().for_each(|own| own.sort());
         }
         self.parts.join(contents, key);
-    }
-
-    fn sort_all(&self, keys: &mut [u64]) {
-        let mut contents = Vec::new();
-        for key in keys.chunks_mut(self.graph.shape().width) {
-            self.parts.split(key, &mut contents);
-            self.sort_into(&mut contents.iter().collect::<SmallVec<[_; 32]>>(), key);
-        }
     }
 
     /// Adds a state's edges to `recalled`, unjudged, if all its pairs have been seen.
@@ -161,7 +155,7 @@ impl<'a> Quotient<'a> {
         edges_of(self.graph, key, scratch, &mut edges, budget)?;
         for (is_won, list) in [(false, &edges.onward), (true, &edges.winning)] {
             for ((target, weight), _) in list.each(key.len()) {
-                self.sort_all(out.push_words(is_won, target, weight, source));
+                self.canonicalise(out.push_words(is_won, target, weight, source));
             }
         }
         edges.faults.iter().for_each(|&site| out.note_fault(site));
@@ -176,7 +170,7 @@ impl View for Quotient<'_> {
 
     fn bytes(&self) -> u64 {
         let of_pairs = |pairs: &Mutex<Pairs>| {
-            let pairs = pairs.lock().unwrap_or_else(PoisonError::into_inner);
+            let pairs = lock(pairs);
             (MAX_CONTENTS * pairs.contents.len() + 160 * pairs.exchanges.len()) as u64
         };
         self.pairs.as_ref().map_or(0, of_pairs)
@@ -191,12 +185,9 @@ impl View for Quotient<'_> {
         budget: &Budget,
     ) -> Result<(), Limit> {
         let Some(pairs) = &self.pairs else {
-            self.graph.expand(keys, None, scratch, out, budget)?;
-            self.sort_all(&mut out.onward.targets);
-            self.sort_all(&mut out.winning.targets);
-            return Ok(());
+            return Orbits::new(self.graph, self, &mut []).expand(keys, None, scratch, out, budget);
         };
-        let lock = || pairs.lock().unwrap_or_else(PoisonError::into_inner);
+        let lock = || lock(pairs);
         let (width, mut contents) = (self.graph.shape().width, Vec::new());
         let mut recalled = Expansion { wants_weights: true, wants_sources: true, ..Expansion::default() };
         for (source, key) in keys.chunks(width).enumerate() {
@@ -230,28 +221,17 @@ impl View for Quotient<'_> {
         Ok(())
     }
 
-    /// Follows the path from a real start. Should an edge be missing, the path ends in a state that no move leads to.
-    fn restore(&self, mut path: Path, budget: &Budget) -> Result<Path, Limit> {
-        let (width, mut scratch) = (self.graph.shape().width, ThreadScratch::default());
-        let (mut edges, length) = (Expansion::default(), path.len());
-        let sorts_to = |key: &[u64], wanted: &[u64]| {
-            let mut sorted = key.to_vec();
-            self.sort_all(&mut sorted);
-            sorted == wanted
-        };
-        for at in 0..length {
-            let (wanted, cost) = &path[at];
-            let real = match at.checked_sub(1).map(|before| &path[before]) {
-                None => self.starts.chunks(width).find(|start| sorts_to(start, wanted)),
-                Some((from, before)) => {
-                    edges_of(self.graph, from, &mut scratch, &mut edges, budget)?;
-                    let mut own = if at + 1 == length { &edges.winning } else { &edges.onward }.each(width);
-                    own.find(|&((target, weight), _)| weight == cost - before && sorts_to(target, wanted))
-                        .map(|((target, _), _)| target)
-                }
-            };
-            real.inspect(|real| path[at].0.copy_from_slice(real));
+    fn restore(&self, path: Path, budget: &Budget) -> Result<Path, Limit> {
+        Orbits::new(self.graph, self, &mut self.starts.clone()).restore(path, budget)
+    }
+}
+
+impl Automorphisms for Quotient<'_> {
+    fn canonicalise(&self, keys: &mut [u64]) {
+        let mut contents = Vec::new();
+        for key in keys.chunks_mut(self.graph.shape().width) {
+            self.parts.split(key, &mut contents);
+            self.sort_into(&mut contents.iter().collect::<SmallVec<[_; 32]>>(), key);
         }
-        self.graph.restore(path, budget)
     }
 }

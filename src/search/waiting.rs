@@ -6,8 +6,8 @@
 //!
 //! A state that can't wait would so lose its later selves. On meeting one, the search stops as if at a limit on states.
 
+use std::sync::Mutex;
 use std::sync::atomic::{AtomicI64, Ordering::Relaxed};
-use std::sync::{Mutex, PoisonError};
 
 use super::Shape;
 use super::closed::ClosedSet;
@@ -16,6 +16,7 @@ use super::merits::Merits;
 use super::view::{Path, ThreadScratch, View, edges_of};
 use crate::budget::{Budget, Limit};
 use crate::edges::Expansion;
+use crate::host::lock;
 
 /// A batch of so many states takes hardly longer than one does, so a few edges are each tried at several times.
 const PROBES: u64 = 32;
@@ -150,7 +151,7 @@ impl View for Waiting<'_> {
     }
 
     fn bytes(&self) -> u64 {
-        self.since.lock().unwrap_or_else(PoisonError::into_inner).iter().map(Merits::bytes).sum()
+        lock(&self.since).iter().map(Merits::bytes).sum()
     }
 
     fn expand(
@@ -162,7 +163,7 @@ impl View for Waiting<'_> {
         budget: &Budget,
     ) -> Result<(), Limit> {
         let (width, &Timer { time, end, .. }) = (self.graph.shape().width, self.timer);
-        let since = &mut *self.since.lock().unwrap_or_else(PoisonError::into_inner);
+        let since = &mut *lock(&self.since);
         // The last two times are searched as they are, so that running out of time is met as a fault.
         let is_dominated = |since: &[Merits; 2], key: &[u64], at: u64| {
             at + 1 < end && since[at as usize % 2].get(key) > end - at

@@ -5,9 +5,9 @@
 
 use super::{Job, Options, SearchConfig, SearchProblem, Stats, reductions};
 use crate::budget::Limit;
-use crate::compile::Pass;
+use crate::compile::{FactoredTask, Pass, Tier};
 use crate::graph::StateGraph;
-use crate::heuristic::{PdbBuilder, PdbHeuristic};
+use crate::heuristic::{PdbBuilder, PdbHeuristic, saturated};
 use crate::search::{Floorplan, Goal, Ranking, Reduction, Strategy, Verdict};
 use crate::world::{Cause, Fault};
 
@@ -23,6 +23,16 @@ const CHECK_EFFORT: u64 = 4;
 /// About how many states' work it takes to expand one with all its walks.
 const STATES_IN_A_WALK: u64 = 6;
 
+/// A state takes the scalar executor at least so many times as long.
+const SCALAR_HASTE: u64 = 16;
+
+/// Where things are pushed many states are dead, so the first bound is sure to pay.
+const PUSHER_HASTE: u64 = 8;
+
+/// Projections onto variables take about so many times the first search to make, on each executor.
+const VARIABLES_EFFORT: u64 = 64;
+const SCALAR_VARIABLES_EFFORT: u64 = 8;
+
 /// A search of one level, and what it has proven so far.
 pub struct Portfolio<'a, 'j> {
     pub(super) job: &'a mut Job<'j>,
@@ -31,6 +41,8 @@ pub struct Portfolio<'a, 'j> {
     /// No win costs less.
     pub(super) proven: u64,
     pub(super) ranking: Option<Ranking>,
+    /// The states that the plain search has been given.
+    tried: u64,
 }
 
 /// It ends early, by `?`, once there is a verdict.
@@ -40,7 +52,7 @@ impl<'a, 'j> Portfolio<'a, 'j> {
     pub fn run(job: &'a mut Job<'j>, graph: &'a StateGraph<'j>, problem: &'a SearchProblem) -> Verdict {
         let ranking =
             job.options.bounds.then(|| reductions::ranking(&graph.machine, &problem.starts)).flatten();
-        let mut portfolio = Self { job, graph, problem, proven: 0, ranking };
+        let mut portfolio = Self { job, graph, problem, proven: 0, ranking, tried: 0 };
         let mut verdict = Verdict::Alarmed;
         while verdict == Verdict::Alarmed {
             verdict = portfolio.all_the_way().unwrap_or_else(|verdict| verdict);
@@ -94,7 +106,7 @@ impl<'a, 'j> Portfolio<'a, 'j> {
         }
         if let Some(timer) = reductions::timer(machine, &self.problem.starts) {
             self.ranking = None;
-            self.try_for(options.first_effort, SearchConfig::default())?;
+            self.try_plainly(options.first_effort)?;
             let waiting =
                 SearchConfig { reduction: Some(Reduction::Waiting(&timer)), ..SearchConfig::default() };
             self.hurry(waiting).and_then(|()| self.try_for(u64::MAX, waiting))?;
@@ -103,7 +115,7 @@ impl<'a, 'j> Portfolio<'a, 'j> {
         if !machine.can_be_projected() && machine.toggles.is_none() {
             return self.unguided();
         }
-        self.try_for(options.first_effort, SearchConfig::default())?;
+        self.try_plainly(self.first_effort())?;
         let commuting = || {
             Ok((machine.toggles.as_ref().ok_or("a move does more than flip fixed bits")?, || {
                 "every move flips fixed bits".into()
@@ -113,10 +125,7 @@ impl<'a, 'j> Portfolio<'a, 'j> {
             self.ranking = None;
             return self.reduced(Some(Reduction::PartialOrder(toggles)));
         }
-        let mut task = self.if_affordable(machine.task(budget))?;
-        for operator in task.iter_mut().flat_map(|task| &mut task.operators) {
-            operator.hazards.retain(|hazard| !self.job.faults.contains(&hazard.fault));
-        }
+        let task = self.task(machine.task(budget))?;
         let builder = task.as_ref().map(|task| PdbBuilder::new(task, machine, &options.tables, budget));
         let Some(builder) = self.if_affordable(builder.transpose())?.flatten().flatten() else {
             return self.unguided();
@@ -139,7 +148,45 @@ impl<'a, 'j> Portfolio<'a, 'j> {
             estimate = Some(stronger);
         }
         let Some(estimate) = &estimate else { return self.unguided() };
-        let guided = self.guided(estimate, &builder, plan.as_ref());
+        let mut guided = self.guided(estimate, &builder, plan.as_ref());
+        // A head count is the same for a position and its images, and a table need not be.
+        let only_counts = guided.reduction.is_none() && estimate.terms().next().is_none();
+        let maps = only_counts.then(|| reductions::automorphisms(machine, &self.problem.starts)).flatten();
+        guided.reduction = guided.reduction.or(maps.as_deref().map(Reduction::Orbits));
+        self.see_through(guided)
+    }
+
+    /// Without the hazards of which the search has warned.
+    fn task<'w>(&self, made: Result<FactoredTask<'w>, Limit>) -> Result<Option<FactoredTask<'w>>, Verdict> {
+        let mut task = self.if_affordable(made)?;
+        for operator in task.iter_mut().flat_map(|task| &mut task.operators) {
+            operator.hazards.retain(|hazard| !self.job.faults.contains(&hazard.fault));
+        }
+        Ok(task)
+    }
+
+    /// The states after which it is worth looking for a bound or a reduction.
+    fn first_effort(&self) -> u64 {
+        let machine = &self.graph.machine;
+        let haste = match machine.tier() {
+            Tier::Scalar if machine.probation.is_none() => SCALAR_HASTE,
+            _ if machine.pusher().is_ok() => PUSHER_HASTE,
+            _ => 1,
+        };
+        self.job.options.first_effort.div_ceil(haste)
+    }
+
+    fn try_plainly(&mut self, effort: u64) -> Step {
+        if effort <= self.tried {
+            return Ok(());
+        }
+        self.tried = effort;
+        self.try_for(effort, SearchConfig::default())
+    }
+
+    /// With a bound that is not to be bettered.
+    fn see_through(&mut self, guided: SearchConfig) -> Result<Verdict, Verdict> {
+        let options = self.job.options;
         self.hurry(guided)?;
         if !options.prefers_ida_star {
             self.unless_out_of_memory(guided)?;
@@ -163,14 +210,49 @@ impl<'a, 'j> Portfolio<'a, 'j> {
         let first_effort = options.first_effort;
         if let Some(walker) = reductions::walker(machine, budget) {
             let effort = walker.effort().saturating_mul(first_effort) / Options::FIRST_EFFORT;
-            self.try_for(effort.max(first_effort), SearchConfig::default())?;
+            self.try_plainly(effort.max(first_effort))?;
             let reduction = Some(Reduction::Shortcuts(&walker));
             let joined = SearchConfig { reduction, ..SearchConfig::default() };
             self.hurry(joined).and_then(|()| self.try_for(u64::MAX, joined))?;
+        } else if let Some(maps) = reductions::automorphisms(machine, &self.problem.starts) {
+            self.try_plainly(self.first_effort())?;
+            return self.reduced(Some(Reduction::Orbits(&*maps)));
         } else {
+            self.by_variables()?;
             self.hurry(SearchConfig::default())?;
         }
         Ok(self.config(SearchConfig::default()))
+    }
+
+    /// Goes on unless projections onto variables give a bound that pays: with a few states, it must prove more than
+    /// the plain search did with many.
+    fn by_variables(&mut self) -> Step {
+        let (machine, &Job { options, budget, .. }) = (&self.graph.machine, &*self.job);
+        let refuse = |reason| {
+            machine.passes.decide(Pass::CostPartitioning, || Err::<((), fn() -> String), _>(reason));
+            Ok(())
+        };
+        if let Err(reason) = machine.has_projectable_variables() {
+            return refuse(reason);
+        } else if options.fast || !machine.passes.allows(Pass::CostPartitioning) {
+            return refuse("any solution will do");
+        }
+        let effort = if machine.tier() == Tier::Vector { VARIABLES_EFFORT } else { SCALAR_VARIABLES_EFFORT };
+        self.try_plainly(effort * options.first_effort)?;
+        let task = self.task(machine.task_with_variables(budget))?;
+        let estimate = task.as_ref().map(|task| saturated(task, machine, budget)).transpose();
+        let Some(estimate) = self.if_affordable(estimate)?.flatten().flatten() else {
+            return refuse("the rules are too long, or no few variables say anything of the win");
+        };
+        let (guided, before) =
+            (SearchConfig { bound: Some(&estimate), ..SearchConfig::default() }, self.proven);
+        let tried = self.try_for(self.first_effort(), guided);
+        if tried.is_ok() && self.proven <= before {
+            return refuse("its bound did not pay");
+        }
+        machine.passes.apply(Pass::CostPartitioning, || "its bound proved more than the plain search".into());
+        tried?;
+        Err(self.see_through(guided).unwrap_or_else(|verdict| verdict))
     }
 
     /// Whether a search with no reduction and no bound soon finds a cheaper win.

@@ -5,7 +5,7 @@ use std::time::Duration;
 use super::{Options, Outcome, Report, solve};
 use crate::compile::{Pass, Tier};
 use crate::level::Level;
-use crate::testing::reducible::{ERRANDS, FUEL, GATES, HAULS, LEVELS, TUBES};
+use crate::testing::reducible::{COLOURS, DIALS, ERRANDS, FUEL, GATES, HAULS, LEVELS, MIRRORS, TUBES};
 use crate::testing::{Theme, levels_of, puzzle_of, seeds};
 
 /// The totals of the minimized measures.
@@ -86,6 +86,21 @@ fn a_large_guided_search_is_the_same_on_any_number_of_threads() {
 #[test]
 fn columns_are_sorted_in_random_rule_files() {
     agrees_with_the_plain_search(&TUBES, 30, Tier::Scalar, &[Pass::Symmetry, Pass::RecalledPairs]);
+}
+
+#[test]
+fn mirror_images_are_one_state_in_random_rule_files() {
+    agrees_with_the_plain_search(&MIRRORS, 24, Tier::Scalar, &[Pass::Reflections]);
+}
+
+#[test]
+fn colours_are_sorted_in_random_rule_files() {
+    agrees_with_the_plain_search(&COLOURS, 24, Tier::Scalar, &[Pass::Colours]);
+}
+
+#[test]
+fn variables_give_a_bound_in_random_rule_files() {
+    agrees_with_the_plain_search(&DIALS, 16, Tier::Vector, &[Pass::CostPartitioning]);
 }
 
 fn report_on(text: &str, options: &Options) -> Report<Outcome> {

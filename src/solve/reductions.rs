@@ -2,7 +2,7 @@
 
 use crate::budget::Budget;
 use crate::compile::{Lines, Machine, Pass, Reason};
-use crate::search::{Floorplan, Ranking, Reduction, Timer, Walker};
+use crate::search::{Automorphisms, Floorplan, Ranking, Reduction, Timer, Walker};
 
 /// Asks a pass's precondition, which gives its evidence in words.
 fn decide<T>(
@@ -31,6 +31,13 @@ pub fn floorplan(machine: &Machine, budget: &Budget) -> Option<Floorplan> {
     })
 }
 
+pub fn automorphisms(machine: &Machine, starts: &[u64]) -> Option<Box<dyn Automorphisms>> {
+    let reflections = decide(machine, Pass::Reflections, || machine.reflections(starts));
+    let colours =
+        || decide(machine, Pass::Colours, || machine.colours()).map(|colours| Box::new(colours) as _);
+    reflections.map(|reflections| Box::new(reflections) as _).or_else(colours)
+}
+
 /// With whether to remember what moves do to two lines.
 pub fn lines<'m, 'w>(machine: &'m Machine<'w>) -> Option<(Lines<'m, 'w>, bool)> {
     let lines = decide(machine, Pass::Symmetry, || machine.lines())?;
@@ -55,6 +62,7 @@ pub fn words(reduction: Option<Reduction>, ranking: Option<Ranking>) -> Option<&
         Some(Reduction::Symmetry { .. }) => {
             "positions that differ only in the order of their lines count as one"
         }
+        Some(Reduction::Orbits(_)) => "positions that differ only by a symmetry count as one",
         None => {
             ranking.map(|_| "a position is dropped if a better one has been reached at no greater cost")?
         }

@@ -213,3 +213,88 @@ pub const TUBES: Theme = Theme {
     ],
     boards: &[(4, "aaabbb......"), (4, "aaabb......s"), (5, "aabb......")],
 };
+
+/// Boards that are their own mirror images, with rules that may not be.
+pub const MIRRORS: Theme = Theme {
+    lines: &[
+        &["// mirrored", "// mirrored", "// mirrored\nboard 8 ways"],
+        &["tile floor '.'\ntile wall '#'\ntile lamp 'o' 'O' as lit: bool\nmovers coin '$'\nstop at wall"],
+        &["mover hero at cell(rows / 2, cols / 2)"],
+        &[
+            "move go(d: direction) { step hero toward d }",
+            "move go(d: direction) { step hero toward d }",
+            "move go(d: direction) { slide hero toward d }\nmove on(d: [up, down]) cost 3 { step hero toward d }",
+            "move go(d: direction) cost 1 + d.row { step hero toward d }",
+            "move go(d: [up, left, right]) { step hero toward d }\nmove back cost 4 { step hero toward down }",
+        ],
+        &[
+            "when hero meets c: coin { remove c }",
+            "when hero meets c: coin { remove c; pay hero.col }",
+            "when hero meets c: coin { stop; remove first(coin) }",
+            "when hero meets c: coin { stop; remove coin[near(hero)] }",
+        ],
+        &[
+            "when hero enters c: lamp { c.lit = true }",
+            "when hero enters entered: lamp { for c in near(hero) & lamp | hero.cells { c.lit = true } }",
+            "when hero enters entered: lamp { for c in lamp { c.lit = c.lit or (some other in near(c) & lamp: other.lit) or c in hero.cells } }",
+            "when hero enters c: lamp { paint c as 'O'; paint c + right & lamp as 'O' }",
+        ],
+        &[
+            "win when no coin and all lamp.lit",
+            "win when no coin and all lamp.lit",
+            "win when no coin and hero at first(lamp)",
+        ],
+        &["minimize moves", "minimize cost"],
+    ],
+    boards: &[(3, "$o......."), (3, "$o#......"), (3, "$O#o.....")],
+};
+
+/// Movers whose colours are compared, or also named.
+pub const COLOURS: Theme = Theme {
+    lines: &[
+        &["tile air '.'\ntile wall '#'\nmovers block 'a'..'c' as colour\nstop at wall"],
+        &[
+            "move shift(b: block, d: direction) { slide b toward d }",
+            "move shift(b: block, d: [left, right]) { step b toward d }\nafter move { slide block toward down }",
+            "move shift(b: block, d: direction) cost 1 + b.colour { slide b toward d }",
+        ],
+        &[
+            "after move { remove (b in block where some other in block[near(b)]: other.colour == b.colour) }",
+            "when a: block meets b: block where a.colour == b.colour { remove a; remove b }",
+            "when a: block meets b: block { let own = a.colour; if own == b.colour { remove a; remove b } }",
+            "when a: block meets b: block where a.colour <= b.colour { remove a; remove b }",
+        ],
+        &["win when no block", "win when count(block) <= 2", "win when no b in block: b.colour == 1"],
+        &["minimize cost"],
+    ],
+    boards: &[(4, "aabbcc......"), (4, "aabbcc#.....")],
+};
+
+/// Variables and cells that must each come to a value.
+pub const DIALS: Theme = Theme {
+    lines: &[
+        &["tile floor '.'\ntile lamp 'o' 'O' as lit: bool\nmover hero '@'\nvar a: 0..5 = 0\nvar b: 0..6 = 1"],
+        &[
+            "move go(d: direction) { step hero toward d }",
+            "move go(d: direction) cost 1 + d.row { step hero toward d }",
+            "move go(d: direction) cost 1 + a { slide hero toward d }\nmove hop(d: direction) cost 3 { step hero toward d }",
+        ],
+        &[
+            "when hero enters c: lamp { c.lit = not c.lit }",
+            "when hero leaves lamp { paint hero.cells & lamp as 'O' }\nmove light where hero at lamp { paint hero.cells as 'O' }",
+            "move press(c: lamp) cost 2 { for each in near(c) & lamp | c { each.lit = not each.lit } }",
+        ],
+        &[
+            "move turn { a = (a + 1) mod 6 }\nmove twist cost 2 { b = (b + 3) mod 7 }",
+            "move turn { a += 1; b = max(0, b - 1) }\nmove twist where hero at floor { b = min(6, b + 2) }",
+            "move turn cost b { a = (a + b) mod 6 }\nmove twist { b = (b + 1) mod 7 }",
+        ],
+        &[
+            "win when all lamp.lit and a == 4 and b == 0",
+            "win when count(c in lamp where c.lit) >= 4 and a > b",
+            "win when all lamp.lit or a + b == 11",
+        ],
+        &["minimize moves", "minimize cost", "minimize cost then moves", "minimize cost\nlimit moves to 14"],
+    ],
+    boards: &[(3, "@oooO...."), (4, "@ooooO..")],
+};

@@ -319,6 +319,9 @@ pub fn puzzle_of(theme: &Theme, seed: u64) -> String {
         if level == 2 && glyphs.contains("$$") && random.random_bool(0.2) {
             rows = beside_a_hall(rows, &mut random);
         }
+        if text.contains("// mirrored") {
+            rows = mirrored(rows, &mut random);
+        }
         let picture =
             if text.contains("picture") { ["\n\nR", "\n\nB"].choose(&mut random).unwrap() } else { "" };
         text += &format!("level \"\" \"\"\"\n{}{picture}\n\"\"\"\n", rows.join("\n"));
@@ -333,4 +336,15 @@ fn beside_a_hall(room: Vec<String>, random: &mut ChaCha8Rng) -> Vec<String> {
     let mut rows: Vec<_> = own.take(SIDE).map(|row| format!("{row}#{}", ".".repeat(SIDE))).collect();
     rows[random.random_range(0..room.len())].replace_range(SIDE..=SIDE, "$");
     rows
+}
+
+/// A square as one quarter of a board, mirrored in its last row and column, and perhaps in its diagonal.
+fn mirrored(rows: Vec<String>, random: &mut ChaCha8Rng) -> Vec<String> {
+    let (last, has_diagonal) = (rows.len() - 1, random.random_bool(0.5));
+    let glyph = |row: usize, col: usize| {
+        let [row, col] = [row, col].map(|at| at.min(2 * last - at));
+        let [row, col] = if has_diagonal { [row.min(col), row.max(col)] } else { [row, col] };
+        if [row, col] == [last; 2] { '.' } else { char::from(rows[row].as_bytes()[col]) }
+    };
+    (0..=2 * last).map(|row| (0..=2 * last).map(|col| glyph(row, col)).collect()).collect()
 }

@@ -1,4 +1,4 @@
-//! Sets in a stack of words, so that one is copied as a number is and freed with its scope.
+//! Sets that are copied as numbers are. A set of one word holds it, and any other lies in a stack until its scope ends.
 //!
 //! Cells and movers are bitsets that keep only the words between their first and last member, so that a small region of
 //! a large board costs what a small board does. Anything else is a sorted list.
@@ -6,60 +6,129 @@
 use std::ops::Range;
 
 use super::state::Word;
+use crate::rules::Sort;
 
-/// It never changes once it is made.
+#[inline]
+pub fn is_bitset(sort: Sort) -> bool {
+    matches!(sort, Sort::Cell(_) | Sort::Mover(_))
+}
+
+/// It never changes once it is made. As two words it is passed in registers.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Set {
-    at: u32,
-    len: u32,
-    /// The position of a bitset's first word. Neither end word is 0.
-    first: u32,
-    is_list: bool,
+    /// Its one word, or else one more than where its words begin in the arena. Neither end word of a bitset is 0.
+    data: u64,
+    /// In the low half, the position of a bitset's first word. Above that, how many words it has in the arena.
+    shape: u64,
+}
+
+const IS_LIST: u64 = 1 << 63;
+
+impl From<Word> for Set {
+    #[inline(always)]
+    fn from(Word { at, bits }: Word) -> Self {
+        Self { data: bits, shape: at as u64 }
+    }
 }
 
 impl Set {
-    #[inline]
-    pub fn is_empty(self) -> bool {
-        self.len == 0
+    /// The bitset of one member.
+    #[inline(always)]
+    pub fn only(member: i64) -> Self {
+        Word::of(member).into()
     }
 
-    #[inline]
+    #[inline(always)]
+    pub fn is_empty(self) -> bool {
+        self.data == 0
+    }
+
+    #[inline(always)]
     pub fn is_list(self) -> bool {
-        self.is_list
+        self.shape & IS_LIST != 0
+    }
+
+    /// Unless it lies in the arena.
+    #[inline(always)]
+    pub fn as_word(self) -> Option<Word> {
+        (self.shape >> 32 == 0).then_some(Word { at: self.shape as usize, bits: self.data })
+    }
+
+    /// The member of a bitset that has just one.
+    #[inline(always)]
+    pub fn sole(self) -> Option<i64> {
+        self.as_word().filter(|word| word.bits & word.bits.wrapping_sub(1) == 0)?.cells().next()
     }
 
     /// The positions of a bitset's words.
-    #[inline]
+    #[inline(always)]
     pub fn window(self) -> Range<usize> {
-        self.first as usize..(self.first + self.len) as usize
+        let first = self.shape as u32 as usize;
+        first..first + self.stored().max(usize::from(self.data != 0))
     }
 
-    #[inline]
-    fn place(self) -> Range<usize> {
-        self.at as usize..(self.at + self.len) as usize
+    #[inline(always)]
+    fn stored(self) -> usize {
+        ((self.shape & !IS_LIST) >> 32) as usize
     }
 
-    #[inline]
+    #[inline(always)]
+    fn words<'a>(&'a self, arena: &'a [u64]) -> Words<'a> {
+        let words = match self.stored() {
+            0 => &std::slice::from_ref(&self.data)[..usize::from(self.data != 0)],
+            count => &arena[self.data as usize - 1..][..count],
+        };
+        Words { first: self.shape as u32 as usize, words }
+    }
+
+    #[inline(always)]
     pub fn cursor(self) -> Cursor {
-        Cursor { rest: self, base: 64 * i64::from(self.first) - 64, word: 0 }
+        let (base, is_list) = (64 * i64::from(self.shape as u32), self.is_list());
+        match self.stored() {
+            0 => Cursor { rest: 0..0, base, word: self.data, is_list },
+            count => {
+                let start = self.data as usize - 1;
+                Cursor { rest: start..start + count, base: base - 64, word: 0, is_list }
+            }
+        }
+    }
+}
+
+/// A bitset, to be read.
+#[derive(Clone, Copy)]
+pub struct Words<'a> {
+    first: usize,
+    words: &'a [u64],
+}
+
+impl Words<'_> {
+    #[inline(always)]
+    pub fn at(self, at: usize) -> u64 {
+        self.words.get(at.wrapping_sub(self.first)).copied().unwrap_or(0)
+    }
+
+    /// The 64 bits from any position on.
+    #[inline(always)]
+    pub fn starting_at(self, bit: i64) -> u64 {
+        let at = (bit >> 6) as usize;
+        ((u128::from(self.at(at.wrapping_add(1))) << 64 | u128::from(self.at(at))) >> (bit & 63)) as u64
     }
 }
 
 /// Goes through a set's members in rising order, without borrowing the arena meanwhile.
 pub struct Cursor {
-    rest: Set,
+    rest: Range<usize>,
     base: i64,
     word: u64,
+    is_list: bool,
 }
 
 impl Cursor {
     #[inline(always)]
     pub fn next(&mut self, arena: &Arena) -> Option<i64> {
         while self.word == 0 {
-            self.rest.len = self.rest.len.checked_sub(1)?;
-            let word = arena.words[self.rest.at as usize];
-            self.rest.at += 1;
-            if self.rest.is_list {
+            let word = arena.words[self.rest.next()?];
+            if self.is_list {
                 return Some(word as i64);
             }
             (self.word, self.base) = (word, self.base + 64);
@@ -126,42 +195,83 @@ impl Bitset {
 #[derive(Clone, Default)]
 pub struct Arena {
     words: Vec<u64>,
+    top: usize,
 }
 
 impl Arena {
-    #[inline]
+    #[inline(always)]
     pub fn top(&self) -> usize {
-        self.words.len()
+        self.top
     }
 
     /// Frees the sets that have been made since the arena had this top.
-    #[inline]
+    #[inline(always)]
     pub fn release(&mut self, top: usize) {
-        self.words.truncate(top);
+        self.top = top;
     }
 
-    #[inline]
-    pub fn words(&self, set: Set) -> &[u64] {
-        &self.words[set.place()]
+    /// Takes so many words, which hold anything, and says where they begin.
+    #[inline(always)]
+    pub fn reserve(&mut self, count: usize) -> usize {
+        self.top += count;
+        if self.top > self.words.len() {
+            self.grow();
+        }
+        self.top - count
+    }
+
+    #[cold]
+    fn grow(&mut self) {
+        self.words.resize(self.top + 256, 0);
+    }
+
+    /// Sets a word that has been reserved.
+    #[inline(always)]
+    pub fn write(&mut self, at: usize, word: u64) {
+        self.words[at] = word;
+    }
+
+    /// The bitset whose words have been written from a place on.
+    #[inline(always)]
+    pub fn bitset_at(&self, start: usize, window: Range<usize>) -> Set {
+        let (mut words, mut skipped) = (&self.words[start..][..window.len()], 0);
+        while let [rest @ .., 0] = words {
+            words = rest;
+        }
+        while let [0, rest @ ..] = words {
+            (words, skipped) = (rest, skipped + 1);
+        }
+        let first = (window.start + skipped) as u64;
+        match *words {
+            [] => Set::default(),
+            [only] => Set { data: only, shape: first },
+            _ => Set { data: (start + skipped + 1) as u64, shape: (words.len() as u64) << 32 | first },
+        }
+    }
+
+    /// The list of so many numbers that have been written from a place on.
+    #[inline(always)]
+    pub fn list_at(start: usize, count: usize) -> Set {
+        if count == 0 {
+            Set::default()
+        } else {
+            Set { data: start as u64 + 1, shape: IS_LIST | (count as u64) << 32 }
+        }
     }
 
     #[inline(always)]
     pub fn word(&self, set: Set, at: usize) -> u64 {
-        let at = at.wrapping_sub(set.first as usize);
-        if at < set.len as usize { self.words[set.at as usize + at] } else { 0 }
+        let at = at.wrapping_sub(set.shape as u32 as usize);
+        match set.stored() {
+            0 if at == 0 => set.data,
+            count if at < count => self.words[set.data as usize - 1 + at],
+            _ => 0,
+        }
     }
 
-    /// The 64 bits from any position on.
     #[inline(always)]
-    pub fn word_from(&self, set: Set, bit: i64) -> u64 {
-        let (at, shift) = ((bit >> 6) as usize, bit & 63);
-        ((u128::from(self.word(set, at.wrapping_add(1))) << 64 | u128::from(self.word(set, at))) >> shift)
-            as u64
-    }
-
-    #[inline]
     pub fn has(&self, set: Set, member: i64) -> bool {
-        if set.is_list {
+        if set.is_list() {
             return self.numbers(set).binary_search(&member).is_ok();
         }
         self.word(set, member as usize / 64) >> (member & 63) & 1 == 1
@@ -169,30 +279,23 @@ impl Arena {
 
     #[inline]
     pub fn count(&self, set: Set) -> usize {
-        if set.is_list {
-            set.len as usize
-        } else {
-            self.words(set).iter().map(|word| word.count_ones() as usize).sum()
+        match set.as_word() {
+            Some(Word { bits, .. }) if bits & bits.wrapping_sub(1) == 0 => usize::from(bits != 0),
+            _ if set.is_list() => set.stored(),
+            _ => set.words(&self.words).words.iter().map(|word| word.count_ones() as usize).sum(),
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn members(&self, set: Set) -> impl Iterator<Item = i64> {
         let mut cursor = set.cursor();
         std::iter::from_fn(move || cursor.next(self))
     }
 
-    /// The member of a bitset that has just one.
-    #[inline]
-    pub fn sole(&self, set: Set) -> Option<i64> {
-        let word = (set.len == 1 && !set.is_list).then(|| self.words[set.at as usize])?;
-        word.is_power_of_two().then(|| 64 * i64::from(set.first) + i64::from(word.trailing_zeros()))
-    }
-
     #[inline]
     pub fn last(&self, set: Set) -> Option<i64> {
-        let &word = self.words(set).last()?;
-        Some(if set.is_list {
+        let &word = set.words(&self.words).words.last()?;
+        Some(if set.is_list() {
             word as i64
         } else {
             64 * set.window().end as i64 - 1 - i64::from(word.leading_zeros())
@@ -201,63 +304,72 @@ impl Arena {
 
     #[inline]
     pub fn numbers(&self, list: Set) -> &[i64] {
-        bytemuck::cast_slice(self.words(list))
+        bytemuck::cast_slice(&self.words[list.cursor().rest])
     }
 
     /// Of a list that nothing else has seen yet.
     #[inline]
     pub fn numbers_mut(&mut self, list: Set) -> &mut [i64] {
-        bytemuck::cast_slice_mut(&mut self.words[list.place()])
+        bytemuck::cast_slice_mut(&mut self.words[list.cursor().rest])
     }
 
-    /// The bitset of one member.
-    #[inline]
-    pub fn only(&mut self, member: i64) -> Set {
-        self.words.push(1 << (member & 63));
-        Set { at: self.words.len() as u32 - 1, len: 1, first: (member as usize / 64) as u32, is_list: false }
+    /// A bitset, word by word, from some others.
+    #[inline(always)]
+    pub fn build<const N: usize>(
+        &mut self,
+        window: Range<usize>,
+        sets: [Set; N],
+        mut word: impl FnMut([Words; N], usize) -> u64,
+    ) -> Set {
+        let start = self.reserve(window.len());
+        let (earlier, new) = self.words.split_at_mut(start);
+        let mut read = [Words { first: 0, words: &[] }; N];
+        for at in 0..N {
+            read[at] = sets[at].words(earlier);
+        }
+        for (to, at) in new.iter_mut().zip(window.clone()) {
+            *to = word(read, at);
+        }
+        self.bitset_at(start, window)
     }
 
     /// A bitset, word by word.
     #[inline(always)]
-    pub fn bits(&mut self, window: Range<usize>, word: impl Fn(&Self, usize) -> u64) -> Set {
-        let set = Set {
-            at: self.top() as u32,
-            len: window.len() as u32,
-            first: window.start as u32,
-            is_list: false,
-        };
-        for at in window {
-            self.words.push(word(self, at));
+    pub fn bits(&mut self, window: Range<usize>, word: impl Fn(usize) -> u64) -> Set {
+        match window.len() {
+            1 => Word { at: window.start, bits: word(window.start) }.into(),
+            _ => self.build(window, [], |[], at| word(at)),
         }
-        self.trimmed(set)
     }
 
+    /// The members of a bitset that are in another, which is given word by word.
     #[inline(always)]
-    fn trimmed(&self, mut set: Set) -> Set {
-        while set.len > 0 && self.words[set.place().end - 1] == 0 {
-            set.len -= 1;
+    pub fn masked(&mut self, set: Set, mask: impl Fn(usize) -> u64) -> Set {
+        match set.as_word() {
+            Some(Word { bits: 0, .. }) => set,
+            Some(Word { at, bits }) => Word { at, bits: bits & mask(at) }.into(),
+            None => self.build(set.window(), [set], |[own], at| own.at(at) & mask(at)),
         }
-        while set.len > 0 && self.words[set.at as usize] == 0 {
-            (set.at, set.first, set.len) = (set.at + 1, set.first + 1, set.len - 1);
-        }
-        set
     }
 
     /// Takes a bitset's members, and leaves it empty.
     #[inline]
     pub fn drain(&mut self, from: &mut Bitset) -> Set {
-        let (at, window) = (self.top() as u32, std::mem::take(&mut from.window));
-        let set = Set { at, len: window.len() as u32, first: window.start as u32, is_list: false };
-        self.words.extend(from.words[window].iter_mut().map(std::mem::take));
-        self.trimmed(set)
+        self.build(std::mem::take(&mut from.window), [], |[], at| std::mem::take(&mut from.words[at]))
     }
 
     /// Numbers as they come. It is a set only if they rise.
     #[inline]
     pub fn list(&mut self, numbers: impl IntoIterator<Item = i64>) -> Set {
-        let at = self.top();
-        self.words.extend(numbers.into_iter().map(|number| number as u64));
-        Set { at: at as u32, len: (self.top() - at) as u32, first: 0, is_list: true }
+        let start = self.top;
+        numbers.into_iter().for_each(|number| self.push(number));
+        Self::list_at(start, self.top - start)
+    }
+
+    #[inline(always)]
+    fn push(&mut self, number: i64) {
+        let at = self.reserve(1);
+        self.words[at] = number as u64;
     }
 
     /// The set of some numbers in any order.
@@ -269,98 +381,64 @@ impl Arena {
     /// A set's members as a new list, to be put in another order.
     #[inline]
     pub fn listing(&mut self, set: Set) -> Set {
-        let (at, mut cursor) = (self.top(), set.cursor());
+        let (start, mut cursor) = (self.top, set.cursor());
         while let Some(member) = cursor.next(self) {
-            self.words.push(member as u64);
+            self.push(member);
         }
-        Set { at: at as u32, len: (self.top() - at) as u32, first: 0, is_list: true }
+        Self::list_at(start, self.top - start)
     }
 
     /// A set of another arena.
     #[inline]
     pub fn copy(&mut self, set: Set, from: &Self) -> Set {
-        let at = self.top() as u32;
-        self.words.extend(from.words(set).iter().copied());
-        Set { at, ..set }
-    }
-
-    /// Starts on a subset, which is made in place: see [`Subset`].
-    #[inline]
-    pub fn subset(&mut self, of: Set) -> Subset {
-        let at = self.top() as u32;
-        of.place().for_each(|from| self.words.push(if of.is_list { 0 } else { self.words[from] }));
-        Subset(Set { at, len: if of.is_list { 0 } else { of.len }, ..of })
-    }
-
-    #[inline]
-    pub fn retain(&mut self, set: Set, test: impl Fn(i64) -> bool) -> Set {
-        if !set.is_list {
-            return self.bits(set.window(), |arena, at| {
-                let members = Word { at, bits: arena.word(set, at) }.cells();
-                members.fold(0, |kept, member| kept | u64::from(test(member)) << (member & 63))
-            });
+        if set.stored() == 0 {
+            return set;
         }
-        let (mut kept, mut cursor) = (self.subset(set), set.cursor());
-        while let Some(member) = cursor.next(self) {
-            kept.decide(self, member, test(member));
-        }
-        kept.finish(self)
+        let start = self.reserve(set.stored());
+        self.words[start..self.top].copy_from_slice(set.words(&from.words).words);
+        Set { data: start as u64 + 1, ..set }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn union(&mut self, a: Set, b: Set) -> Set {
-        if a.is_empty() || b.is_empty() {
-            return if a.is_empty() { b } else { a };
-        } else if a.is_list {
+        match (a.as_word(), b.as_word()) {
+            _ if a.is_empty() => b,
+            _ if b.is_empty() => a,
+            (Some(a), Some(b)) if a.at == b.at => Word { bits: a.bits | b.bits, ..a }.into(),
+            _ => self.long_union(a, b),
+        }
+    }
+
+    fn long_union(&mut self, a: Set, b: Set) -> Set {
+        if a.is_list() {
             return self.sorted(&mut [self.numbers(a), self.numbers(b)].concat());
         }
         let window = a.window().start.min(b.window().start)..a.window().end.max(b.window().end);
-        self.bits(window, |arena, at| arena.word(a, at) | arena.word(b, at))
+        self.build(window, [a, b], |[a, b], at| a.at(at) | b.at(at))
     }
 
     /// The members of one set that are in another, or those that are not.
-    #[inline]
-    pub fn sift(&mut self, members: Set, other: Set, inside: bool) -> Set {
-        if members.is_empty() || other.is_empty() {
-            return if inside { Set::default() } else { members };
-        } else if !members.is_list {
-            let flip = u64::from(inside).wrapping_sub(1);
-            return self.bits(members.window(), |arena, at| {
-                arena.word(members, at) & (arena.word(other, at) ^ flip)
-            });
-        }
-        let (mut kept, mut cursor) = (self.subset(members), members.cursor());
-        while let Some(member) = cursor.next(self) {
-            kept.decide(self, member, self.has(other, member) == inside);
-        }
-        kept.finish(self)
-    }
-}
-
-/// A subset under construction. It is told of each member of the whole, in rising order.
-pub struct Subset(Set);
-
-impl Subset {
     #[inline(always)]
-    pub fn decide(&mut self, arena: &mut Arena, member: i64, is_kept: bool) {
-        let Self(set) = self;
-        if set.is_list {
-            arena.words[set.place().end] = member as u64;
-            set.len += u32::from(is_kept);
-        } else {
-            let at = set.at as usize + member as usize / 64 - set.first as usize;
-            arena.words[at] ^= u64::from(!is_kept) << (member & 63);
+    pub fn sift(&mut self, members: Set, other: Set, inside: bool) -> Set {
+        let flip = u64::from(inside).wrapping_sub(1);
+        match members.as_word() {
+            Some(Word { at, bits }) => Word { at, bits: bits & (self.word(other, at) ^ flip) }.into(),
+            None if other.is_empty() && inside => other,
+            None if other.is_empty() => members,
+            None => self.long_sift(members, other, flip),
         }
     }
 
-    /// Takes some members of a bitset out.
-    #[inline]
-    pub fn strike(&mut self, arena: &mut Arena, members: Word) {
-        arena.words[self.0.at as usize + members.at - self.0.first as usize] &= !members.bits;
-    }
-
-    #[inline]
-    pub fn finish(self, arena: &Arena) -> Set {
-        if self.0.is_list { self.0 } else { arena.trimmed(self.0) }
+    fn long_sift(&mut self, members: Set, other: Set, flip: u64) -> Set {
+        if !members.is_list() {
+            return self.build(members.window(), [members, other], |[a, b], at| a.at(at) & (b.at(at) ^ flip));
+        }
+        let (start, mut cursor) = (self.top, members.cursor());
+        while let Some(member) = cursor.next(self) {
+            if self.has(other, member) == (flip == 0) {
+                self.push(member);
+            }
+        }
+        Self::list_at(start, self.top - start)
     }
 }

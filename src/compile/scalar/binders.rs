@@ -70,6 +70,12 @@ pub fn survey(rules: &Rules, summary: &EffectSummary, totality: &Totality, passe
     binders
 }
 
+/// The cells whose neighbours a set is, if it is of that form.
+pub fn centre_of(set: &Expr) -> Option<&Expr> {
+    let ExprKind::Gather(local, cells, body) = &set.kind else { return None };
+    matches!(&body.kind, ExprKind::Unary(Unary::Neighbours, of) if of.is_local(*local)).then_some(cells)
+}
+
 pub fn flag(rules: &Rules, set: &Expr) -> Option<(VariableId, TileSet)> {
     let ExprKind::Filter(local, members, condition) = &set.kind else { return None };
     let (&ExprKind::Tiles(tiles), ExprKind::Variable(id, Some(owner))) = (&members.kind, &condition.kind)

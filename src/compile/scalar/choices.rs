@@ -93,7 +93,7 @@ impl Run<'_> {
         let mut newer: Vec<_> =
             (older..state.movers.len()).map(describe).filter(|words| !words.is_empty()).collect();
         newer.sort_unstable();
-        let mut words: Vec<_> = state.changed_cells(self.program).collect();
+        let mut words: Vec<_> = state.changed_cells().collect();
         words.insert(0, words.len() as i64);
         words.extend(state.globals.iter().chain(&self.m.vars[WAITED..TOTALS]));
         for mover in (0..older).map(describe).chain(newer) {

@@ -1,8 +1,8 @@
 //! Loops that make a transitive closure. Painting the neighbours of a tile as that tile is one flood fill, and stepping
 //! movers until none can is one slide.
 
+use super::binders::centre_of;
 use super::manners::Manner;
-use super::sets::centre_of;
 use crate::rules::{
     Block, Collide, Course, Event, Expr, ExprKind, FaceId, Flood, KindSet, Motion, Rules, SetOp, Stmt,
     StmtKind, TileSet,

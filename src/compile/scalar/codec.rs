@@ -1,12 +1,13 @@
 //! Between packed states and arrays. Loading a state touches only the cells in which it differs from the last, and a
 //! successor is its parent's key with the changed cells and classes packed again.
 
+use itertools::Itertools;
 use smallvec::SmallVec;
 
 use super::Scalar;
-use super::state::{Change, State, Word};
+use super::state::{Body, Change, State, Word};
 use crate::budget::Ceiling;
-use crate::compile::layout::{Chunk, Domain, Layout, Plane, Slot, Source, StateVariable, WORD_BITS};
+use crate::compile::layout::{AS_DRAWN, Domain, Layout, Plane, Slot, Source, StateVariable};
 use crate::rules::{KindId, VariableId};
 use crate::world::{Cell, EDGE, World};
 
@@ -14,6 +15,8 @@ pub struct Codec {
     /// For each place, its first bit in a key. It is past the key's end for a place that the plane lacks.
     terrain: Vec<u32>,
     cell_variables: Vec<Vec<u32>>,
+    /// For each face, its code in the terrain's plane.
+    faces: Vec<u64>,
     /// Each global that is state, with its part.
     globals: Vec<(VariableId, usize)>,
     pub classes: Vec<Class>,
@@ -34,12 +37,16 @@ enum Form {
 }
 
 struct Slots {
-    /// The layout's class, and its first slot.
-    class: usize,
+    /// The layout's first slot.
     first: usize,
     /// Where in a record each field that varies lies, and each cell.
     fields: Vec<(VariableId, Place)>,
     cells: Vec<Place>,
+    /// The chunks of a record, and the word and shift of each, record after record.
+    width: usize,
+    chunks: Vec<(usize, u32)>,
+    /// The bits that it has of each word.
+    masks: Vec<(usize, u64)>,
 }
 
 struct Place {
@@ -50,17 +57,27 @@ struct Place {
 }
 
 impl Place {
-    #[inline]
-    fn read(&self, record: &[Chunk], key: &[u64]) -> i64 {
-        let chunk = &record[self.chunk];
-        self.domain.decode(key[chunk.word] >> (chunk.shift + self.shift) & self.mask)
+    #[inline(always)]
+    fn read(&self, record: &[(usize, u32)], key: &[u64]) -> i64 {
+        let (word, shift) = record[self.chunk];
+        self.domain.decode(key[word] >> (shift + self.shift) & self.mask)
+    }
+
+    /// Of a value that it can hold, in its place in a chunk.
+    #[inline(always)]
+    fn code(&self, value: i64) -> u64 {
+        let code = match &self.domain {
+            Domain::Range(range) => value.wrapping_sub(range.lo) as u64 & self.mask,
+            Domain::List(_) => self.domain.encode(value).unwrap_or(0),
+        };
+        code << self.shift
     }
 }
 
 /// Working memory.
 #[derive(Default)]
 pub struct Buffers {
-    /// Each mover's first cell, class and record.
+    /// Each mover's first cell, its class, and the first chunk of its record.
     found: Vec<(Cell, u32, u32)>,
     records: Vec<u64>,
     order: Vec<usize>,
@@ -71,7 +88,7 @@ impl Codec {
         let addresses = |plane: Option<&Plane>| {
             let mut addresses = vec![u32::MAX; plane.map_or(0, |_| world.board.places())];
             for (plane, (part, cells)) in
-                plane.iter().flat_map(|&plane| parts_of(layout, plane).map(move |each| (plane, each)))
+                plane.iter().flat_map(|&plane| layout.parts_of(plane).map(move |each| (plane, each)))
             {
                 let first = 64 * part.word as u32 + part.shift;
                 cells
@@ -90,6 +107,11 @@ impl Codec {
         Self {
             terrain: addresses(layout.terrain.as_ref()),
             cell_variables: layout.cell_variables.iter().map(|plane| addresses(plane.as_ref())).collect(),
+            faces: (layout.terrain.iter())
+                .flat_map(|plane| {
+                    (0..world.rules.faces.len()).map(|face| plane.domain.encode(face as i64).unwrap_or(0))
+                })
+                .collect(),
             globals: varying(&layout.globals).collect(),
             classes: slotted.chain(layered).collect(),
         }
@@ -127,17 +149,19 @@ impl Class {
             places.iter().zip(0..).for_each(|(&cell, code)| codes[cell as usize] = code);
         }
         let fields = varying(fields).map(|(id, part)| (id, place(part))).collect();
-        let slots = Slots { class, first, fields, cells: cells.iter().map(|&part| place(part)).collect() };
+        let all = || layout.classes[class].records.iter().flatten();
+        let masks = all().map(|chunk| (chunk.word, chunk.mask()));
+        let masks = masks.coalesce(|a, b| if a.0 == b.0 { Ok((a.0, a.1 | b.1)) } else { Err((a, b)) });
+        let slots = Slots {
+            first,
+            fields,
+            cells: cells.iter().map(|&part| place(part)).collect(),
+            width: record.len(),
+            chunks: all().map(|chunk| (chunk.word, chunk.shift)).collect(),
+            masks: masks.collect(),
+        };
         Some(Self { kind: model.kind, codes, form: Form::Slots(slots) })
     }
-}
-
-/// Each part of a plane, with its cells.
-fn parts_of<'a>(
-    layout: &'a Layout,
-    plane: &'a Plane,
-) -> impl Iterator<Item = (&'a StateVariable, &'a [Cell])> {
-    layout.parts[plane.parts.clone()].iter().zip(plane.cells.chunks((WORD_BITS / plane.bits()) as usize))
 }
 
 #[inline]
@@ -145,24 +169,14 @@ fn write(key: &mut [u64], word: usize, shift: u32, bits: u32, code: u64) {
     key[word] = key[word] & !(((1 << bits) - 1) << shift) | code << shift;
 }
 
-#[inline]
-fn write_cells(
-    key: &mut [u64],
-    plane: Option<&Plane>,
-    addresses: &[u32],
-    cells: Word,
-    value: impl Fn(&Plane, Cell) -> i64,
-) {
-    let Some(plane) = plane else { return };
-    let (bits, mut last) = (plane.bits(), None);
-    for (cell, address) in
-        cells.cells().map(|cell| (cell, addresses[cell as usize])).filter(|each| each.1 != u32::MAX)
-    {
-        let value = value(plane, cell);
-        let known = last.filter(|&(known, _)| known == value);
-        let (_, code) =
-            *last.insert(known.unwrap_or_else(|| (value, plane.domain.encode(value).unwrap_or(0))));
-        write(key, address as usize / 64, address % 64, bits, code);
+#[inline(always)]
+fn write_cells(key: &mut [u64], plane: &Plane, addresses: &[u32], cells: Word, code: impl Fn(Cell) -> u64) {
+    let bits = plane.bits();
+    for cell in cells.cells() {
+        let address = addresses[cell as usize];
+        if address as usize / 64 < key.len() {
+            write(key, address as usize / 64, address % 64, bits, code(cell));
+        }
     }
 }
 
@@ -193,7 +207,7 @@ impl State {
         change: impl Fn(&Self, Cell, i64) -> Option<Change>,
     ) {
         let (bits, mask) = (plane.bits(), (1 << plane.bits()) - 1);
-        for (part, cells) in parts_of(&program.layout, plane) {
+        for (part, cells) in program.layout.parts_of(plane) {
             let mut differing = (self.key[part.word] ^ key[part.word]) >> part.shift
                 & ((1 << (bits * cells.len() as u32)) - 1);
             while differing != 0 {
@@ -213,12 +227,15 @@ impl State {
         for (class, id) in program.codec.classes.iter().zip(0..) {
             match &class.form {
                 Form::Slots(slots) => {
-                    let records = layout.classes[slots.class].records.iter().zip(0..);
-                    let anchors = records.map(|(record, at)| (slots.cells[0].read(record, key), id, at));
-                    found.extend(anchors.filter(|&(anchor, ..)| anchor != EDGE));
+                    for at in (0..slots.chunks.len()).step_by(slots.width) {
+                        let anchor = slots.cells[0].read(&slots.chunks[at..], key);
+                        if anchor != EDGE {
+                            found.push((anchor, id, at as u32));
+                        }
+                    }
                 }
                 &Form::Bitboard(layer) => {
-                    for (part, cells) in parts_of(layout, &layout.layers[layer].plane) {
+                    for (part, cells) in layout.parts_of(&layout.layers[layer].plane) {
                         let taken =
                             Word { at: 0, bits: key[part.word] >> part.shift & ((1 << cells.len()) - 1) };
                         found.extend(taken.cells().map(|at| (cells[at as usize], id, 0)));
@@ -243,11 +260,14 @@ impl State {
             let Class { kind, form, .. } = &program.codec.classes[class as usize];
             let (id, body) = match form {
                 Form::Slots(slots) => {
-                    let (slot, record) =
-                        (&layout.slots[slots.first], &layout.classes[slots.class].records[at as usize]);
+                    let (slot, record) = (&layout.slots[slots.first], &slots.chunks[at as usize..]);
                     let id = self.add_mover(*kind, class, slot.model.fields.iter().copied());
                     let fields = &mut self.fields[id * self.globals.len()..];
                     slots.fields.iter().for_each(|(field, place)| fields[*field] = place.read(record, key));
+                    if slot.shape.as_ref().is_some_and(|shape| shape.len() == 1) {
+                        self.settle(id, Body::of(anchor));
+                        continue;
+                    }
                     cells.clear();
                     cells.push(anchor);
                     match &slot.shape {
@@ -265,7 +285,7 @@ impl State {
                 }
                 &Form::Bitboard(layer) => (
                     self.add_mover(*kind, class, layout.layers[layer].model.fields.iter().copied()),
-                    self.body(&[anchor]),
+                    Body::of(anchor),
                 ),
             };
             self.settle(id, body);
@@ -290,34 +310,34 @@ impl State {
         }
         for change in self.trail() {
             let (cells, id) = match *change {
-                Change::Faces(cells, _) => {
-                    let value = |plane: &Plane, cell| {
-                        plane.value(&program.world.board, cell, self.face(program, cell))
-                    };
-                    write_cells(key, layout.terrain.as_ref(), &codec.terrain, cells, value);
+                Change::Faces(cells, _) if let Some(plane) = &layout.terrain => {
+                    let drawn = (plane.domain.decode(0) == AS_DRAWN).then_some(&program.world.board);
+                    write_cells(key, plane, &codec.terrain, cells, |cell| match self.face(cell) {
+                        face if drawn.is_some_and(|board| board.face(cell) == face) => 0,
+                        face => codec.faces[face as usize],
+                    });
                     continue;
                 }
                 Change::Flags(cells, id) => (cells, id),
                 Change::OfCell(cell, id, _) => (Word::of(cell), id),
-                Change::Mover(..) | Change::Moved(..) | Change::Field(..) | Change::Global(..) => continue,
+                Change::Faces(..)
+                | Change::Mover(..)
+                | Change::Moved(..)
+                | Change::Field(..)
+                | Change::Global(..) => continue,
             };
-            write_cells(
-                key,
-                layout.cell_variables[id].as_ref(),
-                &codec.cell_variables[id],
-                cells,
-                |_, cell| self.of_cell(id, cell),
-            );
+            if let Some(plane) = &layout.cell_variables[id] {
+                let code = |cell| plane.domain.encode(self.of_cell(id, cell)).unwrap_or(0);
+                write_cells(key, plane, &codec.cell_variables[id], cells, code);
+            }
         }
         for (class, id) in
             codec.classes.iter().zip(0..).filter(|each| self.changed_classes >> (each.1 % 64) & 1 == 1)
         {
             match &class.form {
-                Form::Slots(slots) => {
-                    self.pack_slots(&layout.classes[slots.class].records, (class, id), slots, key, buffers)?
-                }
+                Form::Slots(slots) => self.pack_slots((class, id), slots, key, buffers)?,
                 &Form::Bitboard(layer) => {
-                    for (part, cells) in parts_of(layout, &layout.layers[layer].plane) {
+                    for (part, cells) in layout.parts_of(&layout.layers[layer].plane) {
                         write(key, part.word, part.shift, cells.len() as u32, 0);
                     }
                     for mover in self.movers.iter().filter(|mover| mover.class == id && mover.body.len > 0) {
@@ -330,48 +350,49 @@ impl State {
         Ok(())
     }
 
+    /// The records of those that are gone come first, and are 0.
     fn pack_slots(
         &self,
-        records: &[Vec<Chunk>],
         (class, id): (&Class, u32),
         slots: &Slots,
         key: &mut [u64],
         Buffers { records: codes, order, .. }: &mut Buffers,
     ) -> Result<(), Ceiling> {
-        let width = records[0].len();
-        codes.clear();
-        for (at, mover) in
-            self.movers.iter().enumerate().filter(|(_, mover)| mover.class == id && mover.body.len > 0)
-        {
-            let start = codes.len();
-            (0..width).for_each(|_| codes.push(0));
+        let (width, mut used) = (slots.width, 0);
+        if codes.len() < slots.chunks.len() {
+            codes.resize(slots.chunks.len(), 0);
+        }
+        let codes = &mut codes[..slots.chunks.len()];
+        codes.fill(0);
+        for (at, mover) in self.movers.iter().enumerate() {
+            if mover.class != id || mover.body.len == 0 {
+                continue;
+            }
+            let record = codes.get_mut(used..used + width).ok_or(Ceiling::Room)?;
             for (field, place) in &slots.fields {
-                codes[start + place.chunk] |=
-                    place.domain.encode(self.field(at, *field)).unwrap_or(0) << place.shift;
+                record[place.chunk] |= place.code(self.field(at, *field));
             }
             for (place, &cell) in slots.cells.iter().zip(self.cells(&mover.body)) {
-                let code = class
-                    .codes
-                    .get(cell as usize)
-                    .map(|&code| code.into())
-                    .or_else(|| place.domain.encode(cell));
-                codes[start + place.chunk] |= code.unwrap_or(0) << place.shift;
+                let listed = class.codes.get(cell as usize).map(|&code| u64::from(code) << place.shift);
+                record[place.chunk] |= listed.unwrap_or_else(|| place.code(cell));
             }
+            used += width;
         }
-        let (gone, present) =
-            records.split_at(records.len().checked_sub(codes.len() / width).ok_or(Ceiling::Room)?);
-        gone.iter().flatten().for_each(|chunk| key[chunk.word] &= !chunk.mask());
-        let mut put = |chunk: &Chunk, code| write(key, chunk.word, chunk.shift, chunk.bits, code);
+        let (codes, chunks) = (&mut codes[..used], &slots.chunks[slots.chunks.len() - used..]);
+        slots.masks.iter().for_each(|&(word, mask)| key[word] &= !mask);
+        let mut put = |(&(word, shift), &code): (&(usize, u32), &u64)| key[word] |= code << shift;
         if width == 1 {
             codes.sort_unstable();
-            present.iter().zip(codes.iter()).for_each(|(record, &code)| put(&record[0], code));
+        }
+        if width == 1 || width == used {
+            chunks.iter().zip(&*codes).for_each(put);
             return Ok(());
         }
         order.clear();
-        order.extend((0..codes.len()).step_by(width));
+        order.extend((0..used).step_by(width));
         order.sort_unstable_by_key(|&at| &codes[at..at + width]);
-        for (record, &at) in present.iter().zip(order.iter()) {
-            record.iter().zip(&codes[at..]).for_each(|(chunk, &code)| put(chunk, code));
+        for (record, &at) in chunks.chunks(width).zip(order.iter()) {
+            record.iter().zip(&codes[at..]).for_each(&mut put);
         }
         Ok(())
     }

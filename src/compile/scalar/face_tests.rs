@@ -2,7 +2,6 @@
 
 use super::Run;
 use super::arena::Set;
-use super::state::Word;
 use crate::rules::{Binary, Expr, ExprKind, LocalId, Rules, Sort, Unary, VariableId};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -74,10 +73,10 @@ impl Run<'_> {
     }
 
     #[inline]
-    pub fn face_passes(&mut self, local: LocalId, cell: i64, condition: &Expr) -> bool {
+    pub fn face_passes(&mut self, local: LocalId, cell: i64, test: impl Fn(&mut Self, i64) -> bool) -> bool {
         let face = self.face(cell);
         if self.m.verdicts[local].known >> face & 1 == 0 {
-            let holds = self.test(local, cell, condition);
+            let holds = test(self, cell) && !self.is_dead;
             let verdicts = &mut self.m.verdicts[local];
             verdicts.known |= u64::from(!self.is_dead) << face;
             verdicts.holds |= u64::from(holds) << face;
@@ -85,21 +84,25 @@ impl Run<'_> {
         self.m.verdicts[local].holds >> face & 1 == 1
     }
 
-    pub fn filter_by_face(&mut self, local: LocalId, cells: Set, condition: &Expr) -> Set {
-        let mut kept = self.m.arena.subset(cells);
-        for at in cells.window() {
-            let (Verdicts { known, holds, .. }, mut unknown, mut failed) = (self.m.verdicts[local], 0, 0);
-            for cell in (Word { at, bits: self.m.arena.word(cells, at) }).cells() {
-                let face = self.face(cell) % u64::BITS;
-                unknown |= (!known >> face & 1) << (cell & 63);
-                failed |= ((known & !holds) >> face & 1) << (cell & 63);
+    #[inline(never)]
+    pub fn filter_by_face(
+        &mut self,
+        local: LocalId,
+        cells: Set,
+        test: impl Fn(&mut Self, i64) -> bool,
+    ) -> Set {
+        self.kept_by_words(cells, |s, cells| {
+            let (Verdicts { known, holds, .. }, mut met, mut kept) = (s.m.verdicts[local], 0, 0);
+            for cell in cells.cells() {
+                let face = s.face(cell) % u64::BITS;
+                (met, kept) = (met | 1 << face, kept | (holds >> face & 1) << (cell & 63));
+                s.meter.work += 1;
             }
-            for cell in (Word { at, bits: unknown }).cells() {
-                failed |= u64::from(!self.face_passes(local, cell, condition)) << (cell & 63);
+            if met & !known == 0 {
+                return kept;
             }
-            kept.strike(&mut self.m.arena, Word { at, bits: failed });
-        }
-        self.spend(self.m.arena.count(cells) / 2);
-        if self.is_dead { Set::default() } else { kept.finish(&self.m.arena) }
+            let mut passes = |cell| !s.is_dead && s.face_passes(local, cell, &test);
+            cells.cells().fold(0, |kept, cell| kept | u64::from(passes(cell)) << (cell & 63))
+        })
     }
 }

@@ -2,54 +2,36 @@
 
 use super::Run;
 use super::arena::Set;
+use super::code::{Node, SetNode};
 use super::neighbours::spread;
-use crate::compile::semantics::*;
-use crate::rules::{Expr, ExprKind, OFF_BOARD, Unary};
+use crate::rules::OFF_BOARD;
 use crate::world::{Cell, EDGE};
 
 /// The most words of a board that is flooded word by word.
 const SMALL: usize = 8;
-/// The most words of cells, and the most movers, that are worth testing one by one beforehand.
-const TINY: usize = 3;
-const FEW_MOVERS: usize = 32;
 
 /// A set about which one cell after another is asked.
 #[derive(Clone, Copy)]
 enum Asked<'e> {
-    Lazily(&'e Expr),
+    Lazily(&'e dyn SetNode),
     Listed(Set),
 }
 
 impl Run<'_> {
-    fn asked<'e>(&mut self, set: &'e Expr) -> Asked<'e> {
-        if self.is_askable(set) { Asked::Lazily(set) } else { Asked::Listed(self.items(set)) }
+    fn asked<'e>(&mut self, set: &'e dyn SetNode) -> Asked<'e> {
+        if set.is_askable(self) { Asked::Lazily(set) } else { Asked::Listed(set.list(self)) }
     }
 
     #[inline]
     fn holds(&mut self, set: Asked, cell: Cell) -> bool {
         match set {
-            Asked::Lazily(set) => self.is_in(cell, set),
+            Asked::Lazily(set) => set.has(self, cell),
             Asked::Listed(set) => self.m.arena.has(set, cell),
         }
     }
 
     fn is_small_and_flat(&self) -> bool {
         self.program.board.len() <= SMALL && self.rules.input.floors.is_none()
-    }
-
-    /// Whether a set is quicker listed than asked about the cells that a flood comes to.
-    fn is_wordwise(&self, set: &Expr) -> bool {
-        match &set.kind {
-            ExprKind::Tiles(_) | ExprKind::Constant(_) | ExprKind::Local(_) => true,
-            ExprKind::List(members) => members.is_empty(),
-            ExprKind::Filter(local, ..) if self.program.binders[*local].flag.is_some() => true,
-            ExprKind::Filter(local, cells, _) if self.program.binders[*local].by_face.is_some() => {
-                self.program.board.len() <= TINY && self.is_wordwise(cells)
-            }
-            ExprKind::Unary(Unary::Cover, _) if self.m.state.movers.len() <= FEW_MOVERS => true,
-            ExprKind::Combine(_, a, b) => self.is_wordwise(a) && self.is_wordwise(b),
-            _ => !self.is_askable(set),
-        }
     }
 
     /// Each ring is a dilation of the last.
@@ -73,24 +55,24 @@ impl Run<'_> {
                 (covered[at], any, arrived) = (covered[at] | near, any | near, arrived | near & to[at]);
             }
         }
-        let arrivals = (arrived != 0).then(|| arena.bits(0..board.len(), |_, at| ring[at + 1] & to[at + 1]));
-        let covered = arena.bits(0..board.len(), |_, at| covered[at + 1]);
+        let arrivals = (arrived != 0).then(|| arena.bits(0..board.len(), |at| ring[at + 1] & to[at + 1]));
+        let covered = arena.bits(0..board.len(), |at| covered[at + 1]);
         self.spend((2 + steps as usize) * board.len());
         (covered, arrivals.map(|arrivals| (arrivals, steps)))
     }
 
     /// The cells covered, if they are wanted, and where it first arrived, after how many steps.
-    pub fn flood(&mut self, [from, through, to]: &[Expr; 3], wants_cover: bool) -> (Set, Option<(Set, i64)>) {
-        let from = self.items(from);
+    pub fn flood(&mut self, [from, through, to]: &[Node; 3], wants_cover: bool) -> (Set, Option<(Set, i64)>) {
+        let from = from.list(self);
         if let Some(shifts) = self.program.short_sides.as_ref().filter(|_| self.is_small_and_flat())
-            && self.is_wordwise(through)
-            && self.is_wordwise(to)
+            && through.is_wordwise(self)
+            && to.is_wordwise(self)
         {
-            let sets = [from, self.items(through), self.items(to)];
+            let sets = [from, through.list(self), to.list(self)];
             let (covered, arrivals) = self.flood_by_words(shifts, sets);
             return (if wants_cover { covered } else { Set::default() }, arrivals);
         }
-        let (through, to) = (self.asked(through), self.asked(to));
+        let (through, to) = (self.asked(&**through), self.asked(&**to));
         let mut queue = std::mem::take(&mut self.m.queue);
         let mut seen = self.m.spare_bitsets.pop().unwrap_or_default();
         queue.extend(self.m.arena.members(from).filter(|&cell| cell != EDGE));

@@ -1,7 +1,5 @@
 //! Values as plain numbers, control flow as Rust's own, and the limits on work.
 
-use std::sync::PoisonError;
-
 use super::Run;
 use super::arena::Set;
 use crate::budget::{Budget, Ceiling, Limit};
@@ -76,7 +74,7 @@ impl Run<'_> {
         let address = std::ptr::from_ref(span).addr();
         let known = self.m.sites.iter().find(|site| (site.0, site.1) == (address, cause));
         let site = known.map(|site| site.2).unwrap_or_else(|| {
-            let mut sites = self.program.sites.lock().unwrap_or_else(PoisonError::into_inner);
+            let mut sites = crate::host::lock(&self.program.sites);
             let fault = Fault { cause, span: span.clone() };
             let site = sites.iter().position(|other| *other == fault).unwrap_or(sites.len());
             if site == sites.len() {
@@ -116,11 +114,6 @@ impl Values for Run<'_> {
         number
     }
 
-    #[inline]
-    fn known(&self, value: i64) -> Option<i64> {
-        Some(value)
-    }
-
     #[inline(always)]
     fn apply(&mut self, op: Op, a: i64, b: i64) -> i64 {
         op.apply(a, b)
@@ -146,10 +139,8 @@ impl Values for Run<'_> {
         value
     }
 
-    /// Each part of an expression comes through here, so this is where it is counted.
     #[inline]
     fn resolve(&mut self, value: i64) -> i64 {
-        self.meter.work += 1;
         value
     }
 }

@@ -4,6 +4,7 @@ use rustc_hash::FxHashMap;
 
 use super::Run;
 use super::arena::{Arena, Set};
+use super::code::SetNode;
 use crate::compile::effects::EffectSummary;
 use crate::rules::{Expr, ExprKind, LocalId, Reads, Rules};
 
@@ -41,29 +42,19 @@ pub fn inputs(rules: &Rules, summary: &EffectSummary, set: &Expr) -> Option<Vec<
 }
 
 impl Run<'_> {
+    /// Of the set that binds a local.
     #[inline]
-    pub fn remembered(&mut self, set: &Expr) -> Set {
-        match set.kind {
-            ExprKind::Filter(local, ..) | ExprKind::Gather(local, ..)
-                if let Some(inputs) = &self.program.binders[local].inputs =>
-            {
-                self.look_up(set, local, inputs)
-            }
-            _ => self.list(set),
-        }
-    }
-
-    fn look_up(&mut self, set: &Expr, local: LocalId, inputs: &[Input]) -> Set {
+    pub fn remembered(&mut self, local: LocalId, inputs: &[Input], set: &dyn SetNode) -> Set {
         let mut key = (local, [0; 2]);
         for (value, &(local, is_mover)) in key.1.iter_mut().zip(inputs) {
             *value =
                 if is_mover { self.mover(self.m.singles[local]).class.into() } else { self.m.singles[local] };
         }
         if let Some(&known) = self.m.memo.known.get(&key) {
-            self.meter.work += known.window().len() as u64 / 8;
+            self.meter.work += 1 + known.window().len() as u64 / 8;
             return self.m.arena.copy(known, &self.m.memo.arena);
         }
-        let (members, Results { known, arena }) = (self.list(set), &mut self.m.memo);
+        let (members, Results { known, arena }) = (set.list(self), &mut self.m.memo);
         if !self.is_dead && arena.top() + 8 * known.len() < MAX_WORDS {
             known.insert(key, arena.copy(members, &self.m.arena));
         }

@@ -1,13 +1,13 @@
 //! The scalar executor: the semantics run directly on one state at a time, with real branches, arrays and bitsets.
 //!
-//! A turn costs the movers that it names, the cells that it changes, and a word for every 64 cells of a set. Nothing
-//! is compiled but a few tables, so it suits the rules that would unroll into a long program.
+//! A turn costs the movers that it names, the cells that it changes, and a word for every 64 cells of a set. Its
+//! [code] is as long as the rules are, so it suits those that would unroll into a long program.
 
 mod arena;
-mod asking;
 mod binders;
 mod choices;
 mod closure;
+mod code;
 mod codec;
 mod face_tests;
 mod flood;
@@ -26,7 +26,7 @@ mod state;
 mod stencils;
 mod turns;
 
-use std::sync::{Mutex, PoisonError};
+use std::sync::Mutex;
 
 use rustc_hash::FxHashMap;
 
@@ -36,8 +36,9 @@ use super::semantics::*;
 use crate::budget::{Budget, Limit};
 use crate::diagnostic::Span;
 use crate::edges::Expansion;
-use crate::rules::{Block, KindSet, MOVES, MeasureId, Move, Rules, VariableId};
-use crate::world::{Cause, Cell, Fault, World};
+use crate::host::lock;
+use crate::rules::{Block, KindSet, MOVES, MeasureId, Move, Rules, TileSet, VariableId};
+use crate::world::{Cause, Cell, Fault, MoverId, World};
 use arena::{Arena, Bitset, Set};
 use state::{Mark, State};
 
@@ -52,17 +53,17 @@ const DRIVES: Var = 1 << 12;
 
 pub struct Scalar<'w> {
     world: &'w World,
-    /// Its own copy, in which no two binders share a local.
+    /// Its own copy, whose expressions are in `code`.
     rules: Rules,
+    code: code::Code,
     purpose: Purpose,
     pub layout: Layout,
     codec: codec::Codec,
     counters: Vec<(MeasureId, Var)>,
-    /// The sets among the world's constants. Every arena begins as theirs.
-    constants: Vec<Set>,
+    /// The sets that never change, with which every arena begins.
     arena: Arena,
-    /// A bit for each place: of each tile as drawn, and of the whole board.
-    tiles: Vec<Vec<u64>>,
+    /// A bit for each place: of the tiles as drawn, by word and then by tile, and of the whole board.
+    tiles: Vec<u64>,
     board: Vec<u64>,
     /// How far each neighbour is among the places, if that is the same for every cell.
     sides: Option<Vec<i64>>,
@@ -70,8 +71,6 @@ pub struct Scalar<'w> {
     short_sides: Option<Vec<u32>>,
     /// For each kind, its fields that are state.
     state_fields: Vec<Vec<VariableId>>,
-    /// For each variable, the kinds that have it.
-    owners: Vec<KindSet>,
     solid: KindSet,
     pushed: KindSet,
     /// The kinds that some rule is about on arrival, and at rest.
@@ -80,13 +79,13 @@ pub struct Scalar<'w> {
     /// Whether some tile has a variable that another lacks.
     resets_on_paint: bool,
     chooses_in_loops: bool,
-    binders: Vec<binders::Binder>,
     /// For each move, what runs once for all of its last arguments.
     prefixes: Vec<Block>,
     /// For each kind. Empty unless steps are made plainly, or glide.
     manners: Vec<manners::Manner>,
     steps_plainly: bool,
-    glides: bool,
+    /// The kinds that glide, if that is allowed.
+    gliding: KindSet,
     /// Whether steps are made plainly and no `meets` rule is ever fired for them.
     is_unruled: bool,
     /// Whether a step of one mover is the whole of its motion.
@@ -112,6 +111,8 @@ pub struct Memory {
     spare_bitsets: Vec<Bitset>,
     queue: Vec<Cell>,
     motion: motion::Motion,
+    /// Room for the order of a motion that has no ticks.
+    order: Vec<(i64, MoverId)>,
     tape: choices::Tape,
     memo: memo::Results,
     /// By local.
@@ -153,9 +154,25 @@ impl<'w> Scalar<'w> {
         self.can_win.as_ref().is_none_or(|can_win| left >= i64::from(!can_win[id]) + i64::from(!wins_free))
     }
 
-    #[inline]
+    /// The bitset of some tiles, out of those of each.
+    #[inline(always)]
+    fn words_of<'a>(&'a self, each: &'a [u64], tiles: TileSet) -> impl Fn(usize) -> u64 {
+        let count = self.rules.tiles.len();
+        let every = u64::MAX >> (64 - count);
+        let (words, stride, wanted) =
+            if tiles.0 & every == every { (&self.board[..], 1, 1) } else { (each, count, tiles.0 & every) };
+        move |at| {
+            let (mut word, mut left) = (0, wanted);
+            while left != 0 {
+                (word, left) =
+                    (word | words[at * stride + left.trailing_zeros() as usize], left & (left - 1));
+            }
+            word
+        }
+    }
+
     pub fn sites(&self) -> Vec<Fault> {
-        self.sites.lock().unwrap_or_else(PoisonError::into_inner).clone()
+        lock(&self.sites).clone()
     }
 
     pub fn expand(

@@ -1,26 +1,33 @@
 //! What lies beside some cells. Where a neighbour is a fixed number of places away, that goes word by word.
 
+use std::ops::Range;
+
 use super::Run;
 use super::arena::Set;
-use super::sets::{centre_of, widened};
-use super::state::Body;
-use crate::rules::{Expr, ExprKind, Unary};
+use super::state::Word;
+use crate::rules::Offset;
 use crate::simd::beside;
-use crate::world::EDGE;
+use crate::world::{Cell, EDGE};
 
 impl Run<'_> {
+    pub fn around(&mut self, cell: Cell) -> Set {
+        self.dilated(Set::only(cell))
+    }
+
+    /// The words that some cells can come to by going between so many places onward and so many.
     #[inline]
-    pub fn around(&mut self, cell: i64) -> Set {
-        self.meter.work += 4;
-        self.world.neighbours(cell).for_each(|near| self.m.loose.insert(near));
-        self.m.arena.drain(&mut self.m.loose)
+    fn window_after(&self, cells: Set, least: i64, most: i64) -> Range<usize> {
+        let (arena, words) = (&self.m.arena, self.program.board.len());
+        let Some((first, last)) = arena.members(cells).next().zip(arena.last(cells)) else { return 0..0 };
+        Word::of((first + least).max(0)).at..words.min(Word::of((last + most).max(0)).at + 1)
     }
 
     /// The neighbours of some cells: a dilation.
     pub fn dilated(&mut self, cells: Set) -> Set {
-        let (arena, on_board) = (&mut self.m.arena, &self.program.board);
-        let window = widened(cells, self.world.board.stride() as usize + 2, on_board.len());
-        let Some(sides) = self.program.sides.as_ref().filter(|_| arena.count(cells) >= window.len()) else {
+        let (on_board, reach) = (&self.program.board, self.world.board.stride() + 1);
+        let (window, arena) = (self.window_after(cells, -reach, reach), &mut self.m.arena);
+        let is_dense = || window.len() <= 4 || arena.count(cells) >= window.len();
+        let Some(sides) = self.program.sides.as_ref().filter(|_| is_dense()) else {
             for cell in arena.members(cells) {
                 self.world.neighbours(cell).for_each(|near| self.m.loose.insert(near));
                 self.meter.work += 4;
@@ -28,49 +35,49 @@ impl Run<'_> {
             return arena.drain(&mut self.m.loose);
         };
         self.meter.work += 2 * window.len() as u64;
-        arena.bits(window, |arena, at| {
-            let near = match &self.program.short_sides {
-                Some(shifts) => {
-                    spread(shifts, [at.wrapping_sub(1), at, at + 1].map(|at| arena.word(cells, at)))
-                }
-                None => {
-                    sides.iter().fold(0, |word, side| word | arena.word_from(cells, 64 * at as i64 - side))
-                }
-            };
-            near & on_board[at]
-        })
+        // The edge is too far into the margin to be beside a cell.
+        match &self.program.short_sides {
+            Some(shifts) => arena.build(window, [cells], |[cells], at| {
+                spread(shifts, [cells.at(at.wrapping_sub(1)), cells.at(at), cells.at(at + 1)]) & on_board[at]
+            }),
+            None => arena.build(window, [cells], |[cells], at| {
+                sides.iter().fold(0, |word, side| word | cells.starting_at(64 * at as i64 - side))
+                    & on_board[at]
+            }),
+        }
     }
 
-    /// A bit for each mover on a set, if that is the neighbours of a local's mover or cell and the movers fit a word.
-    #[inline]
-    pub fn movers_beside(&mut self, set: &Expr) -> Option<u64> {
-        let (sides, state) = (self.program.sides.as_ref()?, &self.m.state);
-        let of = match &set.kind {
-            _ if state.movers.len() > 64 || self.is_dead => return None,
-            _ if let Some(cell) = cell_beside(set) => match &cell.kind {
-                ExprKind::Unary(Unary::Anchor, mover) if let ExprKind::Local(local) = mover.kind => {
-                    (self.mover(self.m.singles[local]).body.len == 1).then_some(mover)?
-                }
-                _ => cell,
-            },
-            _ => match &centre_of(set)?.kind {
-                ExprKind::Unary(Unary::Cover, movers) if let ExprKind::List(only) = &movers.kind => {
-                    only.first().filter(|_| only.len() == 1)?
-                }
-                _ => return None,
-            },
+    /// Each of some cells, moved. It goes word by word where the margin keeps them from running into the next row.
+    pub fn shifted(&mut self, cells: Set, way: i64) -> Set {
+        let (by, board, on_board) = (Offset::from_code(way), &self.world.board, &self.program.board);
+        let Some(distance) = board.distance(by).filter(|_| !self.m.arena.has(cells, EDGE)) else {
+            for cell in self.m.arena.members(cells) {
+                self.m.loose.insert(board.shift(cell, by));
+                self.meter.work += 2;
+            }
+            return self.m.arena.drain(&mut self.m.loose);
         };
-        let ExprKind::Local(local) = of.kind else { return None };
-        let one = self.m.singles[local];
-        let body = if of.ty.kinds().is_empty() { Body::of(one) } else { self.mover(one).body };
-        let mut found = 0;
-        for &cell in state.cells(&body).iter().filter(|&&cell| cell != EDGE) {
-            for near in sides.iter().map(|side| cell + side) {
-                found |= state.occupant_bit(near)?;
+        let (window, mut lost) = (self.window_after(cells, distance, distance), 0);
+        self.meter.work += window.len() as u64;
+        let moved = self.m.arena.build(window, [cells], |[cells], at| {
+            let bits = cells.starting_at(64 * at as i64 - distance);
+            lost |= bits & !on_board[at];
+            bits & on_board[at]
+        });
+        if lost == 0 { moved } else { self.union(moved, Set::only(EDGE)) }
+    }
+
+    /// The movers on the neighbours of some cells, if all movers fit a word and none of these shares a cell.
+    #[inline(always)]
+    pub fn movers_beside(&self, cells: &[Cell]) -> Option<Set> {
+        let state = &self.m.state;
+        let (sides, mut bits) = (self.program.sides.as_ref().filter(|_| state.movers.len() <= 64)?, 0);
+        for &cell in cells.iter().filter(|&&cell| cell != EDGE) {
+            for side in sides {
+                bits |= state.occupant_bit(cell + side)?;
             }
         }
-        self.meter.work += 2 * u64::from(body.len);
-        Some(found)
+        Some(Word { at: 0, bits }.into())
     }
 }
 
@@ -78,14 +85,4 @@ impl Run<'_> {
 #[inline(always)]
 pub fn spread(shifts: &[u32], words: [u64; 3]) -> u64 {
     shifts.iter().fold(0, |word, &by| word | beside(words, by))
-}
-
-/// The one cell whose neighbours a set is, if it is of that form.
-#[inline]
-fn cell_beside(set: &Expr) -> Option<&Expr> {
-    match &set.kind {
-        ExprKind::Unary(Unary::Neighbours, cell) => Some(cell),
-        ExprKind::Let(local, cell, body) => cell_beside(body)?.is_local(*local).then_some(cell),
-        _ => None,
-    }
 }

@@ -21,12 +21,21 @@ impl Run<'_> {
         self.m.state.movers.get(who as MoverId).copied().unwrap_or_default()
     }
 
-    #[inline]
-    pub fn face(&self, cell: Cell) -> FaceId {
-        self.m.state.face(self.program, cell)
+    #[inline(always)]
+    pub fn is_present_of(&self, who: i64, kinds: KindSet) -> bool {
+        self.m
+            .state
+            .movers
+            .get(who as MoverId)
+            .is_some_and(|mover| mover.body.len > 0 && kinds.has(mover.kind))
     }
 
     #[inline]
+    pub fn face(&self, cell: Cell) -> FaceId {
+        self.m.state.face(cell)
+    }
+
+    #[inline(always)]
     fn change(&mut self, change: Change) {
         if !self.is_dead {
             self.meter.work += 2;
@@ -36,8 +45,8 @@ impl Run<'_> {
 
     #[inline]
     fn body_of(&mut self, cells: Set) -> Body {
-        match self.m.arena.sole(cells) {
-            Some(only) => self.m.state.body(&[only]),
+        match cells.sole() {
+            Some(only) => Body::of(only),
             None => self.m.state.body(&self.m.arena.members(cells).collect::<SmallVec<[_; 16]>>()),
         }
     }
@@ -76,7 +85,7 @@ impl Run<'_> {
         let faces = self.rules.tiles[tile].faces.clone();
         let faces = (faces.end() - faces.start() < 64).then_some(faces)?;
         let face = faces.filter(|&face| self.rules.faces[face as usize].value == value).exactly_one().ok()?;
-        let of_tile = |at| self.m.state.tile_word(self.program, TileSet::only(tile), at);
+        let of_tile = |at| self.m.state.tile_words(self.program, TileSet::only(tile))(at);
         cells.window().all(|at| self.m.arena.word(cells, at) & !of_tile(at) == 0).then_some(())?;
         cells.window().for_each(|at| self.reface(Word { at, bits: self.m.arena.word(cells, at) }, face));
         self.spend(self.m.arena.count(cells) / 2);
@@ -106,9 +115,9 @@ impl Run<'_> {
 }
 
 impl Variables for Run<'_> {
-    #[inline]
-    fn local(&mut self, local: LocalId) -> i64 {
-        self.m.singles[local]
+    #[inline(always)]
+    fn one(&mut self, expr: &Expr) -> i64 {
+        self.number_of(expr)
     }
 
     #[inline]
@@ -119,20 +128,6 @@ impl Variables for Run<'_> {
     #[inline]
     fn bind_set(&mut self, local: LocalId, set: Set, _: Lifetime) {
         self.m.sets[local] = set;
-    }
-
-    /// The commonest reads, where they plainly don't fault.
-    #[inline(always)]
-    fn folded(&mut self, expr: &Expr) -> Option<i64> {
-        match &expr.kind {
-            &ExprKind::Variable(id, None) => Some(self.m.state.globals[id]),
-            ExprKind::Variable(id, Some(owner)) if let ExprKind::Local(local) = owner.kind => {
-                let (who, state) = (self.m.singles[local] as MoverId, &self.m.state);
-                let has_it = |mover: &&Mover| mover.body.len > 0 && self.program.owners[*id].has(mover.kind);
-                state.movers.get(who).filter(has_it).map(|_| state.field(who, *id))
-            }
-            _ => None,
-        }
     }
 
     #[inline(always)]
@@ -147,13 +142,13 @@ impl Variables for Run<'_> {
 
     #[inline]
     fn store(&mut self, id: VariableId, &owner: &i64, value: i64) {
-        let change = match self.rules.variables[id].owner {
-            _ if self.is_dead || self.load(id, &owner) == value => None,
-            Owner::Global => Some(Change::Global(id, value)),
-            Owner::Cells(_) => self.m.state.setting(owner, id, value),
-            Owner::Movers(_) => Some(Change::Field(owner as MoverId, id, value)),
-        };
-        change.into_iter().for_each(|change| self.change(change));
+        match self.rules.variables[id].owner {
+            _ if self.is_dead || self.load(id, &owner) == value => {}
+            Owner::Global => self.change(Change::Global(id, value)),
+            Owner::Cells(_) if self.m.state.is_flag(id) => self.change(Change::Flags(Word::of(owner), id)),
+            Owner::Cells(_) => self.change(Change::OfCell(owner, id, value)),
+            Owner::Movers(_) => self.change(Change::Field(owner as MoverId, id, value)),
+        }
     }
 
     /// Gives one value to a variable that every member has: to a truth or the field of cells, a word at a time.
@@ -176,7 +171,7 @@ impl Variables for Run<'_> {
         }
         let (state, arena) = (&self.m.state, &self.m.arena);
         let has_it = |at| match self.rules.variables[id].owner {
-            Owner::Cells(tiles) if state.is_flag(id) => state.tile_word(self.program, tiles, at),
+            Owner::Cells(tiles) if state.is_flag(id) => state.tile_words(self.program, tiles)(at),
             Owner::Movers(kinds) => state.kind_word(kinds, at),
             Owner::Cells(_) | Owner::Global => 0,
         };
@@ -187,27 +182,17 @@ impl Variables for Run<'_> {
             let word = Word { at, bits: self.m.arena.word(members, at) };
             let bits = word.bits & (self.m.state.flags[id].word(at) ^ value.wrapping_neg() as u64);
             if !owner.ty.kinds().is_empty() {
-                word.cells().for_each(|who| self.store(id, &who, value));
+                for who in word.cells().map(|who| who as MoverId) {
+                    if self.m.state.field(who, id) != value {
+                        self.change(Change::Field(who, id, value));
+                    }
+                }
             } else if bits != 0 {
                 self.change(Change::Flags(Word { at, bits }, id));
             }
         }
         self.spend(members.window().len());
         true
-    }
-
-    #[inline]
-    fn put_plainly(&mut self, mover: &Expr, cells: &Expr) -> bool {
-        let (&ExprKind::Local(local), ExprKind::List(cells)) = (&mover.kind, &cells.kind) else {
-            return false;
-        };
-        let (who, [cell]) = (self.m.singles[local], &cells[..]) else { return false };
-        let cell = if self.mover(who).body.len == 1 { self.scalar(cell) } else { EDGE };
-        if cell != EDGE {
-            self.displace(&who);
-            self.change(Change::Mover(who as MoverId, Body::of(cell), true));
-        }
-        cell != EDGE
     }
 
     #[inline]
@@ -248,7 +233,7 @@ impl Terrain for Run<'_> {
             let mut left = self.m.arena.word(cells, at) & self.program.board[at];
             for (id, tile) in self.rules.tiles.iter().enumerate() {
                 let some =
-                    Word { at, bits: left & self.m.state.tile_word(self.program, TileSet::only(id), at) };
+                    Word { at, bits: left & self.m.state.tile_words(self.program, TileSet::only(id))(at) };
                 if some.bits == 0 || unless == Some(id) || tile.faces == (face..=face) {
                 } else if tile.faces.start() == tile.faces.end() && !self.program.resets_on_paint {
                     self.change(Change::Faces(some, face));
@@ -313,7 +298,7 @@ impl Movers for Run<'_> {
         (moved && body.len > 0).into()
     }
 
-    #[inline]
+    #[inline(always)]
     fn measure(&mut self, op: Unary, &who: &i64) -> i64 {
         let body = self.mover(who).body;
         let extent = |part: fn((i64, i64)) -> i64| {
@@ -335,7 +320,12 @@ impl Movers for Run<'_> {
 
     #[inline]
     fn has_shape(&mut self, &who: &i64, &cells: &Set) -> i64 {
-        self.m.arena.members(cells).eq(self.m.state.cells(&self.mover(who).body).iter().copied()).into()
+        let body = self.mover(who).body;
+        match cells.sole() {
+            Some(only) => body.len == 1 && body.first == only,
+            None => self.m.arena.members(cells).eq(self.m.state.cells(&body).iter().copied()),
+        }
+        .into()
     }
 
     fn put(&mut self, who: i64, cells: &Set) {

@@ -2,10 +2,9 @@
 
 use std::sync::Mutex;
 
-use super::arena::{Arena, Bitset, Set};
+use super::code::Compiler;
 use super::hoisting::{self, Hoister};
 use super::manners::Manner;
-use super::sets::is_bitset;
 use super::{Scalar, TOTALS, binders, choices, closure, codec, turns};
 use crate::budget::{Ceiling, Limit};
 use crate::compile::layout::Layout;
@@ -59,7 +58,6 @@ impl<'w> Scalar<'w> {
         let ahead = sides.iter().flatten().filter(|&&side| side > 0).map(|&side| side as u32);
         let short_sides =
             sides.as_ref().filter(|sides| sides.iter().all(|&side| side < 64)).map(|_| ahead.collect());
-        let (arena, constants) = constants(world);
         let kinds = |test: &dyn Fn(usize) -> bool| {
             (0..rules.kinds.len())
                 .filter(|&kind| test(kind))
@@ -82,40 +80,48 @@ impl<'w> Scalar<'w> {
             turns::are_of_positions(&rules, summary)
                 .map(|()| ((), || "what follows a move depends only on the position".into()))
         };
-        Ok(Self {
+        let program = Self {
             world,
             purpose: *purpose,
             codec: codec::Codec::new(world, &layout),
             counters: layout.counters.iter().map(|counter| counter.0).zip(TOTALS..).collect(),
-            constants,
-            arena,
+            code: Default::default(),
+            arena: Default::default(),
             tiles,
             board,
             sides,
             short_sides,
             state_fields: (0..rules.kinds.len()).map(fields_of).collect(),
-            owners: (rules.variables.iter())
-                .map(|each| if let Owner::Movers(kinds) = each.owner { kinds } else { KindSet::NONE })
-                .collect(),
             solid: kinds(&|kind| !rules.kinds[kind].ghost),
             pushed: summary.pushed,
             arriving: subjects(&[Event::Leaves, Event::Enters]),
             resting,
             resets_on_paint: rules.variables.iter().any(|variable| is_partial(variable.owner)),
             chooses_in_loops,
-            binders,
             prefixes,
             is_unruled: steps_plainly && manners.iter().all(Manner::is_unruled),
             steps_alone: steps_plainly && !enlists && resting.is_empty() && !chooses_in_loops,
+            gliding: kinds(&|kind| glides && manners[kind].glides.is_ok()),
             manners,
             steps_plainly,
-            glides,
             recalls_turns: passes.decide(Pass::RecalledTurns, recalls).is_some(),
             can_win: passes.decide(Pass::LastMoves, || last_moves(prepared, &layout)),
             layout,
             rules,
             sites: Mutex::default(),
-        })
+        };
+        Ok(program.with_code(&binders))
+    }
+
+    fn with_code(self, binders: &[binders::Binder]) -> Self {
+        let (mut rules, mut prefixes) = (self.rules.for_play(), self.prefixes.clone());
+        let mut compiler = Compiler::new(&self, binders);
+        rules.each_expr_mut(|expr| compiler.replace(expr));
+        for outer in prefixes.iter_mut().flatten() {
+            outer.walk_mut(&mut |stmt| stmt.each_expr_mut(|expr| compiler.replace(expr)));
+        }
+        let (code, arena) = compiler.finish();
+        Self { rules, prefixes, code, arena, ..self }
     }
 }
 
@@ -133,29 +139,15 @@ fn hoist(
 }
 
 /// Of the whole board, and of each tile as drawn.
-fn bitsets(world: &World) -> (Vec<u64>, Vec<Vec<u64>>) {
-    let mut board = vec![0; world.board.places().div_ceil(64)];
-    let mut tiles = vec![board.clone(); world.rules.tiles.len()];
+fn bitsets(world: &World) -> (Vec<u64>, Vec<u64>) {
+    let (mut board, count) = (vec![0; world.board.places().div_ceil(64)], world.rules.tiles.len());
+    let mut tiles = vec![0; board.len() * count];
     for cell in world.board.cells() {
         let (at, bit) = (cell as usize / 64, 1 << (cell & 63));
-        tiles[world.rules.faces[world.board.face(cell) as usize].tile][at] |= bit;
+        tiles[at * count + world.rules.faces[world.board.face(cell) as usize].tile] |= bit;
         board[at] |= bit;
     }
     (board, tiles)
-}
-
-fn constants(world: &World) -> (Arena, Vec<Set>) {
-    let (mut arena, mut bits, mut sets) = (Arena::default(), Bitset::default(), Vec::new());
-    for (constant, value) in world.rules.constants.iter().zip(&world.constants) {
-        let members = value.members().iter().copied().filter(|_| constant.value.ty.is_set());
-        sets.push(if is_bitset(constant.value.ty.sort()) {
-            members.for_each(|member| bits.insert(member));
-            arena.drain(&mut bits)
-        } else {
-            arena.list(members)
-        });
-    }
-    (arena, sets)
 }
 
 /// Each kind's manner, whether steps are made plainly, and whether some glide.

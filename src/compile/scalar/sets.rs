@@ -1,26 +1,16 @@
-//! Listing a set, and going through its members.
+//! Making sets, and going through their members.
 
 use smallvec::SmallVec;
 
 use super::Run;
-use super::arena::{Bitset, Set};
-use super::binders::Comparison;
-use crate::budget::{Ceiling, Limit};
+use super::arena::{Arena, Bitset, Set};
+use super::state::{Body, Word};
 use crate::compile::semantics::*;
-use crate::rules::{Binary, Expr, ExprKind, Flood, KindSet, LocalId, Offset, SetOp, Sort, TileSet, Unary};
-use crate::world::{EDGE, LONGEST_RANGE, MoverId};
+use crate::rules::{Expr, Offset, Sort};
+use crate::world::{EDGE, MoverId};
 
-#[inline]
-pub fn is_bitset(sort: Sort) -> bool {
-    matches!(sort, Sort::Cell(_) | Sort::Mover(_))
-}
-
-/// The cells whose neighbours a set is, if it is of that form.
-#[inline]
-pub fn centre_of(set: &Expr) -> Option<&Expr> {
-    let ExprKind::Gather(local, cells, body) = &set.kind else { return None };
-    matches!(&body.kind, ExprKind::Unary(Unary::Neighbours, of) if of.is_local(*local)).then_some(cells)
-}
+/// The most words of a board on which cells are collected in registers.
+const SMALL: usize = 4;
 
 impl Run<'_> {
     /// The bitset of whatever `fill` inserts.
@@ -33,284 +23,117 @@ impl Run<'_> {
         set
     }
 
-    #[inline]
-    fn tiles_of(&mut self, tiles: TileSet) -> Set {
-        let (state, program) = (&self.m.state, self.program);
-        self.meter.work += program.board.len() as u64 / 2;
-        self.m.arena.bits(0..program.board.len(), |_, at| state.tile_word(program, tiles, at))
+    #[inline(always)]
+    pub fn union(&mut self, a: Set, b: Set) -> Set {
+        let all = self.m.arena.union(a, b);
+        self.meter.work += all.window().len() as u64 / 2;
+        all
     }
 
-    #[inline]
-    fn movers_of(&mut self, kinds: KindSet) -> Set {
-        let state = &self.m.state;
-        self.m.arena.bits(0..state.movers.len().div_ceil(64), |_, at| state.kind_word(kinds, at))
+    /// As [`Arena::sift`].
+    #[inline(always)]
+    pub fn sift(&mut self, members: Set, other: Set, inside: bool) -> Set {
+        self.meter.work += members.window().len() as u64 / 2;
+        self.m.arena.sift(members, other, inside)
+    }
+
+    /// Those members of a bitset that a function of its words keeps. That may make sets of its own.
+    #[inline(always)]
+    pub fn kept_by_words(&mut self, set: Set, mut keep: impl FnMut(&mut Self, Word) -> u64) -> Set {
+        let (window, is_short) = (set.window(), set.as_word().is_some());
+        let start = self.m.arena.reserve(window.len());
+        for (to, at) in (start..).zip(window.clone()) {
+            let bits = keep(self, Word { at, bits: self.m.arena.word(set, at) });
+            if is_short {
+                return Word { at, bits }.into();
+            }
+            self.m.arena.write(to, bits);
+        }
+        self.m.arena.bitset_at(start, window)
+    }
+
+    /// The members that pass a test.
+    #[inline(always)]
+    pub fn kept(&mut self, set: Set, mut test: impl FnMut(&mut Self, i64) -> bool) -> Set {
+        if set.is_list() {
+            return self.kept_of_list(set, &mut test);
+        }
+        self.kept_by_words(set, |s, members| {
+            let (mut kept, mut count) = (0, 0);
+            for member in members.cells() {
+                (kept, count) = (kept | u64::from(test(s, member)) << (member & 63), count + 1);
+            }
+            s.meter.work += count / 2;
+            kept
+        })
+    }
+
+    fn kept_of_list(&mut self, list: Set, test: &mut dyn FnMut(&mut Self, i64) -> bool) -> Set {
+        let (start, mut count, mut cursor) = (self.m.arena.reserve(list.window().len()), 0, list.cursor());
+        while let Some(number) = cursor.next(&self.m.arena) {
+            self.m.arena.write(start + count, number as u64);
+            count += usize::from(test(self, number));
+        }
+        self.meter.work += list.window().len() as u64 / 2;
+        Arena::list_at(start, count)
+    }
+
+    #[inline(always)]
+    pub fn cells_of(&mut self, body: Body) -> Set {
+        match body.len {
+            0 => Set::default(),
+            1 => Set::only(body.first),
+            _ => self.cells_of_large(body),
+        }
+    }
+
+    fn cells_of_large(&mut self, body: Body) -> Set {
+        let mut rest = self.m.state.cells(&body);
+        self.meter.work += rest.len() as u64 / 2;
+        let window = Word::of(body.first).at..Word::of(rest[rest.len() - 1]).at + 1;
+        self.m.arena.build(window, [], |[], at| {
+            let mut bits = 0;
+            while let [cell, later @ ..] = rest
+                && Word::of(*cell).at == at
+            {
+                (bits, rest) = (bits | Word::of(*cell).bits, later);
+            }
+            bits
+        })
     }
 
     #[inline]
     pub fn cover(&mut self, movers: Set) -> Set {
-        let (state, arena) = (&self.m.state, &mut self.m.arena);
-        if let Some(body) = arena.sole(movers).map(|who| state.movers[who as MoverId].body)
-            && body.len == 1
-        {
-            return arena.only(body.first);
+        let (state, arena, words) = (&self.m.state, &mut self.m.arena, self.program.board.len());
+        if movers.is_empty() {
+            return movers;
+        } else if let Some(who) = movers.sole() {
+            return self.cells_of(state.movers[who as MoverId].body);
         }
+        let mut small = [0; SMALL];
         for who in arena.members(movers) {
-            state
-                .cells(&state.movers[who as MoverId].body)
-                .iter()
-                .for_each(|&cell| self.m.loose.insert(cell));
+            for &cell in state.cells(&state.movers[who as MoverId].body) {
+                let Word { at, bits } = Word::of(cell);
+                *if words <= SMALL { &mut small[at % SMALL] } else { self.m.loose.word_mut(at) } |= bits;
+            }
             self.meter.work += 1;
         }
-        arena.drain(&mut self.m.loose)
+        if words <= SMALL {
+            arena.bits(0..words, |at| small[at % SMALL])
+        } else {
+            arena.drain(&mut self.m.loose)
+        }
     }
 
     /// All the movers on some cells.
-    #[inline]
     pub fn movers_at(&mut self, cells: Set) -> Set {
+        let (state, mut bits) = (&self.m.state, 0);
+        let are_few = state.movers.len() <= 64;
         for cell in self.m.arena.members(cells) {
-            self.m.state.each_on(cell, |id| self.m.loose.insert(id as i64));
+            state.each_on(cell, |id| if are_few { bits |= 1 << id } else { self.m.loose.insert(id as i64) });
             self.meter.work += 1;
         }
-        self.m.arena.drain(&mut self.m.loose)
-    }
-
-    /// The cell under a local, if a set is its cover and it has just one.
-    #[inline]
-    fn only_cell(&self, set: &Expr) -> Option<i64> {
-        let ExprKind::Unary(Unary::Cover, movers) = &set.kind else { return None };
-        let ExprKind::List(members) = &movers.kind else { return None };
-        let [Expr { kind: ExprKind::Local(local), .. }] = members[..] else { return None };
-        Some(self.mover(self.m.singles[local]).body).filter(|body| body.len == 1).map(|body| body.first)
-    }
-
-    #[inline(never)]
-    fn enumerated(&mut self, sort: Sort, members: &[Expr]) -> Set {
-        let mut found = SmallVec::<[i64; 8]>::new();
-        for member in members {
-            let one = self.one(member);
-            found.extend((!matches!(sort, Sort::Mover(_)) || self.is_present(&one) == 1).then_some(one));
-        }
-        if self.is_dead {
-            Set::default()
-        } else if is_bitset(sort) {
-            found.iter().for_each(|&member| self.m.loose.insert(member));
-            self.m.arena.drain(&mut self.m.loose)
-        } else {
-            self.m.arena.sorted(&mut found)
-        }
-    }
-
-    pub fn list(&mut self, set: &Expr) -> Set {
-        let sort = set.ty.sort();
-        match &set.kind {
-            ExprKind::Constant(id) => self.program.constants[*id],
-            ExprKind::Local(local) if let Sort::Mover(kinds) = sort => {
-                self.present_among(self.m.sets[*local], kinds)
-            }
-            ExprKind::Local(local) => self.m.sets[*local],
-            ExprKind::Variable(id, owner) => {
-                let (mask, values) =
-                    (self.read(*id, owner.as_deref(), &set.span), &self.world.variables[*id].values);
-                let bits = (0..values.count() as u64).filter(|bit| mask >> bit & 1 == 1);
-                self.m.arena.sorted(&mut bits.map(|bit| values.nth(bit)).collect::<SmallVec<[_; 16]>>())
-            }
-            &ExprKind::Tiles(tiles) => self.tiles_of(tiles),
-            ExprKind::Faces(faces) => {
-                let tile = |face: &u32| self.rules.faces[*face as usize].tile;
-                let tiles = (tile(faces.start())..=tile(faces.end()))
-                    .fold(TileSet::NONE, |all, id| all | TileSet::only(id));
-                let cells = self.tiles_of(tiles);
-                self.within(cells, set)
-            }
-            &ExprKind::Kinds(kinds) => self.movers_of(kinds),
-            ExprKind::List(members) if let ([only], true) = (&members[..], is_bitset(sort)) => {
-                let only = self.one(only);
-                let is_gone = self.is_dead || (matches!(sort, Sort::Mover(_)) && self.is_present(&only) == 0);
-                if is_gone { Set::default() } else { self.m.arena.only(only) }
-            }
-            ExprKind::List(members) => self.enumerated(sort, members),
-            ExprKind::Range(least, most) => {
-                let (least, most) = (self.scalar(least), self.scalar(most));
-                if !self.is_dead && most.saturating_sub(least) >= LONGEST_RANGE {
-                    self.give_up(Limit::from(Ceiling::Members).at(&set.span));
-                }
-                let numbers = if self.is_dead { Set::default() } else { self.m.arena.list(least..=most) };
-                self.spend(numbers.window().len() / 4);
-                numbers
-            }
-            ExprKind::Combine(SetOp::Union, a, b) => {
-                let (a, b) = (self.items(a), self.items(b));
-                self.m.arena.union(a, b)
-            }
-            ExprKind::Combine(op, a, b) => {
-                let members = self.items(a);
-                let shared = self.within(members, b);
-                if *op == SetOp::Intersection { shared } else { self.m.arena.sift(members, shared, false) }
-            }
-            ExprKind::Filter(local, ..) if let Some((id, tiles)) = self.program.binders[*local].flag => {
-                let (window, state, program) = (self.m.state.flags[id].window(), &self.m.state, self.program);
-                self.meter.work += window.len() as u64 / 2;
-                self.m
-                    .arena
-                    .bits(window, |_, at| state.flags[id].word(at) & state.tile_word(program, tiles, at))
-            }
-            ExprKind::Filter(local, members, condition) => {
-                let members = self.items(members);
-                self.filter(*local, members, condition)
-            }
-            ExprKind::Gather(local, members, body) => {
-                let members = self.items(members);
-                if centre_of(set).is_some() {
-                    self.dilated(members)
-                } else {
-                    self.gather_over(*local, members, body)
-                }
-            }
-            ExprKind::If(..) | ExprKind::Let(..) => {
-                let inner = self.enter(set);
-                self.items(inner)
-            }
-            ExprKind::Flood(wanted, sets) => {
-                let (covered, arrivals) = self.flood(sets, *wanted == Flood::Reach);
-                arrivals.map_or(covered, |(cells, _)| cells)
-            }
-            _ if let Some(cell) = self.only_cell(set) => self.m.arena.only(cell),
-            ExprKind::Unary(Unary::Cover, movers) => {
-                let movers = self.items(movers);
-                self.cover(movers)
-            }
-            ExprKind::Unary(Unary::Neighbours, cell) => {
-                let cell = self.scalar(cell);
-                if self.is_dead { Set::default() } else { self.around(cell) }
-            }
-            ExprKind::Unary(Unary::Sides, of) => {
-                let of = Offset::from_code(self.scalar(of));
-                if self.is_dead {
-                    Set::default()
-                } else {
-                    self.m.arena.sorted(&mut self.rules.ways.sides(of).map(Offset::code))
-                }
-            }
-            ExprKind::Binary(Binary::Touching, movers, cells) => {
-                let found = match self.movers_beside(cells) {
-                    Some(beside) => self.m.arena.bits(0..1, |_, _| beside),
-                    None => {
-                        let cells = self.items(cells);
-                        self.movers_at(cells)
-                    }
-                };
-                self.within(found, movers)
-            }
-            _ => unreachable!("a single value has the type of one"),
-        }
-    }
-
-    /// The expression that an `If` or a `Let` comes down to.
-    #[inline]
-    pub fn enter<'e>(&mut self, expr: &'e Expr) -> &'e Expr {
-        match &expr.kind {
-            ExprKind::If(condition, then, _) if self.scalar(condition) != 0 => then,
-            ExprKind::If(_, _, otherwise) => otherwise,
-            ExprKind::Let(local, value, body) => {
-                self.define(*local, value, Lifetime::Expression);
-                body
-            }
-            _ => expr,
-        }
-    }
-
-    #[inline]
-    pub fn present_among(&mut self, movers: Set, kinds: KindSet) -> Set {
-        let state = &self.m.state;
-        self.m.arena.bits(movers.window(), |arena, at| arena.word(movers, at) & state.kind_word(kinds, at))
-    }
-
-    #[inline]
-    pub fn passes(&mut self, local: LocalId, member: i64, condition: &Expr) -> bool {
-        let Some(inputs) = &self.program.binders[local].by_face else {
-            return self.test(local, member, condition);
-        };
-        self.refresh(local, inputs);
-        self.spend(1);
-        self.face_passes(local, member, condition) && !self.is_dead
-    }
-
-    #[inline]
-    pub fn test(&mut self, local: LocalId, member: i64, condition: &Expr) -> bool {
-        self.m.singles[local] = member;
-        self.spend(1);
-        let (top, holds) = (self.m.arena.top(), self.scalar(condition) != 0);
-        self.m.arena.release(top);
-        holds && !self.is_dead
-    }
-
-    pub fn filter(&mut self, local: LocalId, members: Set, condition: &Expr) -> Set {
-        if members.is_empty() {
-            return members;
-        } else if let Some(stencil) = &self.program.binders[local].stencil
-            && let Some(kept) = self.filter_by_stencil(members, stencil)
-        {
-            return kept;
-        } else if let Some(inputs) = &self.program.binders[local].by_face {
-            self.refresh(local, inputs);
-            return self.filter_by_face(local, members, condition);
-        } else if let Some(Comparison { field, other, holds }) = &self.program.binders[local].comparison {
-            let (other, state) = (self.scalar(other), &self.m.state);
-            self.meter.work += self.m.arena.count(members) as u64 / 2;
-            return self.m.arena.retain(members, |who| {
-                holds[(state.field(who as MoverId, *field).cmp(&other) as i8 + 1) as usize]
-            });
-        }
-        let (mut kept, mut cursor) = (self.m.arena.subset(members), members.cursor());
-        while let Some(member) = cursor.next(&self.m.arena) {
-            let passes = self.test(local, member, condition);
-            kept.decide(&mut self.m.arena, member, passes);
-        }
-        kept.finish(&self.m.arena)
-    }
-
-    #[inline(never)]
-    fn gather_over(&mut self, local: LocalId, members: Set, body: &Expr) -> Set {
-        if let ExprKind::List(only) = &body.kind
-            && let [Expr { kind: ExprKind::Binary(Binary::Shift, cell, way), .. }] = &only[..]
-            && matches!(way.kind, ExprKind::Literal(_) | ExprKind::Local(_))
-            && cell.is_local(local)
-            && let Some(shifted) = Some(self.scalar(way)).and_then(|way| self.shifted(members, way))
-        {
-            return shifted;
-        }
-        let (mut numbers, mut cursor, top) =
-            (SmallVec::<[i64; 16]>::new(), members.cursor(), self.m.arena.top());
-        let bits = self.collect(|s, all| {
-            while let Some(member) = cursor.next(&s.m.arena).filter(|_| !s.is_dead) {
-                s.m.singles[local] = member;
-                s.spend(1);
-                match &body.kind {
-                    ExprKind::List(only) if only.len() == 1 && !is_bitset(body.ty.sort()) => {
-                        numbers.push(s.scalar(&only[0]))
-                    }
-                    _ => match s.items(body) {
-                        more if more.is_list() => numbers.extend_from_slice(s.m.arena.numbers(more)),
-                        more => more.window().for_each(|at| *all.word_mut(at) |= s.m.arena.word(more, at)),
-                    },
-                }
-                s.m.arena.release(top);
-            }
-        });
-        if numbers.is_empty() { bits } else { self.m.arena.sorted(&mut numbers) }
-    }
-
-    /// Some cells moved word by word, where the board's margin keeps them from running into the next row.
-    fn shifted(&mut self, cells: Set, way: i64) -> Option<Set> {
-        let (by, board, arena, on_board) =
-            (Offset::from_code(way), &self.world.board, &mut self.m.arena, &self.program.board);
-        let distance = board.distance(by).filter(|_| !self.is_dead && !arena.has(cells, EDGE))?;
-        let window = widened(cells, distance.unsigned_abs() as usize, on_board.len());
-        self.meter.work += window.len() as u64;
-        let moved =
-            arena.bits(window, |arena, at| arena.word_from(cells, 64 * at as i64 - distance) & on_board[at]);
-        let edge = if arena.count(moved) < arena.count(cells) { arena.only(EDGE) } else { Set::default() };
-        Some(arena.union(moved, edge))
+        if are_few { Word { at: 0, bits }.into() } else { self.m.arena.drain(&mut self.m.loose) }
     }
 
     /// A list of a set's members in the order that rules see.
@@ -327,7 +150,19 @@ impl Run<'_> {
         list
     }
 
-    #[inline]
+    fn end_of_several(&mut self, set: Set, sort: Sort, last: bool) -> Option<i64> {
+        let set = if sort == Sort::Direction { self.ordered(set, sort) } else { set };
+        let (arena, state) = (&self.m.arena, &self.m.state);
+        let by_reading = |&a: &i64, &b: &i64| state.reading_order(self.program, a as MoverId, b as MoverId);
+        match sort {
+            Sort::Mover(_) if last => arena.members(set).max_by(by_reading),
+            Sort::Mover(_) => arena.members(set).min_by(by_reading),
+            _ if last => arena.last(set),
+            _ => arena.members(set).next(),
+        }
+    }
+
+    #[inline(always)]
     fn visit_each(&mut self, members: Set, mut body: impl FnMut(&mut Self, i64)) {
         let mut cursor = members.cursor();
         while let Some(member) = cursor.next(&self.m.arena) {
@@ -340,22 +175,18 @@ impl Run<'_> {
     }
 }
 
-/// The words of a board that are within so many places of some cells.
-#[inline]
-pub fn widened(cells: Set, places: usize, words: usize) -> std::ops::Range<usize> {
-    let (window, reach) = (cells.window(), places.div_ceil(64));
-    if cells.is_empty() { 0..0 } else { window.start.saturating_sub(reach)..words.min(window.end + reach) }
-}
-
-fn found(member: Option<i64>) -> Guarded<i64, i64> {
-    Guarded { when: member.is_some().into(), one: member.unwrap_or(0) }
+impl From<Option<i64>> for Guarded<i64, i64> {
+    #[inline(always)]
+    fn from(member: Option<i64>) -> Self {
+        Self { when: member.is_some().into(), one: member.unwrap_or(0) }
+    }
 }
 
 impl Sets for Run<'_> {
-    #[inline]
+    #[inline(always)]
     fn items(&mut self, set: &Expr) -> Set {
-        self.meter.work += 2;
-        if self.is_dead { Set::default() } else { self.remembered(set) }
+        let members = self.node_of(set).map(|node| node.list(self));
+        members.filter(|_| !self.is_dead).unwrap_or_default()
     }
 
     #[inline]
@@ -365,39 +196,17 @@ impl Sets for Run<'_> {
 
     #[inline]
     fn singleton(&mut self, mover: i64) -> Set {
-        if self.is_dead { Set::default() } else { self.m.arena.only(mover) }
+        if self.is_dead { Set::default() } else { Set::only(mover) }
     }
 
     #[inline]
     fn has(&mut self, set: &Expr, &candidate: &i64) -> i64 {
-        self.is_in(candidate, set).into()
-    }
-
-    #[inline]
-    fn has_any(&mut self, set: &Expr) -> i64 {
-        self.scope(|s| s.has_members(set)).into()
+        self.node_of(set).is_some_and(|node| node.has(self, candidate)).into()
     }
 
     #[inline]
     fn has_edge(&mut self, &cells: &Set) -> i64 {
         self.m.arena.has(cells, EDGE).into()
-    }
-
-    fn compare_sets(&mut self, op: Binary, a: &Expr, b: &Expr) -> i64 {
-        if let Some(only) = self.only_cell(a) {
-            return self.has(b, &only);
-        }
-        let members = self.items(a);
-        if let Some(only) = self.m.arena.sole(members) {
-            return self.has(b, &only);
-        }
-        let shared = self.within(members, b);
-        let is_enough = op == Binary::Overlaps || self.m.arena.count(shared) == self.m.arena.count(members);
-        (!shared.is_empty() && is_enough).into()
-    }
-
-    fn distance(&mut self, sets: &[Expr; 3]) -> Guarded<i64, i64> {
-        found(self.flood(sets, false).1.map(|(_, steps)| steps))
     }
 
     #[inline]
@@ -410,23 +219,15 @@ impl Sets for Run<'_> {
         self.m.arena.members(set).next().unwrap_or(0)
     }
 
+    #[inline]
     fn end_of(&mut self, set: Set, sort: Sort, last: bool) -> Guarded<i64, i64> {
-        let set = if sort == Sort::Direction { self.ordered(set, sort) } else { set };
-        let (arena, state) = (&self.m.arena, &self.m.state);
-        let by_reading = |&a: &i64, &b: &i64| state.reading_order(self.program, a as MoverId, b as MoverId);
-        found(match sort {
-            _ if self.is_dead => None,
-            Sort::Mover(_) if last => arena.members(set).max_by(by_reading),
-            Sort::Mover(_) => arena.members(set).min_by(by_reading),
-            _ if last => arena.last(set),
-            _ => arena.members(set).next(),
-        })
+        set.sole().or_else(|| self.end_of_several(set, sort, last)).into()
     }
 
     #[inline]
     fn nth(&mut self, set: Set, sort: Sort, at: i64) -> Guarded<i64, i64> {
         let list = self.ordered(set, sort);
-        found(usize::try_from(at).ok().and_then(|at| self.m.arena.numbers(list).get(at).copied()))
+        usize::try_from(at).ok().and_then(|at| self.m.arena.numbers(list).get(at).copied()).into()
     }
 
     #[inline]
@@ -434,9 +235,10 @@ impl Sets for Run<'_> {
         self.visit_each(set, |s, one| body(s, Guarded { when: 1, one }));
     }
 
+    #[inline]
     fn each_in_set(&mut self, set: Set, sort: Sort, body: Visit<Self>) {
-        let members =
-            if matches!(sort, Sort::Mover(_) | Sort::Direction) { self.ordered(set, sort) } else { set };
+        let is_unordered = matches!(sort, Sort::Mover(_) | Sort::Direction) && set.sole().is_none();
+        let members = if is_unordered { self.ordered(set, sort) } else { set };
         self.visit_each(members, body);
     }
 

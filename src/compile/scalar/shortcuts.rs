@@ -5,10 +5,10 @@ use smallvec::SmallVec;
 use super::Run;
 use super::arena::Set;
 use super::manners::{Ground, Manner};
-use super::state::Change;
+use super::state::{Body, Change};
 use crate::compile::semantics::*;
-use crate::rules::{Collide, Course, Expr, ExprKind, Motion, Offset, Target};
-use crate::world::{Cell, MoverId};
+use crate::rules::{Collide, Course, KindSet, Motion, Offset, Target};
+use crate::world::{Cell, EDGE, MoverId};
 
 /// Whether anybody moved, and those that a `rests on` rule may concern.
 pub type Ended = (i64, Option<Set>);
@@ -38,19 +38,45 @@ impl<'r> Run<'r> {
     #[inline]
     pub fn step_plainly(&mut self, id: MoverId, stride: &Stride<Self>) -> Option<bool> {
         let &Stride::By { direction, .. } = stride else { return None };
-        let (body, by) = (self.m.state.movers[id].body, Offset::from_code(direction));
-        let ahead = self.world.board.shift(body.first, by);
+        let (body, board, manner) = (self.m.state.movers[id].body, &self.world.board, self.manner(id));
+        let ahead = board.shift(body.first, Offset::from_code(direction));
+        let only_blocks = |other: MoverId| {
+            !(manner.ruled | manner.pushes).has(self.m.state.movers[other].kind)
+                && other != id
+                && self.is_solid(id) & self.is_solid(other) & !self.is_in_motion()
+        };
+        let is_blocked = match self.m.state.occupant(ahead) {
+            Ok(other) if body.len == 1 && !board.has_fences() && other.is_none_or(only_blocks) => {
+                other.is_some()
+            }
+            _ => return self.step_with_others(id, direction, stride),
+        };
         self.meter.work += 3;
-        if body.len != 1 || self.m.state.occupant(ahead) != Ok(None) || self.world.board.has_fences() {
-            return self.step_with_others(id, direction, stride);
-        }
-        match self.ground(self.manner(id), ahead) {
-            Ground::Open => self.advance_plainly(&[id], direction, stride).map(|()| false),
-            Ground::Barrier => Some(true),
+        match self.ground(manner, ahead) {
             Ground::Ruled => None,
+            Ground::Open if !is_blocked && self.program.arriving.has(self.m.state.movers[id].kind) => {
+                self.advance_by_rules(id, direction, stride);
+                Some(false)
+            }
+            Ground::Open if !is_blocked => {
+                self.m.state.change(self.program, Change::Mover(id, Body::of(ahead), true));
+                self.note_step(id);
+                Some(false)
+            }
+            Ground::Open | Ground::Barrier => Some(true),
         }
     }
 
+    /// Of a mover that nothing blocks, and that pushes none.
+    #[inline(never)]
+    fn advance_by_rules(&mut self, id: MoverId, direction: i64, stride: &Stride<Self>) {
+        self.open_group(&(id as i64), Some(direction));
+        self.passage(self.first_seat(), stride);
+        self.advance_unless(0, stride);
+        self.close_group();
+    }
+
+    #[inline(never)]
     fn step_with_others(&mut self, first: MoverId, direction: i64, stride: &Stride<Self>) -> Option<bool> {
         let (board, by) = (&self.world.board, Offset::from_code(direction));
         let (mut group, mut in_the_way) = (SmallVec::<[MoverId; 8]>::new(), SmallVec::<[MoverId; 8]>::new());
@@ -96,10 +122,7 @@ impl<'r> Run<'r> {
             self.program.arriving.has(movers[id].kind) || (board.is_wrapped() && movers[id].body.len > 1)
         }) {
             let &[only] = group else { return None };
-            self.open_group(&(only as i64), Some(direction));
-            self.passage(self.first_seat(), stride);
-            self.advance_unless(0, stride);
-            self.close_group();
+            self.advance_by_rules(only, direction, stride);
             return Some(());
         }
         for &id in group {
@@ -126,7 +149,7 @@ impl<'r> Run<'r> {
             Course::JumpTo(_) => return None,
         };
         let movers = listed.iter().fold(Set::default(), |all, &more| self.m.arena.union(all, more));
-        let lone = self.m.arena.sole(movers);
+        let lone = movers.sole();
         let direction = toward.or_else(|| lone.map(|who| self.facing(&who)))?;
         if self.is_dead || movers.is_empty() || direction == 0 {
             return Some((0, None));
@@ -135,41 +158,32 @@ impl<'r> Run<'r> {
         } else if leaping == 1 {
             return None;
         }
-        let order = self.leaders_first(movers, direction);
-        let keeps_order = lone.is_some() || self.rules.collide == Collide::LeaderFirst;
-        if self.program.glides && keeps_order && self.may_glide(order) {
-            return Some(self.glide(order, direction, slides));
+        let mut order = std::mem::take(&mut self.m.order);
+        let are_gliders = self.put_leaders_first(movers, direction, &mut order);
+        let ended = if are_gliders && (lone.is_some() || self.rules.collide == Collide::LeaderFirst) {
+            Some(self.glide(&order, direction, slides))
         } else if self.program.is_unruled
             && self.program.arriving.is_empty()
             && !self.world.board.has_fences()
         {
-            let loose = self.not_held(movers, order, Offset::from_code(direction));
+            let loose = self.not_held(movers, &order, Offset::from_code(direction));
             listed.iter_mut().for_each(|some| *some = self.m.arena.sift(*some, loose, true));
-            return loose.is_empty().then_some((0, None));
-        }
-        None
+            loose.is_empty().then_some((0, None))
+        } else {
+            None
+        };
+        self.m.order = order;
+        ended
     }
 
     /// As [`Drives::move_alone`].
     #[inline]
     pub fn go_alone(&mut self, motion: &Motion) -> Option<bool> {
         let (Course::Step(Some(toward)) | Course::Slide(Some(toward))) = &motion.course else { return None };
-        let ([movers], state) = (&motion.movers[..], &self.m.state) else { return None };
-        let who = match movers.kind {
-            ExprKind::List(ref only) if let [Expr { kind: ExprKind::Local(local), .. }] = only[..] => {
-                self.m.singles[local]
-            }
-            ExprKind::Kinds(kinds)
-                if state.movers.len() <= 64 && state.kind_word(kinds, 0).is_power_of_two() =>
-            {
-                state.kind_word(kinds, 0).trailing_zeros().into()
-            }
-            _ => return None,
-        };
-        let slides = matches!(motion.course, Course::Slide(_));
-        if self.mover(who).body.len == 0
-            || (slides && !(self.program.glides && self.manner(who as MoverId).glides.is_ok()))
-        {
+        let [movers] = &motion.movers[..] else { return None };
+        let (who, slides) =
+            (self.node_of(movers)?.lone_mover(self)?, matches!(motion.course, Course::Slide(_)));
+        if !self.is_present_of(who, if slides { self.program.gliding } else { KindSet::ALL }) {
             return None;
         }
         Some(self.scope(|s| match s.scalar(toward) {
@@ -187,44 +201,56 @@ impl<'r> Run<'r> {
         self.m.motion.has_advanced
     }
 
-    /// Along a line, the order of places is that of the motion or its opposite.
+    /// Lists movers after their ranks, and says whether all glide and are on distinct cells. Along a line, the order of
+    /// places is that of the motion or its opposite.
     #[inline]
-    fn leaders_first(&mut self, movers: Set, direction: i64) -> Set {
-        let (order, state) = (self.m.arena.listing(movers), &self.m.state);
-        let ids = self.m.arena.numbers_mut(order);
+    fn put_leaders_first(&mut self, movers: Set, direction: i64, order: &mut Vec<(i64, MoverId)>) -> bool {
+        let (all, sign, mut kinds) = (&self.m.state.movers[..], -direction.signum(), KindSet::NONE);
+        order.clear();
+        for id in self.m.arena.members(movers).map(|who| who as MoverId) {
+            order.push((sign * all[id].body.first, id));
+            kinds |= KindSet::only(all[id].kind);
+        }
         if direction > 0 {
-            ids.reverse();
+            order.reverse();
         }
-        let place = |&id: &i64| -direction.signum() * state.movers[id as MoverId].body.first;
-        if !ids.is_sorted_by_key(place) {
-            ids.sort_by_key(place);
-        }
-        self.meter.work += ids.len() as u64;
-        order
+        self.meter.work += order.len() as u64;
+        let are_apart = order.is_sorted_by(|a, b| a.0 < b.0) || {
+            order.sort_by_key(|each| each.0);
+            order.is_sorted_by(|a, b| a.0 < b.0)
+        };
+        are_apart && kinds & self.program.gliding == kinds
     }
 
-    fn may_glide(&self, order: Set) -> bool {
-        let (ids, movers) = (self.m.arena.numbers(order), &self.m.state.movers);
-        ids.iter().all(|&id| self.manner(id as MoverId).glides.is_ok())
-            && ids
-                .array_windows()
-                .all(|&[a, b]| movers[a as MoverId].body.first != movers[b as MoverId].body.first)
-    }
-
-    fn glide(&mut self, order: Set, direction: i64, slides: bool) -> Ended {
-        let (mut cursor, mut anybody) = (order.cursor(), false);
+    fn glide(&mut self, order: &[(i64, MoverId)], direction: i64, slides: bool) -> Ended {
+        let (board, mut anybody) = (&self.world.board, false);
+        let distance = board.distance(Offset::from_code(direction)).filter(|_| !board.has_fences());
         let mut resting =
             (!self.program.resting.is_empty()).then(|| self.m.spare_bitsets.pop().unwrap_or_default());
-        while let Some(who) = cursor.next(&self.m.arena).filter(|_| !self.is_dead) {
-            if self.glide_one(who as MoverId, direction, slides) {
+        for &(_, id) in order {
+            if !distance.is_some_and(|distance| self.is_plainly_held(id, distance))
+                && self.glide_one(id, direction, slides)
+            {
                 anybody = true;
-                resting.iter_mut().for_each(|resting| resting.insert(who));
+                resting.iter_mut().for_each(|resting| resting.insert(id as i64));
             }
         }
         self.spend(0);
         let shifted = resting.as_mut().map(|resting| self.m.arena.drain(resting));
         self.m.spare_bitsets.extend(resting);
         (anybody.into(), shifted)
+    }
+
+    /// Under gravity most movers are, so this is asked before anything is set up for a glide.
+    #[inline(always)]
+    fn is_plainly_held(&self, id: MoverId, distance: i64) -> bool {
+        let (state, manner) = (&self.m.state, self.manner(id));
+        let ahead = (state.movers[id].body.first + distance).max(EDGE);
+        match state.occupant(ahead) {
+            Ok(None) => self.ground(manner, ahead) == Ground::Barrier,
+            Ok(Some(other)) => manner.ruled.is_empty() && self.is_solid(id) && self.is_solid(other),
+            Err(_) => false,
+        }
     }
 
     /// Says whether the mover moved.
@@ -237,6 +263,13 @@ impl<'r> Run<'r> {
         while self.m.state.movers[id].body.len == 1 && !self.is_dead {
             let start = self.m.state.movers[id].body.first;
             let (mut cell, mut halt) = (start, None);
+            if let Some(distance) = distance.filter(|_| slides) {
+                cell = self
+                    .m
+                    .state
+                    .free_run(start, distance, |face| manner.grounds[face as usize] == Ground::Barrier);
+                self.meter.work += (cell - start).unsigned_abs().min(64) / 8;
+            }
             while halt.is_none() && (slides || cell == start) {
                 let ahead = distance.map_or_else(|| board.shift(cell, by), |distance| cell + distance);
                 let is_barred = self.ground(manner, ahead) == Ground::Barrier
@@ -249,8 +282,7 @@ impl<'r> Run<'r> {
                 cell = if halt.is_some() { cell } else { ahead };
             }
             if cell != start {
-                let body = self.m.state.body(&[cell]);
-                self.m.state.change(self.program, Change::Mover(id, body, true));
+                self.m.state.change(self.program, Change::Mover(id, Body::of(cell), true));
                 has_moved = true;
             }
             let is_met = match halt {
@@ -288,21 +320,24 @@ impl<'r> Run<'r> {
         let Some(meetings) = &self.manner(id).guarded_meetings else { return true };
         meetings.iter().map(|&at| &self.rules.rules[at]).any(|rule| {
             let (Target::Movers(local, met), Some(guard)) = (&rule.target, &rule.guard) else { return true };
-            self.m.singles[rule.subject] = id as i64;
-            self.is_in(id as i64, &rule.subjects)
-                && self.is_in(other as i64, met)
-                && self.test(*local, other as i64, guard)
+            let (who, other) = (id as i64, other as i64);
+            (self.m.singles[rule.subject], self.m.singles[*local]) = (who, other);
+            // Of a gliding mover, both sets are just kinds.
+            self.is_present_of(who, rule.subjects.ty.kinds())
+                && self.is_present_of(other, met.ty.kinds())
+                && self.scope(|s| s.scalar(guard)) != 0
+                && !self.is_dead
         })
     }
 
     /// Those of some movers that no barrier holds back, whether directly or through movers that must stay too.
-    fn not_held(&mut self, movers: Set, order: Set, by: Offset) -> Set {
+    fn not_held(&mut self, movers: Set, order: &[(i64, MoverId)], by: Offset) -> Set {
         let (state, arena, mut held) = (&self.m.state, &self.m.arena, std::mem::take(&mut self.m.loose));
         let (mut work, mut is_done) = (0, false);
         while !std::mem::replace(&mut is_done, true) {
             let mut any_is_loose = false;
-            for &who in arena.numbers(order) {
-                let (id, manner) = (who as MoverId, self.manner(who as MoverId));
+            for &(_, id) in order {
+                let (who, manner) = (id as i64, self.manner(id));
                 let stays = |other: MoverId| {
                     held.has(other as i64)
                         || !(arena.has(movers, other as i64)

@@ -105,13 +105,14 @@ pub struct State {
     pub movers: Vec<Mover>,
     /// By mover, then by variable.
     pub fields: Vec<i64>,
-    /// For each kind, its movers that are there.
-    present: Vec<Bitset>,
+    /// A bit for each mover that is there: by word, then by kind.
+    present: Vec<u64>,
+    kinds: usize,
     cells: Vec<Cell>,
     occupants: Vec<Occupants>,
-    /// Empty unless cells can change, as are the tiles' bitsets.
     faces: Vec<FaceId>,
-    tiles: Vec<Vec<u64>>,
+    /// As the executor's, and empty unless cells can change.
+    tiles: Vec<u64>,
     /// By variable, then by place. It is empty for a truth, which has flags instead.
     cell_values: Vec<Vec<i64>>,
     pub flags: Vec<Bitset>,
@@ -137,7 +138,8 @@ impl State {
         let mut state = Self {
             key: vec![0; layout.width],
             globals: vec![0; world.variables.len()],
-            present: vec![Bitset::default(); program.rules.kinds.len()],
+            kinds: program.rules.kinds.len(),
+            faces: (0..places).map(|place| world.board.face(place as Cell)).collect(),
             occupants: vec![Occupants::default(); places],
             ..Self::default()
         };
@@ -156,7 +158,6 @@ impl State {
         };
         layout.frozen.iter().for_each(|(&(cell, id), &value)| _ = set(&mut state, cell, id, value));
         if let Some(plane) = &layout.terrain {
-            state.faces = (0..places).map(|place| world.board.face(place as Cell)).collect();
             state.tiles = program.tiles.clone();
             for &cell in &plane.cells {
                 state.apply(
@@ -171,31 +172,26 @@ impl State {
         state
     }
 
-    #[inline]
-    pub fn face(&self, program: &Scalar, cell: Cell) -> FaceId {
-        if self.faces.is_empty() {
-            program.world.board.face(cell)
-        } else {
-            self.faces.get(cell as usize).copied().unwrap_or(OFF_BOARD)
-        }
+    #[inline(always)]
+    pub fn face(&self, cell: Cell) -> FaceId {
+        self.faces.get(cell as usize).copied().unwrap_or(OFF_BOARD)
     }
 
-    /// A word of the bitset of the cells of some tiles.
-    #[inline]
-    pub fn tile_word(&self, program: &Scalar, tiles: TileSet, at: usize) -> u64 {
-        let all = if self.tiles.is_empty() { &program.tiles } else { &self.tiles };
-        let every = u64::MAX >> (64 - all.len());
-        if tiles.0 & every == every {
-            return program.board[at];
-        }
-        Word { at: 0, bits: tiles.0 & every }.cells().fold(0, |word, tile| word | all[tile as usize][at])
+    /// The bitset of the cells of some tiles.
+    #[inline(always)]
+    pub fn tile_words<'a>(&'a self, program: &'a Scalar, tiles: TileSet) -> impl Fn(usize) -> u64 {
+        program.words_of(if self.tiles.is_empty() { &program.tiles } else { &self.tiles }, tiles)
     }
 
     /// A word of the bitset of the movers of some kinds that are there.
-    #[inline]
+    #[inline(always)]
     pub fn kind_word(&self, kinds: KindSet, at: usize) -> u64 {
-        let kinds = Word { at: 0, bits: kinds.0 }.cells().map_while(|kind| self.present.get(kind as usize));
-        kinds.fold(0, |word, movers| word | movers.word(at))
+        let (mut word, mut kinds) = (0, kinds.0 & u64::MAX.unbounded_shr(64 - self.kinds as u32));
+        while kinds != 0 {
+            word |= self.present.get(at * self.kinds + kinds.trailing_zeros() as usize).unwrap_or(&0);
+            kinds &= kinds - 1;
+        }
+        word
     }
 
     #[inline]
@@ -278,123 +274,157 @@ impl State {
         }
     }
 
+    /// How far a mover can go from a cell, by steps of so many places, before it meets another or a barred face.
+    #[inline(always)]
+    pub fn free_run(&self, mut cell: Cell, step: i64, is_barred: impl Fn(FaceId) -> bool) -> Cell {
+        while self.occupants[(cell + step) as usize].count == 0 && !is_barred(self.face(cell + step)) {
+            cell += step;
+        }
+        cell
+    }
+
     /// Adds a mover that is not yet on the board.
-    #[inline]
+    #[inline(always)]
     pub fn add_mover(&mut self, kind: KindId, class: u32, fields: impl Iterator<Item = i64>) -> MoverId {
+        let id = self.movers.len();
+        if self.present.len() <= id / 64 * self.kinds {
+            self.present.resize(self.present.len() + self.kinds, 0);
+        }
         self.movers.push(Mover { kind, class, ..Mover::default() });
-        self.fields.extend(fields);
-        self.movers.len() - 1
+        fields.for_each(|value| self.fields.push(value));
+        id
     }
 
     /// Sets a new mover down for good, before any mark is made.
-    #[inline]
+    #[inline(always)]
     pub fn settle(&mut self, id: MoverId, body: Body) {
         self.movers[id].body = body;
-        self.present[self.movers[id].kind].insert(id as i64);
-        self.toggle(id, 1);
+        self.toggle_presence(id);
+        self.toggle(id, &body, 1);
     }
 
     /// Takes every mover away, for good.
     pub fn clear_movers(&mut self) {
         for id in 0..self.movers.len() {
-            self.toggle(id, u32::MAX);
+            let body = self.movers[id].body;
+            self.toggle(id, &body, u32::MAX);
         }
-        self.present.iter_mut().for_each(Bitset::clear);
+        self.present.iter_mut().for_each(|word| *word = 0);
         self.movers.clear();
         self.fields.clear();
         self.cells.clear();
     }
 
-    /// Adds a mover to the index of cells, or with -1 takes it out. Gives the hash of where it is.
+    /// Adds a mover to the index of cells, or with -1 takes it out.
     #[inline(always)]
-    fn toggle(&mut self, id: MoverId, count: u32) -> u64 {
-        let Mover { body, kind, .. } = self.movers[id];
-        let mut note = |cell: Cell| {
+    fn toggle(&mut self, id: MoverId, body: &Body, count: u32) {
+        let mut note = |&cell: &Cell| {
             let here = &mut self.occupants[cell as usize];
             *here = Occupants { count: here.count.wrapping_add(count), ids: here.ids ^ id as u32 };
-            mix(kind as u64 * 4, cell)
         };
         match body.len {
-            0 => 0,
-            1 => note(body.first),
-            len => self.cells[body.start as usize..][..len as usize]
-                .iter()
-                .fold(0, |sum, &cell| sum.wrapping_add(note(cell))),
+            0 => {}
+            1 => note(&body.first),
+            len => self.cells[body.start as usize..][..len as usize].iter().for_each(note),
         }
     }
 
-    #[inline]
+    #[inline(always)]
+    fn toggle_presence(&mut self, id: MoverId) {
+        self.present[id / 64 * self.kinds + self.movers[id].kind] ^= 1 << (id % 64);
+    }
+
+    /// Makes a change that can be undone.
+    #[inline(always)]
     pub fn change(&mut self, program: &Scalar, change: Change) {
         let undo = self.apply(program, change);
+        let [old, new] = match (undo, change) {
+            (Change::Mover(id, old, _), Change::Mover(_, new, _)) => {
+                self.changed_classes |= 1 << (self.movers[id].class % 64);
+                let fields = if old.len == 0 || new.len == 0 { self.hash_of_fields(program, id) } else { 0 };
+                [self.hash_of_body(id, &old, fields), self.hash_of_body(id, &new, fields)]
+            }
+            (Change::Field(mover, id, old), Change::Field(.., new)) => {
+                self.changed_classes |= 1 << (self.movers[mover].class % 64);
+                [mix(id as u64 * 4 + 1, old), mix(id as u64 * 4 + 1, new)]
+            }
+            (Change::Global(id, old), Change::Global(_, new)) => {
+                [mix(id as u64 * 4 + 1, old), mix(id as u64 * 4 + 1, new)]
+            }
+            (Change::Faces(cells, old), Change::Faces(_, new)) => {
+                [cells.hash().wrapping_mul(mix(2, old.into())), cells.hash().wrapping_mul(mix(2, new.into()))]
+            }
+            (Change::Flags(cells, id), _) => {
+                let (now, scale) = (self.flags[id].word(cells.at), mix(3, id as i64) | 1);
+                let hash = |bits| Word { bits, ..cells }.hash().wrapping_mul(scale);
+                [hash(now ^ cells.bits), hash(now)]
+            }
+            (Change::OfCell(cell, id, old), Change::OfCell(.., new)) => {
+                let place = (cell as u64 + (id as u64) * 7919) * 4 + 3;
+                [mix(place, old), mix(place, new)]
+            }
+            _ => [0, 0],
+        };
+        self.hash = self.hash.wrapping_add(new).wrapping_sub(old);
         self.trail.push(undo);
     }
 
+    /// A mover's fields count only while it is there.
     #[inline(always)]
-    pub fn apply(&mut self, program: &Scalar, change: Change) -> Change {
-        match change {
-            Change::Mover(id, body, moved) => {
-                let (old, before) = (self.movers[id], self.toggle(id, u32::MAX));
-                self.movers[id] = Mover { body, moved, ..old };
-                self.hash = self.toggle(id, 1).wrapping_sub(before).wrapping_add(self.hash);
-                if (old.body.len == 0) != (body.len == 0) {
-                    self.note_presence(program, id);
-                }
-                self.changed_classes |= 1 << (old.class % 64);
-                Change::Mover(id, old.body, old.moved)
-            }
-            Change::Moved(id, moved) => {
-                Change::Moved(id, std::mem::replace(&mut self.movers[id].moved, moved))
-            }
-            Change::Field(mover, id, value) => {
-                let old = std::mem::replace(&mut self.fields[mover * self.globals.len() + id], value);
-                self.changed_classes |= 1 << (self.movers[mover].class % 64);
-                self.rehash(id as u64 * 4 + 1, old, value);
-                Change::Field(mover, id, old)
-            }
-            Change::Global(id, value) => {
-                let old = std::mem::replace(&mut self.globals[id], value);
-                self.rehash(id as u64 * 4 + 1, old, value);
-                Change::Global(id, old)
-            }
-            Change::Faces(cells, face) => Change::Faces(cells, self.set_faces(program, cells, face)),
-            Change::Flags(cells, id) => {
-                let word = self.flags[id].word_mut(cells.at);
-                let [old, new] = [*word, *word ^ cells.bits].map(|bits| Word { bits, ..cells }.hash());
-                *word ^= cells.bits;
-                self.hash = self.hash.wrapping_add(new.wrapping_sub(old).wrapping_mul(mix(3, id as i64) | 1));
-                change
-            }
-            Change::OfCell(cell, id, value) => {
-                let old = std::mem::replace(&mut self.cell_values[id][cell as usize], value);
-                self.rehash((cell as u64 + (id as u64) * 7919) * 4 + 3, old, value);
-                Change::OfCell(cell, id, old)
-            }
+    fn hash_of_body(&self, id: MoverId, body: &Body, fields: u64) -> u64 {
+        let hash = |cell: Cell| mix(self.movers[id].kind as u64 * 4, cell);
+        match body.len {
+            0 => 0,
+            1 => hash(body.first).wrapping_add(fields),
+            _ => self.cells(body).iter().fold(fields, |sum, &cell| sum.wrapping_add(hash(cell))),
         }
     }
 
-    /// A mover has come or gone. Its fields count only while it is there.
-    fn note_presence(&mut self, program: &Scalar, id: MoverId) {
-        let (Mover { body, kind, .. }, bit) = (self.movers[id], Word::of(id as i64));
-        *self.present[kind].word_mut(bit.at) ^= bit.bits;
-        for &field in &program.state_fields[kind] {
-            let hash = mix(field as u64 * 4 + 1, self.field(id, field));
-            self.hash = self.hash.wrapping_add(if body.len > 0 { hash } else { hash.wrapping_neg() });
+    fn hash_of_fields(&self, program: &Scalar, id: MoverId) -> u64 {
+        let fields = program.state_fields[self.movers[id].kind].iter();
+        fields.fold(0, |sum, &field| sum.wrapping_add(mix(field as u64 * 4 + 1, self.field(id, field))))
+    }
+
+    /// Gives the change that undoes it, and leaves the hash as it is.
+    #[inline(always)]
+    pub fn apply(&mut self, program: &Scalar, change: Change) -> Change {
+        use std::mem::replace;
+        match change {
+            Change::Mover(id, body, moved) => {
+                let mover = &mut self.movers[id];
+                let (old, had_moved) = (replace(&mut mover.body, body), replace(&mut mover.moved, moved));
+                self.toggle(id, &old, u32::MAX);
+                self.toggle(id, &body, 1);
+                if (old.len == 0) != (body.len == 0) {
+                    self.toggle_presence(id);
+                }
+                Change::Mover(id, old, had_moved)
+            }
+            Change::Moved(id, moved) => Change::Moved(id, replace(&mut self.movers[id].moved, moved)),
+            Change::Field(mover, id, value) => {
+                Change::Field(mover, id, replace(&mut self.fields[mover * self.globals.len() + id], value))
+            }
+            Change::Global(id, value) => Change::Global(id, replace(&mut self.globals[id], value)),
+            Change::Faces(cells, face) => Change::Faces(cells, self.set_faces(program, cells, face)),
+            Change::Flags(cells, id) => {
+                *self.flags[id].word_mut(cells.at) ^= cells.bits;
+                change
+            }
+            Change::OfCell(cell, id, value) => {
+                Change::OfCell(cell, id, replace(&mut self.cell_values[id][cell as usize], value))
+            }
         }
     }
 
     fn set_faces(&mut self, program: &Scalar, cells: Word, face: FaceId) -> FaceId {
-        let old = cells.cells().fold(face, |_, cell| std::mem::replace(&mut self.faces[cell as usize], face));
-        [old, face]
-            .iter()
-            .for_each(|&face| self.tiles[program.rules.faces[face as usize].tile][cells.at] ^= cells.bits);
-        let difference = mix(2, face.into()).wrapping_sub(mix(2, old.into()));
-        self.hash = self.hash.wrapping_add(cells.hash().wrapping_mul(difference));
+        let (faces, mut old) = (&mut self.faces[..], face);
+        for cell in cells.cells() {
+            old = std::mem::replace(&mut faces[cell as usize], face);
+        }
+        let words = &mut self.tiles[cells.at * program.rules.tiles.len()..];
+        words[program.rules.faces[old as usize].tile] ^= cells.bits;
+        words[program.rules.faces[face as usize].tile] ^= cells.bits;
         old
-    }
-
-    #[inline]
-    fn rehash(&mut self, place: u64, old: i64, new: i64) {
-        self.hash = self.hash.wrapping_add(mix(place, new)).wrapping_sub(mix(place, old));
     }
 
     /// What would undo each change since the state was loaded.
@@ -425,7 +455,7 @@ impl State {
         }
         self.movers.truncate(to.movers);
         self.fields.truncate(to.movers * self.globals.len());
-        self.changed_classes = to.changed_classes;
+        (self.hash, self.changed_classes) = (to.hash, to.changed_classes);
     }
 
     /// Roughly the memory that the move under way has taken.
@@ -459,7 +489,7 @@ impl State {
                 Change::Global(id, _) => values.push(self.globals[id]),
                 Change::Moved(..) => {}
                 Change::Faces(cells, _) => {
-                    values.extend(cells.cells().map(|cell| i64::from(self.face(program, cell))))
+                    values.extend(cells.cells().map(|cell| i64::from(self.face(cell))))
                 }
                 Change::Flags(cells, id) => values.push(self.flags[id].word(cells.at) as i64),
                 Change::OfCell(cell, id, _) => values.push(self.of_cell(id, cell)),
@@ -474,7 +504,7 @@ impl State {
     }
 
     /// Each cell's face or variable that is not as it was loaded, as `[variable, cell, value]`, in one order.
-    pub fn changed_cells(&self, program: &Scalar) -> impl Iterator<Item = i64> {
+    pub fn changed_cells(&self) -> impl Iterator<Item = i64> {
         const FACE: i64 = -1;
         // The first change at each place has what was there. A flag's flips are undone instead.
         let mut olds = std::collections::BTreeMap::new();
@@ -493,11 +523,7 @@ impl State {
             }
         }
         let changed = move |((id, cell), old)| {
-            let now = if id == FACE {
-                self.face(program, cell).into()
-            } else {
-                self.of_cell(id as VariableId, cell)
-            };
+            let now = if id == FACE { self.face(cell).into() } else { self.of_cell(id as VariableId, cell) };
             (now != old).then_some([id, cell, now])
         };
         olds.into_iter().filter_map(changed).flatten()

@@ -2,7 +2,7 @@
 
 use super::Run;
 use super::arena::Set;
-use crate::compile::semantics::*;
+use super::code::Number;
 use crate::rules::{Binary, Expr, ExprKind, LocalId, Offset, TileSet, Type, Unary};
 use crate::world::EDGE;
 
@@ -56,20 +56,16 @@ fn is_given(way: &Expr) -> bool {
 
 impl Run<'_> {
     /// `None` unless each offset is a fixed number of places.
-    pub fn filter_by_stencil(&mut self, cells: Set, (stencil, ways): &(Stencil, Vec<Expr>)) -> Option<Set> {
+    pub fn filter_by_stencil(&mut self, cells: Set, stencil: &Stencil, ways: &[Number]) -> Option<Set> {
         let (board, mut distances) = (&self.world.board, smallvec::SmallVec::<[i64; 8]>::new());
         for way in ways {
-            distances.push(board.distance(Offset::from_code(self.scalar(way)))?);
+            distances.push(board.distance(Offset::from_code(way.of(self)))?);
         }
         if board.is_wrapped() || self.m.arena.has(cells, EDGE) {
             return None;
         }
-        let mut arena = std::mem::take(&mut self.m.arena);
-        let kept = arena
-            .bits(cells.window(), |arena, at| arena.word(cells, at) & self.word_of(stencil, &distances, at));
-        self.m.arena = arena;
         self.spend((2 + ways.len()) * cells.window().len());
-        Some(kept)
+        Some(self.kept_by_words(cells, |s, cells| cells.bits & s.word_of(stencil, &distances, cells.at)))
     }
 
     fn word_of(&self, stencil: &Stencil, distances: &[i64], at: usize) -> u64 {
@@ -78,7 +74,7 @@ impl Run<'_> {
             &Stencil::Shows(tiles, way) => {
                 let first = 64 * at as i64 + way.map_or(0, |way| distances[way]);
                 let word = |at: i64| match (at as usize) < self.program.board.len() {
-                    true => u128::from(self.m.state.tile_word(self.program, tiles, at as usize)),
+                    true => u128::from(self.m.state.tile_words(self.program, tiles)(at as usize)),
                     false => 0,
                 };
                 ((word((first >> 6) + 1) << 64 | word(first >> 6)) >> (first & 63)) as u64

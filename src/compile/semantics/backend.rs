@@ -6,8 +6,8 @@ use crate::compile::Purpose;
 use crate::diagnostic::Span;
 use crate::ir::{Op, Range};
 use crate::rules::{
-    Binary, Course, Expr, FaceId, KindId, KindSet, LocalId, MeasureId, PictureId, Rules, Sort, Stmt, TileId,
-    TileSet, Unary, VariableId,
+    Course, Expr, FaceId, KindId, KindSet, LocalId, MeasureId, PictureId, Rules, Sort, Stmt, TileId, TileSet,
+    Unary, VariableId,
 };
 use crate::world::{Cause, World};
 
@@ -37,7 +37,6 @@ pub trait Values: Sized {
 
     fn number(single: &Self::Single) -> Self::Value;
     fn literal(&mut self, number: i64) -> Self::Value;
-    fn known(&self, value: Self::Value) -> Option<i64>;
     fn apply(&mut self, op: Op, a: Self::Value, b: Self::Value) -> Self::Value;
     fn and(&mut self, a: Self::Value, b: Self::Value) -> Self::Value;
     fn not(&mut self, truth: Self::Value) -> Self::Value;
@@ -66,6 +65,7 @@ pub trait Values: Sized {
         self.apply(op, a, b)
     }
 
+    #[inline]
     fn is_within(&mut self, value: Self::Value, range: Range) -> Self::Value {
         let (lo, hi) = (self.literal(range.lo), self.literal(range.hi));
         let (below, above) = (self.apply(Op::Lt, value, lo), self.apply(Op::Lt, hi, value));
@@ -213,21 +213,15 @@ pub enum Lifetime {
 
 /// Locals, and the rules' variables in the form in which they are kept. An owner has its variable.
 pub trait Variables: Values {
-    fn local(&mut self, local: LocalId) -> Self::Single;
+    /// Works out an expression that is no set, with the [operations](super::Expressions) of the semantics.
+    fn one(&mut self, expr: &Expr) -> Self::Single;
     fn bind(&mut self, local: LocalId, value: Self::Single, lifetime: Lifetime);
     fn bind_set(&mut self, local: LocalId, set: Self::Set, lifetime: Lifetime);
-    /// The value of an expression, if it is better worked out beforehand.
-    fn folded(&mut self, expr: &Expr) -> Option<i64>;
     fn load(&mut self, id: VariableId, owner: &Self::Single) -> Self::Value;
     fn store(&mut self, id: VariableId, owner: &Self::Single, value: Self::Value);
     /// Runs the whole of a `for`, if there is a quicker way than member by member. Says whether it did.
     #[inline]
     fn assign_at_once(&mut self, _local: LocalId, _members: &Self::Set, _body: &[Stmt]) -> bool {
-        false
-    }
-    /// Runs a `put` that needs no set and plainly doesn't fault. Says whether it did.
-    #[inline]
-    fn put_plainly(&mut self, _mover: &Expr, _cells: &Expr) -> bool {
         false
     }
     fn can_hold(&mut self, id: VariableId, value: Self::Value) -> Self::Value;
@@ -275,12 +269,7 @@ pub trait Sets: Values {
     fn singleton(&mut self, mover: Self::Single) -> Self::Set;
     /// Whether a set has a member. It faults exactly where listing the set would.
     fn has(&mut self, set: &Expr, candidate: &Self::Single) -> Self::Value;
-    fn has_any(&mut self, set: &Expr) -> Self::Value;
     fn has_edge(&mut self, cells: &Self::Set) -> Self::Value;
-    /// For `Within` and `Overlaps`.
-    fn compare_sets(&mut self, op: Binary, a: &Expr, b: &Expr) -> Self::Value;
-    /// The steps that a flood fill takes, if it arrives.
-    fn distance(&mut self, sets: &[Expr; 3]) -> Guarded<Self::Value, Self::Single>;
     /// Of a distinct set, as are the rest.
     fn count(&mut self, set: &Self::Set) -> Self::Value;
     fn only(&mut self, set: &Self::Set) -> Self::Single;

@@ -1,107 +1,17 @@
-//! Expressions that give a single value.
+//! What each operation of an expression means, given its operands. A backend works those out in its own way.
 
 use super::{Backend, Guarded, Lifetime};
 use crate::diagnostic::Span;
 use crate::ir::{Op, Range};
-use crate::rules::{Binary, Expr, ExprKind, LocalId, Offset, Owner, Sort, TileSet, Type, Unary, VariableId};
-use crate::world::{Cause, EDGE, apply_binary};
+use crate::rules::{Binary, Expr, LocalId, Offset, Owner, Sort, Table, TileSet, Unary, VariableId};
+use crate::world::{Cause, EDGE};
 
 impl<'r, B: Backend<'r>> Expressions<'r> for B {}
 
 pub trait Expressions<'r>: Backend<'r> {
-    #[inline]
+    #[inline(always)]
     fn scalar(&mut self, expr: &Expr) -> Self::Value {
         Self::number(&self.one(expr))
-    }
-
-    /// Most operands are leaves, which are worth no call.
-    #[inline(always)]
-    fn one(&mut self, expr: &Expr) -> Self::Single {
-        match expr.kind {
-            ExprKind::Literal(number) => self.literal(number).into(),
-            ExprKind::Local(local) => self.local(local),
-            ExprKind::Variable(id, ref owner) => self.variable(expr, id, owner.as_deref()).into(),
-            _ => self.compound(expr),
-        }
-    }
-
-    fn variable(&mut self, expr: &Expr, id: VariableId, owner: Option<&Expr>) -> Self::Value {
-        let value = match self.folded(expr) {
-            _ if self.is_dead() => Self::FALSE,
-            Some(number) => self.literal(number),
-            None => return self.unfolded(expr, id, owner),
-        };
-        self.resolve(value)
-    }
-
-    /// Kept apart, so that the usual read needs no frame.
-    #[inline(never)]
-    fn unfolded(&mut self, expr: &Expr, id: VariableId, owner: Option<&Expr>) -> Self::Value {
-        let value = self.read(id, owner, &expr.span);
-        self.resolve(value)
-    }
-
-    fn compound(&mut self, expr: &Expr) -> Self::Single {
-        let (world, span) = (self.world(), &expr.span);
-        let value = match &expr.kind {
-            _ if self.is_dead() => Self::FALSE,
-            _ if let Some(number) = self.folded(expr) => self.literal(number),
-            ExprKind::Number(id) => self.literal(world.numbers[*id]),
-            ExprKind::Constant(id) => self.literal(world.constants[*id].members()[0]),
-            ExprKind::Entry(table, at) => {
-                let (table, at) = (world.lists.table(*table), self.scalar(at));
-                let is_there = self.is_within(at, Range::new(0, (table.len() as i64 - 1).max(0)));
-                self.fault_unless(
-                    if table.is_empty() { Self::FALSE } else { is_there },
-                    span,
-                    Cause::NoSuchMember,
-                );
-                self.entry(table, at)
-            }
-            ExprKind::Heading => self.heading(),
-            ExprKind::FaceValue(tiles, cell) => self.face_value(*tiles, cell, span),
-            ExprKind::Unary(op, set) if set.ty.is_set() => return self.of_set(*op, set, span),
-            ExprKind::Unary(op, operand) => self.unary(*op, operand, span),
-            ExprKind::Binary(Binary::Nth, set, at) => {
-                let members = self.members(set);
-                let at = self.scalar(at);
-                let found = self.nth(members, set.ty.sort(), at);
-                self.fault_unless(found.when, span, Cause::NoSuchMember);
-                return found.one;
-            }
-            ExprKind::Binary(op, a, b) => self.binary(*op, expr, a, b),
-            ExprKind::And(a, b) => {
-                let a = self.scalar(a);
-                let b = self.under(a, |s| s.scalar(b));
-                self.and(a, b)
-            }
-            ExprKind::Or(a, b) => {
-                let a = self.scalar(a);
-                let unsettled = self.not(a);
-                let b = self.under(unsettled, |s| s.scalar(b));
-                self.or(a, b)
-            }
-            ExprKind::If(condition, then, otherwise) => {
-                let (condition, a, b) = self.both(condition, then, otherwise, Self::one);
-                return self.either(condition, &a, &b);
-            }
-            ExprKind::Let(local, value, body) => {
-                self.define(*local, value, Lifetime::Expression);
-                return self.one(body);
-            }
-            ExprKind::Sum(local, set, body) => self.sum(*local, set, body, span),
-            ExprKind::Shows(picture, corner) => {
-                let corner = self.scalar(corner);
-                self.shows(*picture, corner)
-            }
-            ExprKind::Flood(_, sets) => {
-                let steps = self.distance(sets);
-                self.fault_unless(steps.when, span, Cause::NoWay);
-                Self::number(&steps.one)
-            }
-            _ => unreachable!("only `answer` reads a measure, and a set has the type of a set"),
-        };
-        self.resolve(value).into()
     }
 
     /// A set with no member twice.
@@ -111,25 +21,7 @@ pub trait Expressions<'r>: Backend<'r> {
         self.distinct(items)
     }
 
-    /// A condition, and the two sides of an `if`, each worked out where it is taken.
     #[inline]
-    fn both<T: Default>(
-        &mut self,
-        condition: &Expr,
-        then: &Expr,
-        otherwise: &Expr,
-        work_out: impl Fn(&mut Self, &Expr) -> T,
-    ) -> (Self::Value, T, T) {
-        let condition = self.scalar(condition);
-        let opposite = self.not(condition);
-        (
-            condition,
-            self.under(condition, |s| work_out(s, then)),
-            self.under(opposite, |s| work_out(s, otherwise)),
-        )
-    }
-
-    #[inline(never)]
     fn define(&mut self, local: LocalId, value: &Expr, lifetime: Lifetime) {
         if value.ty.is_set() {
             let set = self.items(value);
@@ -188,18 +80,22 @@ pub trait Expressions<'r>: Backend<'r> {
 
     /// A variable as it is kept.
     #[inline(always)]
-    fn read(&mut self, id: VariableId, owner: Option<&Expr>, span: &Span) -> Self::Value {
-        let owner = match owner {
-            Some(owner) => self.one(owner),
-            None => Self::FALSE.into(),
-        };
-        self.require_owner(id, &owner, span);
-        self.load(id, &owner)
+    fn read(&mut self, id: VariableId, owner: &Self::Single, span: &Span) -> Self::Value {
+        self.require_owner(id, owner, span);
+        self.load(id, owner)
     }
 
-    #[inline(never)]
-    fn face_value(&mut self, tiles: TileSet, cell: &Expr, span: &Span) -> Self::Value {
-        let (world, rules, cell) = (self.world(), self.rules(), self.scalar(cell));
+    #[inline]
+    fn entry_of(&mut self, table: Table, at: Self::Value, span: &Span) -> Self::Value {
+        let table = self.world().lists.table(table);
+        let is_there = self.is_within(at, Range::new(0, (table.len() as i64 - 1).max(0)));
+        self.fault_unless(if table.is_empty() { Self::FALSE } else { is_there }, span, Cause::NoSuchMember);
+        self.entry(table, at)
+    }
+
+    #[inline]
+    fn face_value(&mut self, tiles: TileSet, cell: Self::Value, span: &Span) -> Self::Value {
+        let (world, rules) = (self.world(), self.rules());
         self.require_tile(cell, tiles, span);
         // Other faces have faulted. Giving them a value of these tiles keeps the range tight.
         let typical = tiles.ids(rules.tiles.len()).next().map_or(0, |tile| *rules.tiles[tile].faces.start());
@@ -235,8 +131,7 @@ pub trait Expressions<'r>: Backend<'r> {
     }
 
     #[inline(always)]
-    fn unary(&mut self, op: Unary, operand: &Expr, span: &Span) -> Self::Value {
-        let (one, is_direction) = (self.one(operand), operand.ty.sort() == Sort::Direction);
+    fn unary(&mut self, op: Unary, one: Self::Single, is_direction: bool, span: &Span) -> Self::Value {
         let value = Self::number(&one);
         match op {
             Unary::Not => self.not(value),
@@ -278,12 +173,9 @@ pub trait Expressions<'r>: Backend<'r> {
         }
     }
 
-    #[inline(never)]
-    fn of_set(&mut self, op: Unary, set: &Expr, span: &Span) -> Self::Single {
-        if op == Unary::Any {
-            return self.has_any(set).into();
-        }
-        let members = self.members(set);
+    /// The count of a distinct set, or its only, first or last member.
+    #[inline(always)]
+    fn of_members(&mut self, op: Unary, members: Self::Set, sort: Sort, span: &Span) -> Self::Single {
         match op {
             Unary::Count => self.count(&members).into(),
             Unary::Only => {
@@ -293,69 +185,52 @@ pub trait Expressions<'r>: Backend<'r> {
                 self.only(&members)
             }
             _ => {
-                let end = self.end_of(members, set.ty.sort(), op == Unary::Last);
-                self.fault_unless(end.when, span, Cause::NoSuchMember);
-                end.one
+                let end = self.end_of(members, sort, op == Unary::Last);
+                self.found(end, span, Cause::NoSuchMember)
             }
         }
     }
 
     #[inline(always)]
-    fn binary(&mut self, op: Binary, whole: &Expr, a: &Expr, b: &Expr) -> Self::Value {
-        match op {
-            Binary::Member => {
-                let member = self.one(a);
-                self.has(b, &member)
-            }
-            Binary::Within | Binary::Overlaps => self.compare_sets(op, a, b),
-            Binary::Equal if matches!(a.ty.sort(), Sort::Mover(_)) => {
-                let (a, b) = (self.one(a), self.one(b));
-                let (same, present) = (self.is_same(&a, &b), self.is_present(&a));
-                self.and(same, present)
-            }
-            _ => {
-                let (a, b) = (self.scalar(a), self.scalar(b));
-                match op {
-                    Binary::Min => self.apply(Op::Min, a, b),
-                    Binary::Max => self.apply(Op::Max, a, b),
-                    Binary::Equal => self.apply(Op::Eq, a, b),
-                    Binary::Less => self.apply(Op::Lt, a, b),
-                    Binary::LessOrEqual => {
-                        let greater = self.apply(Op::Lt, b, a);
-                        self.not(greater)
-                    }
-                    Binary::Add if whole.ty == Type::INT => self.checked(Op::Add, a, b, &whole.span),
-                    Binary::Subtract if whole.ty == Type::INT => self.checked(Op::Sub, a, b, &whole.span),
-                    _ => self.arithmetic(op, whole.ty.sort(), a, b, &whole.span),
-                }
-            }
-        }
+    fn found(&mut self, it: Guarded<Self::Value, Self::Single>, span: &Span, lack: Cause) -> Self::Single {
+        self.fault_unless(it.when, span, lack);
+        it.one
     }
 
     #[inline]
-    fn arithmetic(
+    fn are_one_mover(&mut self, a: &Self::Single, b: &Self::Single) -> Self::Value {
+        let (same, present) = (self.is_same(a, b), self.is_present(a));
+        self.and(same, present)
+    }
+
+    /// Of two values that are no movers. `is_direction` says that the result is one.
+    #[inline(always)]
+    fn binary(
         &mut self,
         op: Binary,
-        sort: Sort,
-        a: Self::Value,
-        b: Self::Value,
+        [a, b]: [Self::Value; 2],
+        is_direction: bool,
         span: &Span,
     ) -> Self::Value {
-        let (board, known) = (&self.world().board, self.known(a).zip(self.known(b)));
-        if let Some(Some(Ok(value))) = known.map(|(a, b)| apply_binary(board, op, sort, a, b)) {
-            return self.literal(value);
-        }
         let exact = match op {
             Binary::Add => Op::Add,
             Binary::Subtract => Op::Sub,
             _ => Op::Mul,
         };
         match op {
-            Binary::Add | Binary::Subtract | Binary::Multiply if sort == Sort::Direction => {
+            Binary::Min => self.apply(Op::Min, a, b),
+            Binary::Max => self.apply(Op::Max, a, b),
+            Binary::Equal => self.apply(Op::Eq, a, b),
+            Binary::Less => self.apply(Op::Lt, a, b),
+            Binary::LessOrEqual => {
+                let greater = self.apply(Op::Lt, b, a);
+                self.not(greater)
+            }
+            Binary::Add | Binary::Subtract | Binary::Multiply if is_direction => {
                 let (u, v) =
                     (if op == Binary::Multiply { (a, a) } else { self.rows_cols(a) }, self.rows_cols(b));
                 let (rows, cols) = (self.checked(exact, u.0, v.0, span), self.checked(exact, u.1, v.1, span));
-                self.arithmetic(Binary::Offset, sort, rows, cols, span)
+                self.offset(rows, cols, span)
             }
             Binary::Add | Binary::Subtract | Binary::Multiply => self.checked(exact, a, b, span),
             Binary::Divide | Binary::Modulo => {
@@ -369,13 +244,7 @@ pub trait Expressions<'r>: Backend<'r> {
                 self.fault_if(overflows, span, Cause::Overflow);
                 self.apply(Op::Div, a, b)
             }
-            Binary::Offset => {
-                let [rows, cols] =
-                    [a, b].map(|part| self.is_within(part, Range::new(-Offset::REACH, Offset::REACH)));
-                let near = self.and(rows, cols);
-                self.fault_unless(near, span, Cause::Overflow);
-                self.direction(a, b)
-            }
+            Binary::Offset => self.offset(a, b, span),
             Binary::BitAnd | Binary::BitOr | Binary::BitXor => {
                 let [a, b] = [a, b].map(|bits| self.within(bits, Range::NATURAL, span));
                 let op = match op {
@@ -388,15 +257,30 @@ pub trait Expressions<'r>: Backend<'r> {
             Binary::CellAt => self.cell_at(a, b),
             Binary::Shift => self.shift(a, b),
             Binary::Fenced => self.is_fenced(a, b),
-            _ => unreachable!("the other operations compare, or take sets"),
+            _ => unreachable!("the other operations take sets"),
         }
     }
 
-    #[inline(never)]
-    fn sum(&mut self, local: LocalId, set: &Expr, body: &Expr, span: &Span) -> Self::Value {
-        let (members, mut total, mut wraps) = (self.members(set), Self::FALSE, Self::FALSE);
+    #[inline]
+    fn offset(&mut self, rows: Self::Value, cols: Self::Value, span: &Span) -> Self::Value {
+        let reach = Range::new(-Offset::REACH, Offset::REACH);
+        let (rows_fit, cols_fit) = (self.is_within(rows, reach), self.is_within(cols, reach));
+        let near = self.and(rows_fit, cols_fit);
+        self.fault_unless(near, span, Cause::Overflow);
+        self.direction(rows, cols)
+    }
+
+    #[inline]
+    fn sum(
+        &mut self,
+        local: LocalId,
+        members: Self::Set,
+        span: &Span,
+        term: impl Fn(&mut Self) -> Self::Value,
+    ) -> Self::Value {
+        let (mut total, mut wraps) = (Self::FALSE, Self::FALSE);
         self.each_candidate(members, |s, member| {
-            let term = s.for_member(local, &member, |s| s.scalar(body));
+            let term = s.for_member(local, &member, &term);
             let term = s.select(member.when, term, Self::FALSE);
             // Only the total must fit, so that the order of the terms can't matter.
             let (overflows, is_negative) =

@@ -10,11 +10,15 @@ use crate::rules::{Course, Expr, KindSet, Motion, Sort, Stmt};
 impl<'r, B: Backend<'r>> Motions<'r> for B {}
 
 pub trait Motions<'r>: Backend<'r> {
+    #[inline]
     fn motion(&mut self, motion: &Motion, span: &Span) {
-        if let Some(has_moved) = self.move_alone(motion) {
-            self.blame(span);
-            return self.unless(has_moved, |s| s.block(&motion.otherwise));
-        }
+        let Some(has_moved) = self.move_alone(motion) else { return self.motion_of_any(motion, span) };
+        self.blame(span);
+        self.unless(has_moved, |s| s.block(&motion.otherwise));
+    }
+
+    #[inline(never)]
+    fn motion_of_any(&mut self, motion: &Motion, span: &Span) {
         let jumper = matches!(motion.course, Course::JumpTo(_)).then(|| self.one(&motion.movers[0]));
         let mut lists: SmallVec<[_; 1]> = match (&jumper, &motion.movers[..]) {
             (Some(who), _) => SmallVec::from_buf([self.singleton(who.clone())]),
@@ -44,6 +48,7 @@ pub trait Motions<'r>: Backend<'r> {
         self.unless(anybody_moved, |s| s.block(&motion.otherwise));
     }
 
+    #[inline(never)]
     fn at_once(&mut self, movers: &Expr, body: &[Stmt]) {
         let movers = [self.items(movers)];
         self.scope(|s| {

@@ -85,7 +85,6 @@ pub trait Statements<'r>: Backend<'r> {
             }
             StmtKind::Motion(motion) => self.motion(motion, span),
             StmtKind::AtOnce(movers, body) => self.at_once(movers, body),
-            StmtKind::Put(mover, cells) if self.put_plainly(mover, cells) => {}
             StmtKind::Put(mover, cells) => {
                 let (who, cells) = (self.one(mover), self.landing(cells, span));
                 self.require_present(&who, span);
@@ -134,6 +133,7 @@ pub trait Statements<'r>: Backend<'r> {
     }
 
     /// The player decides at the top of each later round, so that a situation is visited before it is left.
+    #[inline(never)]
     fn repeat_any(&mut self, body: &[Stmt]) {
         let is_later = self.counter(Range::BOOL, Self::FALSE);
         self.repeat(Self::TRUE, Ending::Doubtful, &mut |s| {
@@ -170,6 +170,7 @@ pub trait Statements<'r>: Backend<'r> {
     }
 
     /// Faults unless a mover of these kinds may have so many cells.
+    #[inline]
     fn require_size(&mut self, kinds: KindSet, who: Option<&Self::Single>, cells: &Self::Set, span: &Span) {
         let (rules, count) = (self.rules(), self.count(cells));
         for kind in kinds.ids(rules.kinds.len()) {
@@ -183,6 +184,7 @@ pub trait Statements<'r>: Backend<'r> {
     }
 
     /// Distinct cells, none of which may be the edge.
+    #[inline]
     fn landing(&mut self, cells: &Expr, span: &Span) -> Self::Set {
         let cells = self.members(cells);
         let is_off = self.has_edge(&cells);
@@ -190,6 +192,7 @@ pub trait Statements<'r>: Backend<'r> {
         cells
     }
 
+    #[inline(never)]
     fn spawn_with(&mut self, kind: KindId, cells: &Expr, with: &[(VariableId, Expr)], span: &Span) {
         let cells = self.landing(cells, span);
         let values: SmallVec<[_; 2]> =
@@ -205,6 +208,7 @@ pub trait Statements<'r>: Backend<'r> {
         });
     }
 
+    #[inline(never)]
     fn turn(&mut self, who: &Self::Single, direction: Self::Value, span: &Span) {
         let kinds = &self.rules().kinds;
         for (kind, facing) in

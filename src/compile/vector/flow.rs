@@ -15,6 +15,8 @@ use crate::world::{Cause, Fault};
 /// The most statements and branches that are lowered. It is several seconds' worth.
 const MAX_OTHER_WORK: usize = 1 << 27;
 
+pub const WHOLE: usize = 1 << 12;
+
 #[derive(Clone, Debug)]
 pub struct VarInfo {
     /// Its value on the paths that never set it.
@@ -34,6 +36,9 @@ pub struct Emitter {
     /// The layout's parts, then temporaries.
     pub vars: Vec<VarInfo>,
     pub store: Vec<ValueId>,
+    /// The domain of most temporaries, and lists in which to keep the store while a branch is followed.
+    truths: Option<Rc<Domain>>,
+    spare_stores: Vec<Vec<ValueId>>,
     /// Whether the move has come this way and not ended. Every fact that the builder knows follows from it.
     pub path_condition: ValueId,
     /// How many loops are open.
@@ -44,16 +49,17 @@ pub struct Emitter {
     /// The work that the builder doesn't count, and the total at which the limits are next looked at.
     other_work: usize,
     next_look: usize,
+    /// How many [`WHOLE`]ths of the moves and their arguments have been begun.
+    pub progress: usize,
 }
 
 impl PartialEvaluator<'_, '_> {
     pub fn declare(&mut self, default: ValueId, domain: Option<Domain>) -> Var {
-        self.emit.vars.push(VarInfo {
-            default,
-            domain: domain.map(Rc::new),
-            is_situation: true,
-            tracks: None,
+        let domain = domain.map(|domain| match domain {
+            Domain::Range(Range::BOOL) => Rc::clone(self.emit.truths.get_or_insert_with(|| domain.into())),
+            _ => domain.into(),
         });
+        self.emit.vars.push(VarInfo { default, domain, is_situation: true, tracks: None });
         self.emit.store.push(default);
         self.emit.store.len() - 1
     }
@@ -64,9 +70,12 @@ impl PartialEvaluator<'_, '_> {
         // Each branch copies the variables.
         self.emit.other_work += 1 + self.emit.store.len() / 16;
         let (budget, work) = (self.cx.budget, self.b.work() + self.emit.other_work);
+        // A trial that is far behind its pace would not end in time.
+        let most_work = self.cx.plan.most_work;
+        let due = (most_work / WHOLE).saturating_mul(WHOLE / 8 + 3 * self.emit.progress / 2).min(most_work);
         if let Some(limit) = self.b.limit() {
             self.give_up(Bailout::Limit(limit));
-        } else if work / 16 + self.b.size() > self.cx.plan.most_work {
+        } else if work / 16 + self.b.size() > due {
             self.give_up(Bailout::Unfit(crate::compile::TRIAL_ENDED));
         } else if self.emit.other_work > MAX_OTHER_WORK {
             self.give_up(Bailout::Limit(Ceiling::Program.into()));
@@ -117,7 +126,7 @@ impl PartialEvaluator<'_, '_> {
         then: impl FnOnce(&mut Self),
         otherwise: impl FnOnce(&mut Self),
     ) {
-        let before = self.emit.store.clone();
+        let before = self.copy_of_store();
         let ((), first) = self.aside(condition, then);
         let mut taken = std::mem::replace(&mut self.emit.store, before);
         self.emit.store.extend(self.emit.vars[self.emit.store.len()..].iter().map(|info| info.default));
@@ -126,26 +135,34 @@ impl PartialEvaluator<'_, '_> {
         taken.extend(self.emit.vars[taken.len()..].iter().map(|info| info.default));
         if first.left == FALSE || second.left == FALSE {
             if first.left != FALSE {
-                self.emit.store = taken;
+                std::mem::swap(&mut self.emit.store, &mut taken);
             }
+            self.emit.spare_stores.push(taken);
             self.emit.path_condition = self.b.or(first.left, second.left);
             self.b.assume(if first.left == FALSE { opposite } else { condition }, true);
             return self.b.assume(self.emit.path_condition, true);
         }
-        for (var, value) in taken.into_iter().enumerate() {
+        for (var, &value) in taken.iter().enumerate() {
             if value != self.emit.store[var] {
                 self.emit.store[var] = self.b.select(condition, value, self.emit.store[var]);
             }
         }
+        self.emit.spare_stores.push(taken);
         self.rejoin(first);
         self.rejoin(second);
     }
 
     /// Runs `body` on a path of its own, which never comes back.
     pub fn excursion(&mut self, body: impl FnOnce(&mut Self)) {
-        let before = self.emit.store.clone();
+        let before = self.copy_of_store();
         self.scope(|s| s.aside(TRUE, body));
-        self.emit.store = before;
+        self.emit.spare_stores.push(std::mem::replace(&mut self.emit.store, before));
+    }
+
+    fn copy_of_store(&mut self) -> Vec<ValueId> {
+        let mut copy = self.emit.spare_stores.pop().unwrap_or_default();
+        copy.clone_from(&self.emit.store);
+        copy
     }
 }
 

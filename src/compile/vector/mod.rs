@@ -4,6 +4,7 @@
 //! A bailout ends the path, so no function here returns an error.
 
 mod cells;
+mod expr;
 mod factoring;
 mod flow;
 mod gap;
@@ -133,6 +134,7 @@ struct Frame {
 #[derive(Default)]
 struct Memo {
     constants: FxHashMap<*const Expr, Option<Rc<Value>>>,
+    casts: FxHashMap<crate::rules::KindSet, motion::Cast>,
     slides: FxHashMap<(usize, i64), Option<Rc<slides::Slides>>>,
     replays: std::collections::VecDeque<memoized::MemoizedBlock>,
     /// How many successors have been given.

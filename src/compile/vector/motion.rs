@@ -9,7 +9,7 @@ use super::{GuardedValue, Held, PartialEvaluator, Single};
 use crate::compile::effects::EffectSummary;
 use crate::compile::semantics::*;
 use crate::ir::{FALSE, Op, Range, ValueId};
-use crate::rules::{Collide, Event, KindSet, Sort};
+use crate::rules::{Collide, Course, Event, KindSet, Sort};
 
 #[derive(Clone)]
 pub struct Running {
@@ -28,12 +28,19 @@ pub struct Cast {
     pub enlisted: KindSet,
     /// Whether a rule can turn a mover or put one elsewhere.
     pub redirects: bool,
+    pub removes: bool,
     /// See [`EffectSummary::may_go_out_of_turn`].
     pub out_of_turn: bool,
 }
 
 impl PartialEvaluator<'_, '_> {
-    pub fn cast(&self, mut kinds: KindSet) -> Cast {
+    pub fn cast(&mut self, kinds: KindSet) -> Cast {
+        let cast = self.memo.casts.get(&kinds).copied().unwrap_or_else(|| self.find_cast(kinds));
+        self.memo.casts.insert(kinds, cast);
+        cast
+    }
+
+    fn find_cast(&self, mut kinds: KindSet) -> Cast {
         loop {
             let bodies = self
                 .cx
@@ -48,6 +55,7 @@ impl PartialEvaluator<'_, '_> {
                     pushed: summary.pushed,
                     enlisted: summary.driven,
                     redirects: summary.redirects(),
+                    removes: !summary.removed.is_empty(),
                     out_of_turn: summary.may_go_out_of_turn(self.cx.rules, kinds),
                 };
             }
@@ -129,6 +137,33 @@ impl Drives for PartialEvaluator<'_, '_> {
         };
         let drives = actors.into_iter().map(&mut drive).collect();
         self.frame.motion = Some(Running { drives, cast, is_solo });
+    }
+
+    /// One step of one mover needs no drive, if no rule can enlist, turn, put or remove a mover.
+    fn move_undriven(
+        &mut self,
+        course: &Course,
+        listed: &mut [Vec<GuardedValue>],
+        toward: Option<ValueId>,
+    ) -> Option<(ValueId, Option<Vec<GuardedValue>>)> {
+        let ([only], Course::Step(_), Some(direction)) = (&*listed, course, toward) else { return None };
+        let [GuardedValue { when, one: who }] = &only[..] else { return None };
+        let cast = self.cast(self.kinds_of(who));
+        let may_rest = self.cx.rules.about(cast.kinds).any(|rule| rule.event == Event::RestsOn);
+        if may_rest || cast.redirects || cast.removes || !cast.enlisted.is_empty() {
+            return None;
+        }
+        self.frame.motion = Some(Running { drives: [].into(), cast, is_solo: true });
+        let (conditions, has_moved) =
+            ([*when, self.is_present(who), self.b.is_not(direction, 0)], self.flag());
+        let goes = self.b.all(conditions);
+        self.when(goes, |s| {
+            let blocked = s.step(who, &Stride::By { direction, leaping: FALSE });
+            let unblocked = s.b.not(blocked);
+            s.set(has_moved, unblocked);
+        });
+        self.frame.motion = None;
+        Some((self.get(has_moved), None))
     }
 
     fn slide_at_once(&mut self, asks_who_moved: bool) -> bool {

@@ -1,6 +1,7 @@
 //! Whole moves: each is lowered once for each of its arguments and choices, and its successors go to a sink.
 
 use super::factoring::Factoring;
+use super::flow::WHOLE;
 use super::runs::Outcome;
 use super::{GuardedValue, PartialEvaluator, Single};
 use crate::compile::Purpose;
@@ -12,6 +13,14 @@ use crate::world::World;
 /// With more combinations of arguments, or more ways of choosing, a move chooses as it runs.
 const MAX_INSTANCES: usize = 1 << 11;
 const MAX_WAYS: usize = 64;
+
+/// A stretch of all the lowering that there is to do.
+type Share = std::ops::Range<usize>;
+
+fn shares(of: Share, count: usize) -> impl Iterator<Item = Share> {
+    let bound = move |at: usize| of.start + of.len() * at / count;
+    (0..count).map(move |at| bound(at)..bound(at + 1))
+}
 
 /// A move is lowered once for each way of making the choices that lie outside loops.
 pub struct Choices {
@@ -53,8 +62,8 @@ impl PartialEvaluator<'_, '_> {
     /// The effects of each move with each combination of arguments.
     pub fn moves(&mut self) -> Vec<Vec<Effect>> {
         let mut instances = Vec::new();
-        for declared in &self.cx.rules.moves {
-            self.excursion(|s| s.instantiate(declared, 0, 1, &mut instances));
+        for (declared, share) in self.cx.rules.moves.iter().zip(shares(0..WHOLE, self.cx.rules.moves.len())) {
+            self.excursion(|s| s.instantiate(declared, 0, (1, share), &mut instances));
             self.blame(&declared.span);
         }
         self.is_dead();
@@ -84,29 +93,30 @@ impl PartialEvaluator<'_, '_> {
         &mut self,
         declared: &Move,
         next: usize,
-        combinations: usize,
+        (combinations, share): (usize, Share),
         instances: &mut Vec<Vec<Effect>>,
     ) {
         let Some(parameter) = declared.parameters.get(next) else {
-            return self.each_way(declared, next, instances);
+            return self.each_way(declared, next, share, instances);
         };
         let items = self.items(&parameter.choices);
         let items = self.distinct(items);
         instances.extend(Some(std::mem::take(&mut self.emit.effects)).filter(|faults| !faults.is_empty()));
         let combinations = combinations * items.len();
         if combinations > MAX_INSTANCES {
-            return self.each_way(declared, next, instances);
+            return self.each_way(declared, next, share, instances);
         }
-        for item in items {
+        for (share, item) in shares(share, items.len()).zip(items) {
             self.excursion(|s| {
                 s.require(item.when);
                 s.bind(parameter.local, item.one, Lifetime::Block);
-                s.instantiate(declared, next + 1, combinations, instances);
+                s.instantiate(declared, next + 1, (combinations, share), instances);
             });
         }
     }
 
-    fn each_way(&mut self, declared: &Move, unbound: usize, instances: &mut Vec<Vec<Effect>>) {
+    fn each_way(&mut self, declared: &Move, unbound: usize, share: Share, instances: &mut Vec<Vec<Effect>>) {
+        self.emit.progress = self.emit.progress.max(share.end);
         let (mut ways, mut choices) = (Vec::new(), Some(Choices::default()));
         while let Some(way) = choices {
             self.emit.choices = way;

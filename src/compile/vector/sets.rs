@@ -13,7 +13,7 @@ use crate::world::EDGE;
 /// The most members that a set may have when it is listed.
 const MAX_ITEMS: usize = 1 << 20;
 
-const FLOODS: Bailout = Bailout::Unfit("a flood fill would take every cell's turn in every round");
+pub const FLOODS: Bailout = Bailout::Unfit("a flood fill would take every cell's turn in every round");
 
 impl PartialEvaluator<'_, '_> {
     fn constants(&mut self, members: impl Iterator<Item = i64>) -> Vec<GuardedValue> {
@@ -31,7 +31,7 @@ impl PartialEvaluator<'_, '_> {
             }
             ExprKind::Variable(id, owner) => {
                 let (mask, values) =
-                    (self.read(*id, owner.as_deref(), &expr.span), &world.variables[*id].values);
+                    (self.variable(*id, owner.as_deref(), &expr.span), &world.variables[*id].values);
                 let mut member = |bit| {
                     GuardedValue::plain(
                         self.b.with(Op::Bit, mask, bit as i64),
@@ -237,7 +237,7 @@ impl PartialEvaluator<'_, '_> {
                 each.map(|number| self.is_between(least, most, number.v)).collect()
             }
             ExprKind::Variable(id, owner) => {
-                let mask = self.read(*id, owner.as_deref(), &set.span);
+                let mask = self.variable(*id, owner.as_deref(), &set.span);
                 let bits: Vec<_> = each.map(|member| self.bit_in(*id, member.v)).collect();
                 bits.into_iter().map(|bit| self.b.binary(Op::Bit, mask, bit)).collect()
             }
@@ -314,6 +314,25 @@ impl PartialEvaluator<'_, '_> {
             .collect();
         Some(self.b.any(each))
     }
+
+    pub fn has_any(&mut self, set: &Expr) -> ValueId {
+        if let Some(moved) = self.any_of_layer_moved(set) {
+            return moved;
+        }
+        let items = self.items(set);
+        self.b.any(items.iter().map(|item| item.when))
+    }
+
+    /// For `Within` and `Overlaps`.
+    pub fn compare_sets(&mut self, op: Binary, a: &Expr, b: &Expr) -> ValueId {
+        let (listed, tested) =
+            if op == Binary::Overlaps && self.effort(b) < self.effort(a) { (b, a) } else { (a, b) };
+        let items = self.items(listed);
+        let has_members = self.b.any(items.iter().map(|item| item.when));
+        let kept = self.keep(items, tested, op == Binary::Overlaps);
+        let any_kept = self.b.any(kept.iter().map(|item| item.when));
+        if op == Binary::Overlaps { any_kept } else { self.b.and_not(has_members, any_kept) }
+    }
 }
 
 impl Sets for PartialEvaluator<'_, '_> {
@@ -351,24 +370,6 @@ impl Sets for PartialEvaluator<'_, '_> {
         items.iter_mut().for_each(|item| item.when = self.b.resolve(item.when));
         items.retain(|item| item.when != FALSE);
         items
-    }
-
-    fn has_any(&mut self, set: &Expr) -> ValueId {
-        if let Some(moved) = self.any_of_layer_moved(set) {
-            return moved;
-        }
-        let items = self.items(set);
-        self.b.any(items.iter().map(|item| item.when))
-    }
-
-    fn compare_sets(&mut self, op: Binary, a: &Expr, b: &Expr) -> ValueId {
-        let (listed, tested) =
-            if op == Binary::Overlaps && self.effort(b) < self.effort(a) { (b, a) } else { (a, b) };
-        let items = self.items(listed);
-        let has_members = self.b.any(items.iter().map(|item| item.when));
-        let kept = self.keep(items, tested, op == Binary::Overlaps);
-        let any_kept = self.b.any(kept.iter().map(|item| item.when));
-        if op == Binary::Overlaps { any_kept } else { self.b.and_not(has_members, any_kept) }
     }
 
     fn distinct(&mut self, items: Vec<GuardedValue>) -> Vec<GuardedValue> {
@@ -441,11 +442,6 @@ impl Sets for PartialEvaluator<'_, '_> {
             parts.insert(0, self.b.select(item.when, number, FALSE));
         }
         self.each_by_key(items, &keys, body);
-    }
-
-    fn distance(&mut self, _: &[Expr; 3]) -> GuardedValue {
-        self.give_up(FLOODS);
-        GuardedValue::plain(FALSE, FALSE)
     }
 
     fn singleton(&mut self, one: Single) -> Vec<GuardedValue> {

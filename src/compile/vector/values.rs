@@ -7,7 +7,7 @@ use crate::compile::Bailout;
 use crate::compile::layout::Source;
 use crate::compile::semantics::*;
 use crate::ir::{FALSE, Op, Range, TRUE, ValueId};
-use crate::rules::{Expr, LocalId, Owner, VariableId};
+use crate::rules::{Expr, ExprKind, LocalId, Owner, VariableId};
 use crate::world::{self, Trouble, Value};
 
 impl Values for PartialEvaluator<'_, '_> {
@@ -23,10 +23,6 @@ impl Values for PartialEvaluator<'_, '_> {
 
     fn literal(&mut self, number: i64) -> ValueId {
         self.b.constant(number)
-    }
-
-    fn known(&self, value: ValueId) -> Option<i64> {
-        self.b.as_constant(value)
     }
 
     fn apply(&mut self, op: Op, a: ValueId, b: ValueId) -> ValueId {
@@ -79,10 +75,14 @@ impl PartialEvaluator<'_, '_> {
 }
 
 impl Variables for PartialEvaluator<'_, '_> {
-    fn local(&mut self, local: LocalId) -> Single {
-        match &self.frame.locals[local] {
-            Binding::One(held) => self.fetch(held),
-            Binding::Set(_) => FALSE.into(),
+    fn one(&mut self, expr: &Expr) -> Single {
+        match expr.kind {
+            ExprKind::Literal(number) => self.literal(number).into(),
+            ExprKind::Local(local) => match &self.frame.locals[local] {
+                Binding::One(held) => self.fetch(held),
+                Binding::Set(_) => FALSE.into(),
+            },
+            _ => self.compound(expr),
         }
     }
 
@@ -93,10 +93,6 @@ impl Variables for PartialEvaluator<'_, '_> {
     fn bind_set(&mut self, local: LocalId, set: Vec<GuardedValue>, lifetime: Lifetime) {
         let held = set.into_iter().map(|item| (item.when, self.hold_for(item.one, lifetime))).collect();
         self.frame.locals[local] = Binding::Set(held);
-    }
-
-    fn folded(&mut self, expr: &Expr) -> Option<i64> {
-        self.constant(expr).map(|value| value.members()[0])
     }
 
     fn load(&mut self, id: VariableId, owner: &Single) -> ValueId {
