@@ -8,7 +8,7 @@ use std::str::FromStr;
 use indexmap::IndexSet;
 
 use super::pass::PassSet;
-use super::pipeline::{Bailout, CompileOptions, Prepared};
+use super::pipeline::{Bailout, CompileOptions, Prepared, is_fit_for_trial};
 use super::{Machine, Purpose};
 use crate::budget::{Budget, Limit};
 use crate::edges::{Expansion, Scratch};
@@ -16,9 +16,11 @@ use crate::world::{Position, World};
 
 /// The values that a first try at a program may make. It is some tens of milliseconds' worth.
 const TRIAL: usize = 1 << 16;
-/// Where many levels may each be soon solved, a try is first so short, and the scalar executor then has so much work.
+/// A try is first so short. Where many levels may each be soon solved, the scalar executor then has so much work.
 const BRIEF_TRIAL: usize = 1 << 13;
 const PROBATION: u64 = 1 << 22;
+/// With fewer states, a search takes less time than a longer try.
+const TINY: usize = 512;
 /// With more places and faces, even a short program would use a brief try up on its tables.
 const BRIEF_TABLES: usize = 1 << 12;
 /// Where the scalar executor does this much work on a state, a longer try is worth its time.
@@ -79,6 +81,7 @@ pub struct Settings<'a> {
     pub preferred: Option<Tier>,
 }
 
+const SHORT_SEARCH: &str = "the search is short";
 const ASKED: &str = "it was asked for";
 /// The reason for a choice that more compiling might change.
 pub const TRIAL_ENDED: &str = "a program would take long to compile";
@@ -106,18 +109,22 @@ impl<'w> Machine<'w> {
         let scalar = || fitting(prepared.scalar(world, budget));
 
         let first = match preferred {
-            None if settings.is_brief && world.board.places() + world.rules.faces.len() <= BRIEF_TABLES => {
+            None if world.board.places() + world.rules.faces.len() <= BRIEF_TABLES => {
                 match vector(BRIEF_TRIAL)? {
-                    Err(TRIAL_ENDED) if let Ok(scalar) = scalar()? => {
-                        let (states, work) = sample(&scalar, starts, SAMPLE, budget)?;
-                        let probation = PROBATION * (states.len() / scalar.width()) as u64 / work.max(1);
-                        return Ok(Self {
-                            choice: "the search is short",
-                            probation: Some(probation),
-                            ..scalar
-                        });
-                    }
-                    Err(TRIAL_ENDED) => vector(TRIAL)?,
+                    Err(TRIAL_ENDED) => match scalar()? {
+                        Ok(scalar) if scalar.layout().is_some_and(is_fit_for_trial) && settings.is_brief => {
+                            let (states, work) = sample(&scalar, starts, SAMPLE, budget)?;
+                            let probation = PROBATION * (states.len() / scalar.width()) as u64 / work.max(1);
+                            return Ok(Self { choice: SHORT_SEARCH, probation: Some(probation), ..scalar });
+                        }
+                        Ok(scalar)
+                            if scalar.layout().is_some_and(is_fit_for_trial)
+                                && is_tiny(&scalar, starts, budget)? =>
+                        {
+                            return Ok(Self { choice: SHORT_SEARCH, ..scalar });
+                        }
+                        _ => vector(TRIAL)?,
+                    },
                     brief => brief,
                 }
             }
@@ -168,30 +175,51 @@ fn fitting(built: Result<Machine, Bailout>) -> Result<Result<Machine, &'static s
     }
 }
 
-/// Some states of a machine, found depth first, and the work of expanding them. It stops early at a limit on ticks.
+fn is_tiny(machine: &Machine, starts: &[&Position], budget: &Budget) -> Result<bool, Limit> {
+    Ok(!starts.is_empty() && explore(machine, starts, TINY, budget)?.is_whole)
+}
+
+/// Some states of a machine, and the work of expanding them.
 pub fn sample(
     machine: &Machine,
     starts: &[&Position],
     count: usize,
     budget: &Budget,
 ) -> Result<(Vec<u64>, u64), Limit> {
+    explore(machine, starts, count, budget).map(|explored| (explored.states, explored.work))
+}
+
+struct Explored {
+    states: Vec<u64>,
+    work: u64,
+    /// Whether there are no other states.
+    is_whole: bool,
+}
+
+/// Depth first, through at most so many states. It stops early at a limit on ticks.
+fn explore(
+    machine: &Machine,
+    starts: &[&Position],
+    count: usize,
+    budget: &Budget,
+) -> Result<Explored, Limit> {
     let totals = vec![0; machine.world.rules.measures.len()];
     let mut waiting: IndexSet<_> = starts.iter().filter_map(|start| machine.pack(start, &totals)).collect();
     let (mut states, mut scratch, mut out) = (IndexSet::new(), Scratch::default(), Expansion::default());
     let (meter, mut work) = (budget.metered(SAMPLE_TICKS * count.div_ceil(SAMPLE) as u64), 0);
-    while let Some(state) = waiting.pop().filter(|_| states.len() < count) {
+    while let Some(state) = waiting.last().filter(|_| states.len() < count) {
         out.clear();
-        match machine.expand(&state, &mut scratch, &mut out, &meter) {
+        match machine.expand(state, &mut scratch, &mut out, &meter) {
             Err(Limit::Size(..)) => break,
             expanded => expanded?,
         }
         work = out.work;
-        states.insert(state);
+        states.extend(waiting.pop());
         waiting.extend(
             out.onward.targets.chunks(machine.width()).filter(|&next| !states.contains(next)).map(Vec::from),
         );
     }
-    Ok((states.into_iter().flatten().collect(), work))
+    Ok(Explored { states: states.into_iter().flatten().collect(), work, is_whole: waiting.is_empty() })
 }
 
 fn faster<'w>(

@@ -90,9 +90,8 @@ impl Equivariance<'_> {
             Motion(motion) => matches!(&motion.movers[..], [only] if self.is_one(only)),
             Push(movers) => self.is_one(movers),
             AtOnce(..) | Turn(..) => false,
-            Let(..) | Assign(..) | If(..) | Repeat(..) | RepeatAny(_) | Settle(_) | Choose(..) | May(_) => {
-                true
-            }
+            Assign(_, value) => is_plain(value),
+            Let(..) | If(..) | Repeat(..) | RepeatAny(_) | Settle(_) | Choose(..) | May(_) => true,
             Put(..) | Remove(_) | Spawn { .. } | Paint { .. } => true,
             Stop | Pass | Fail | Win | Lose | Wait | Pay(_) | Say(_) => true,
         }
@@ -130,11 +129,12 @@ impl Equivariance<'_> {
             }
             &Literal(value) => self.keeps(expr.ty.sort(), &[value]),
             &Constant(id) => self.keeps(expr.ty.sort(), self.world.constants[id].members()),
-            Number(_) | Entry(..) => is_plain(expr),
+            // What the level or a state holds is the same in the image, and so must need no image of its own.
+            Number(_) | Entry(..) | Variable(..) | FaceValue(..) => is_plain(expr),
             Unary(op, operand) => self.unary(*op, operand),
             Binary(op, a, _) => binary(*op, a),
             Measure(_) | Shows(..) => false,
-            Local(_) | Variable(..) | FaceValue(..) | Heading | And(..) | Or(..) | If(..) | Let(..) => true,
+            Local(_) | Heading | And(..) | Or(..) | If(..) | Let(..) => true,
             Tiles(_) | Faces(_) | Kinds(_) | List(_) | Range(..) | Combine(..) => true,
             Filter(..) | Gather(..) | Sum(..) | Flood(..) => true,
         };

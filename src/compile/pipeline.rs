@@ -15,7 +15,9 @@ use crate::rules::{KindId, KindSet, Rules, VariableId};
 use crate::world::{Position, World};
 
 /// With more slots or words in a state, no program is short enough to be made within a limit on work.
-const MAX_ON_TRIAL: usize = 128;
+pub fn is_fit_for_trial(layout: &Layout) -> bool {
+    layout.slots.len().max(layout.width) <= 128
+}
 
 /// A level, with its rules as the passes see them.
 pub struct Prepared {
@@ -181,7 +183,7 @@ impl Prepared {
                 passes: &passes,
             };
             let layout = arranger.arrange(purpose)?;
-            if plan.most_work < usize::MAX && layout.slots.len().max(layout.width) > MAX_ON_TRIAL {
+            if plan.most_work < usize::MAX && !is_fit_for_trial(&layout) {
                 return Err(Bailout::Unfit(super::TRIAL_ENDED));
             }
             let cx = vector::Context {

@@ -148,7 +148,10 @@ impl<'w> Machine<'w> {
             .filter(|record| record[0].bits > 0)
             .count()
             > 1;
+        // A task has less room than the program that was too long.
+        let is_affordable = layout.slots.len() <= MAX_MOVERS && self.choice != super::TRIAL_ENDED;
         layout.clock.is_none()
+            && is_affordable
             && (!layout.layers.is_empty() || (has_others && layout.slots.iter().any(|slot| moves(&slot))))
     }
 
@@ -161,6 +164,7 @@ impl<'w> Machine<'w> {
         let planes = layout.terrain.iter().chain(layout.cell_planes().map(|(_, plane)| plane));
         let (cells, variables) =
             (planes.map(|plane| plane.cells.len()).sum::<usize>(), variables(layout).len());
+        check(self.choice != super::TRIAL_ENDED, super::TRIAL_ENDED)?;
         check(layout.width > 1 || layout.last_bits >= LEAST_BITS, "there are few states")?;
         check(
             (2..=MAX_VARIABLES).contains(&(cells + variables)),

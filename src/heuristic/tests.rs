@@ -136,6 +136,13 @@ fn bounds_hold_on_variables_and_cells() {
 }
 
 #[test]
+fn cells_of_two_faces_give_a_bound() {
+    let text = "tile floor '.'\ntile gem '*'\nmover hero '@'\nmove walk(d: direction) { step hero toward d }
+        when hero enters gem { paint gem as floor }\nwin when no gem\nlevel \"\" \"*..@.*.*\"";
+    assert!(check(&levels_of(text).unwrap()[0], 100, 0, text).is_some_and(|(positive, _)| positive > 10));
+}
+
+#[test]
 fn a_product_is_the_projection_of_its_movers() {
     let (_, level) = shipped_levels().into_iter().find(|(name, _)| *name == "eight").unwrap();
     let (machine, budget) = (vector_of(&level), Budget::default());

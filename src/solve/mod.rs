@@ -9,6 +9,7 @@ mod printout;
 mod reductions;
 mod report;
 mod retrace;
+mod unguided;
 mod why;
 mod witness;
 

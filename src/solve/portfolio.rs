@@ -7,7 +7,7 @@ use super::{Job, Options, SearchConfig, SearchProblem, Stats, reductions};
 use crate::budget::Limit;
 use crate::compile::{FactoredTask, Pass, Tier};
 use crate::graph::StateGraph;
-use crate::heuristic::{PdbBuilder, PdbHeuristic, saturated};
+use crate::heuristic::{PdbBuilder, PdbHeuristic};
 use crate::search::{Floorplan, Goal, Ranking, Reduction, Strategy, Verdict};
 use crate::world::{Cause, Fault};
 
@@ -28,10 +28,6 @@ const SCALAR_HASTE: u64 = 16;
 
 /// Where things are pushed many states are dead, so the first bound is sure to pay.
 const PUSHER_HASTE: u64 = 8;
-
-/// Projections onto variables take about so many times the first search to make, on each executor.
-const VARIABLES_EFFORT: u64 = 64;
-const SCALAR_VARIABLES_EFFORT: u64 = 8;
 
 /// A search of one level, and what it has proven so far.
 pub struct Portfolio<'a, 'j> {
@@ -157,7 +153,10 @@ impl<'a, 'j> Portfolio<'a, 'j> {
     }
 
     /// Without the hazards of which the search has warned.
-    fn task<'w>(&self, made: Result<FactoredTask<'w>, Limit>) -> Result<Option<FactoredTask<'w>>, Verdict> {
+    pub(super) fn task<'w>(
+        &self,
+        made: Result<FactoredTask<'w>, Limit>,
+    ) -> Result<Option<FactoredTask<'w>>, Verdict> {
         let mut task = self.if_affordable(made)?;
         for operator in task.iter_mut().flat_map(|task| &mut task.operators) {
             operator.hazards.retain(|hazard| !self.job.faults.contains(&hazard.fault));
@@ -166,7 +165,7 @@ impl<'a, 'j> Portfolio<'a, 'j> {
     }
 
     /// The states after which it is worth looking for a bound or a reduction.
-    fn first_effort(&self) -> u64 {
+    pub(super) fn first_effort(&self) -> u64 {
         let machine = &self.graph.machine;
         let haste = match machine.tier() {
             Tier::Scalar if machine.probation.is_none() => SCALAR_HASTE,
@@ -176,7 +175,7 @@ impl<'a, 'j> Portfolio<'a, 'j> {
         self.job.options.first_effort.div_ceil(haste)
     }
 
-    fn try_plainly(&mut self, effort: u64) -> Step {
+    pub(super) fn try_plainly(&mut self, effort: u64) -> Step {
         if effort <= self.tried {
             return Ok(());
         }
@@ -185,7 +184,7 @@ impl<'a, 'j> Portfolio<'a, 'j> {
     }
 
     /// With a bound that is not to be bettered.
-    fn see_through(&mut self, guided: SearchConfig) -> Result<Verdict, Verdict> {
+    pub(super) fn see_through(&mut self, guided: SearchConfig) -> Result<Verdict, Verdict> {
         let options = self.job.options;
         self.hurry(guided)?;
         if !options.prefers_ida_star {
@@ -199,60 +198,9 @@ impl<'a, 'j> Portfolio<'a, 'j> {
         Ok(self.config(SearchConfig { strategy: Strategy::IdaStar { from: self.proven }, ..guided }))
     }
 
-    fn reduced(&mut self, reduction: Option<Reduction>) -> Result<Verdict, Verdict> {
+    pub(super) fn reduced(&mut self, reduction: Option<Reduction>) -> Result<Verdict, Verdict> {
         let config = SearchConfig { reduction, ..SearchConfig::default() };
         self.hurry(config).map(|()| self.config(config))
-    }
-
-    /// With no bound to go by. Walks are joined once the search has done about as much work as finding them takes.
-    fn unguided(&mut self) -> Result<Verdict, Verdict> {
-        let (machine, Job { options, budget, .. }) = (&self.graph.machine, &*self.job);
-        let first_effort = options.first_effort;
-        if let Some(walker) = reductions::walker(machine, budget) {
-            let effort = walker.effort().saturating_mul(first_effort) / Options::FIRST_EFFORT;
-            self.try_plainly(effort.max(first_effort))?;
-            let reduction = Some(Reduction::Shortcuts(&walker));
-            let joined = SearchConfig { reduction, ..SearchConfig::default() };
-            self.hurry(joined).and_then(|()| self.try_for(u64::MAX, joined))?;
-        } else if let Some(maps) = reductions::automorphisms(machine, &self.problem.starts) {
-            self.try_plainly(self.first_effort())?;
-            return self.reduced(Some(Reduction::Orbits(&*maps)));
-        } else {
-            self.by_variables()?;
-            self.hurry(SearchConfig::default())?;
-        }
-        Ok(self.config(SearchConfig::default()))
-    }
-
-    /// Goes on unless projections onto variables give a bound that pays: with a few states, it must prove more than
-    /// the plain search did with many.
-    fn by_variables(&mut self) -> Step {
-        let (machine, &Job { options, budget, .. }) = (&self.graph.machine, &*self.job);
-        let refuse = |reason| {
-            machine.passes.decide(Pass::CostPartitioning, || Err::<((), fn() -> String), _>(reason));
-            Ok(())
-        };
-        if let Err(reason) = machine.has_projectable_variables() {
-            return refuse(reason);
-        } else if options.fast || !machine.passes.allows(Pass::CostPartitioning) {
-            return refuse("any solution will do");
-        }
-        let effort = if machine.tier() == Tier::Vector { VARIABLES_EFFORT } else { SCALAR_VARIABLES_EFFORT };
-        self.try_plainly(effort * options.first_effort)?;
-        let task = self.task(machine.task_with_variables(budget))?;
-        let estimate = task.as_ref().map(|task| saturated(task, machine, budget)).transpose();
-        let Some(estimate) = self.if_affordable(estimate)?.flatten().flatten() else {
-            return refuse("the rules are too long, or no few variables say anything of the win");
-        };
-        let (guided, before) =
-            (SearchConfig { bound: Some(&estimate), ..SearchConfig::default() }, self.proven);
-        let tried = self.try_for(self.first_effort(), guided);
-        if tried.is_ok() && self.proven <= before {
-            return refuse("its bound did not pay");
-        }
-        machine.passes.apply(Pass::CostPartitioning, || "its bound proved more than the plain search".into());
-        tried?;
-        Err(self.see_through(guided).unwrap_or_else(|verdict| verdict))
     }
 
     /// Whether a search with no reduction and no bound soon finds a cheaper win.
@@ -309,7 +257,7 @@ impl<'a, 'j> Portfolio<'a, 'j> {
         }
     }
 
-    fn config(&mut self, config: SearchConfig) -> Verdict {
+    pub(super) fn config(&mut self, config: SearchConfig) -> Verdict {
         match self
             .job
             .search(self.graph, self.problem, SearchConfig { ranking: self.ranking, ..config })
@@ -333,7 +281,7 @@ impl<'a, 'j> Portfolio<'a, 'j> {
     }
 
     /// A bound that can't be had is done without.
-    fn if_affordable<T>(&self, made: Result<T, Limit>) -> Result<Option<T>, Verdict> {
+    pub(super) fn if_affordable<T>(&self, made: Result<T, Limit>) -> Result<Option<T>, Verdict> {
         match made {
             Err(limit) if !limit.is_size() && !self.leaves_other_ways(&limit) => Err(self.stopped(limit)),
             made => Ok(made.ok()),

@@ -109,6 +109,15 @@ fn report_on(text: &str, options: &Options) -> Report<Outcome> {
 }
 
 #[test]
+fn an_arrow_is_not_its_own_mirror_image() {
+    let text = "tile floor '.'\ntile gem '*'\ntile arrow '<' '>' as way: [left, right]\nmover hero '@'
+        move walk(d: direction) { step hero toward d }\nstop at arrow where arrow.way != heading
+        when hero enters gem { paint gem as floor }\nwin when no gem\nlevel \"\" \"*.<..@..<.*\"";
+    let report = report_on(text, &Options { first_effort: 2, moves: false, ..Options::default() });
+    assert!(matches!(report.outcome, Outcome::Unsolvable) && report.faults.is_empty(), "{report:?}");
+}
+
+#[test]
 fn a_generous_limit_on_moves_does_not_keep_a_search_going() {
     let text = "tile floor '.'\ntile wall '#'\ntile goal 'G'\nmover hero '@'\nstop at wall\nwin when hero at goal
         move go(d: direction) { step hero toward d }\nminimize cost\nlimit moves to 1000000000\nlevel \"\" \"@.#G\"";

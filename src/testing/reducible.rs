@@ -219,7 +219,8 @@ pub const MIRRORS: Theme = Theme {
     lines: &[
         &["// mirrored", "// mirrored", "// mirrored\nboard 8 ways"],
         &["tile floor '.'\ntile wall '#'\ntile lamp 'o' 'O' as lit: bool\nmovers coin '$'\nstop at wall"],
-        &["mover hero at cell(rows / 2, cols / 2)"],
+        &["mover hero at cell(rows / 2, cols / 2)\ntile arrow '<' '>' as way: [left, right]"],
+        &["", "", "", "", "when hero enters arrow where arrow.way == heading { pay 3 }"],
         &[
             "move go(d: direction) { step hero toward d }",
             "move go(d: direction) { step hero toward d }",
@@ -246,7 +247,7 @@ pub const MIRRORS: Theme = Theme {
         ],
         &["minimize moves", "minimize cost"],
     ],
-    boards: &[(3, "$o......."), (3, "$o#......"), (3, "$O#o.....")],
+    boards: &[(3, "$o>......"), (3, "$o#......"), (3, "$O#o.....")],
 };
 
 /// Movers whose colours are compared, or also named.

@@ -100,8 +100,8 @@ impl Run<'_> {
             words.push(mover.len() as i64);
             words.extend(mover);
         }
-        words.extend(self.m.motion.group_words());
-        self.spend(words.len() + self.m.state.trail().len());
+        words.extend(self.m.group.words());
+        self.spend(words.len() + self.m.state.trail.len());
         words
     }
 

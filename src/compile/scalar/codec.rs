@@ -5,7 +5,8 @@ use itertools::Itertools;
 use smallvec::SmallVec;
 
 use super::Scalar;
-use super::state::{Body, Change, State, Word};
+use super::state::{Body, State, Word};
+use super::trail::Change;
 use crate::budget::Ceiling;
 use crate::compile::layout::{AS_DRAWN, Domain, Layout, Plane, Slot, Source, StateVariable};
 use crate::rules::{KindId, VariableId};
@@ -308,7 +309,7 @@ impl State {
             let StateVariable { domain, word, shift } = &layout.parts[part];
             write(key, *word, *shift, domain.bits(), domain.encode(value).unwrap_or(0));
         }
-        for change in self.trail() {
+        for change in &self.trail {
             let (cells, id) = match *change {
                 Change::Faces(cells, _) if let Some(plane) = &layout.terrain => {
                     let drawn = (plane.domain.decode(0) == AS_DRAWN).then_some(&program.world.board);

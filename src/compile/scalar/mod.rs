@@ -12,6 +12,7 @@ mod codec;
 mod face_tests;
 mod flood;
 mod flow;
+mod group;
 mod hoisting;
 mod judging;
 mod manners;
@@ -24,6 +25,7 @@ mod sets;
 mod shortcuts;
 mod state;
 mod stencils;
+mod trail;
 mod turns;
 
 use std::sync::Mutex;
@@ -40,7 +42,8 @@ use crate::host::lock;
 use crate::rules::{Block, KindSet, MOVES, MeasureId, Move, Rules, TileSet, VariableId};
 use crate::world::{Cause, Cell, Fault, MoverId, World};
 use arena::{Arena, Bitset, Set};
-use state::{Mark, State};
+use state::State;
+use trail::Mark;
 
 /// The first temporaries. The counters' follow.
 const PAID: Var = 0;
@@ -111,6 +114,7 @@ pub struct Memory {
     spare_bitsets: Vec<Bitset>,
     queue: Vec<Cell>,
     motion: motion::Motion,
+    group: group::Group,
     /// Room for the order of a motion that has no ticks.
     order: Vec<(i64, MoverId)>,
     tape: choices::Tape,

@@ -5,7 +5,8 @@ use smallvec::SmallVec;
 
 use super::Run;
 use super::arena::Set;
-use super::state::{Body, Change, Mover, Word};
+use super::state::{Body, Mover, Word};
+use super::trail::Change;
 use crate::budget::Ceiling;
 use crate::compile::semantics::*;
 use crate::diagnostic::Span;

@@ -266,6 +266,12 @@ impl PartialEvaluator<'_, '_> {
                 .locate(cell)
                 .map_or(FALSE, |(part, shift)| self.b.field(self.get(first + part), shift, plane.bits()));
         }
+        if plane.cells_a_part == 1 {
+            return (first..).zip(&plane.cells).fold(FALSE, |others, (part, &own)| {
+                let is_it = self.b.is(cell, own);
+                self.b.select(is_it, self.get(part), others)
+            });
+        }
         let (part, shift) = self.locate(plane, cell);
         let words: Vec<_> = (0..plane.parts.len()).map(|part| self.get(first + part)).collect();
         let word = self.b.pick(part, &words);
@@ -306,6 +312,15 @@ impl PartialEvaluator<'_, '_> {
 
     pub fn plane_write(&mut self, plane: &Plane, cell: ValueId, when: ValueId, value: ValueId) {
         let (first, new) = (plane.parts.start, self.code_of(&plane.domain, value));
+        // A projection can follow a choice between cells, and not arithmetic on their bits.
+        if plane.cells_a_part == 1 {
+            for (part, &own) in (first..).zip(&plane.cells) {
+                let is_it = self.b.is(cell, own);
+                let here = self.b.and(when, is_it);
+                self.set_when(part, here, new);
+            }
+            return;
+        }
         if let (Some(cell), Some(new)) = (self.b.as_constant(cell), self.b.as_constant(new)) {
             if let Some((part, shift)) = plane.locate(cell) {
                 let written =
