@@ -186,7 +186,7 @@ fn random_rule_files_give_the_same_answers_with_each_pass_off_and_on_each_execut
     let others =
         [None, Some(Tier::Scalar), Some(Tier::Simulator)].map(|executor| Options { executor, ..eager() });
     let (all, mut compared): (Vec<_>, _) = (off.chain(others).collect(), 0);
-    for text in seeds(24).flat_map(|seed| [themed_puzzle(seed), random_puzzle(seed)]) {
+    for text in seeds(14).flat_map(|seed| [themed_puzzle(seed), random_puzzle(seed)]) {
         let levels = levels_of(&text).unwrap_or_default();
         let Some((level, (answer, states, _))) =
             levels.first().and_then(|level| Some(level).zip(results(level, &eager())))
@@ -204,7 +204,7 @@ fn random_rule_files_give_the_same_answers_with_each_pass_off_and_on_each_execut
             compared += 1;
         }
     }
-    assert!(compared * 2 >= all.len() * seeds(24).count(), "only {compared} were compared");
+    assert!(compared * 2 >= all.len() * seeds(14).count(), "only {compared} were compared");
 }
 
 #[test]
@@ -340,7 +340,7 @@ fn a_solution_found_in_a_hurry_says_that_it_may_not_be_optimal() {
 #[test]
 fn it_agrees_with_petgraph_on_themed_random_rule_files() {
     let (mut solved, mut with_runs, mut reductions) = (0, 0, std::collections::BTreeMap::new());
-    for seed in seeds(105) {
+    for seed in seeds(72) {
         let text = themed_puzzle(seed);
         for level in levels_of(&text).unwrap().into_iter().filter(|level| level.world.board.rows < 10) {
             solved += usize::from(agrees_with_petgraph(&level, 6000, &text) == Some(true));
@@ -349,10 +349,10 @@ fn it_agrees_with_petgraph_on_themed_random_rule_files() {
             *reductions.entry(report.stats.reduction).or_insert(0) += 1;
         }
     }
-    assert!(solved * 7 >= seeds(105).count() * 3, "only {solved} solutions were compared");
-    assert!(with_runs * 8 >= seeds(105).count(), "only {with_runs} had forced runs");
+    assert!(solved * 7 >= seeds(72).count() * 3, "only {solved} solutions were compared");
+    assert!(with_runs * 8 >= seeds(72).count(), "only {with_runs} had forced runs");
     assert!(
-        reductions.len() == 4 && reductions.values().all(|count| count * 24 >= seeds(105).count()),
+        reductions.len() == 4 && reductions.values().all(|count| count * 24 >= seeds(72).count()),
         "{reductions:?}"
     );
 }

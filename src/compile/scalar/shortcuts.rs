@@ -8,7 +8,7 @@ use super::manners::{Ground, Manner};
 use super::state::Body;
 use super::trail::Change;
 use crate::compile::semantics::*;
-use crate::rules::{Collide, Course, KindSet, Motion, Offset, Target};
+use crate::rules::{Collide, Course, FaceId, KindSet, Motion, Offset, Target};
 use crate::world::{Cell, EDGE, MoverId};
 
 /// Whether anybody moved, and those that a `rests on` rule may concern.
@@ -189,7 +189,10 @@ impl<'r> Run<'r> {
         }
         Some(self.scope(|s| match s.scalar(toward) {
             direction if direction == 0 || s.is_dead => false,
-            direction if slides => s.glide_one(who as MoverId, direction, true),
+            direction if slides => match s.distance_of(direction) {
+                Some(distance) => s.slide_one(who as MoverId, direction, distance),
+                None => s.glide_one(who as MoverId, direction, true),
+            },
             direction => s.takes_step(who, &Stride::By { direction, leaping: 0 }),
         }))
     }
@@ -223,15 +226,23 @@ impl<'r> Run<'r> {
         are_apart && kinds & self.program.gliding == kinds
     }
 
+    /// The places that a step goes, where that is all that there is to it. The margin is a barrier, and nobody is on it.
+    #[inline]
+    fn distance_of(&self, direction: i64) -> Option<i64> {
+        self.world.board.distance(Offset::from_code(direction)).filter(|_| !self.world.board.has_fences())
+    }
+
     fn glide(&mut self, order: &[(i64, MoverId)], direction: i64, slides: bool) -> Ended {
-        let (board, mut anybody) = (&self.world.board, false);
-        let distance = board.distance(Offset::from_code(direction)).filter(|_| !board.has_fences());
+        let (distance, mut anybody) = (self.distance_of(direction), false);
         let mut resting =
             (!self.program.resting.is_empty()).then(|| self.m.spare_bitsets.pop().unwrap_or_default());
         for &(_, id) in order {
-            if !distance.is_some_and(|distance| self.is_plainly_held(id, distance))
-                && self.glide_one(id, direction, slides)
-            {
+            let has_moved = match distance {
+                Some(distance) if self.is_plainly_held(id, distance) => false,
+                Some(distance) if slides => self.slide_one(id, direction, distance),
+                _ => self.glide_one(id, direction, slides),
+            };
+            if has_moved {
                 anybody = true;
                 resting.iter_mut().for_each(|resting| resting.insert(id as i64));
             }
@@ -254,23 +265,39 @@ impl<'r> Run<'r> {
         }
     }
 
+    /// As [`glide_one`](Self::glide_one), which is called only where a slide does not plainly end.
+    #[inline(always)]
+    fn slide_one(&mut self, id: MoverId, direction: i64, distance: i64) -> bool {
+        let (body, manner, state) = (self.m.state.movers[id].body, self.manner(id), &mut self.m.state);
+        if body.len == 0 || self.is_dead {
+            return false;
+        }
+        let is_barred = |face: FaceId| manner.grounds[face as usize] == Ground::Barrier;
+        let (end, steps) = state.free_run(body.first, distance, is_barred);
+        self.meter.work += 1 + steps / 2;
+        if steps > 0 {
+            state.change(self.program, Change::Mover(id, Body::of(end), true));
+        }
+        let ends = match state.occupant(end + distance) {
+            Ok(None) => true,
+            Ok(Some(other))
+                if self.is_solid(id) && self.is_solid(other) && !is_barred(self.face(end + distance)) =>
+            {
+                !manner.ruled.has(self.m.state.movers[other].kind) || !self.may_fire(id, other)
+            }
+            _ => false,
+        };
+        (!ends && self.glide_one(id, direction, true)) || steps > 0
+    }
+
     /// Says whether the mover moved.
-    #[inline]
+    #[inline(never)]
     fn glide_one(&mut self, id: MoverId, direction: i64, slides: bool) -> bool {
         let (by, manner, mut has_moved) = (Offset::from_code(direction), self.manner(id), false);
-        // The margin is a barrier, and nobody is on it.
-        let board = &self.world.board;
-        let distance = board.distance(by).filter(|_| !board.has_fences());
+        let (board, distance) = (&self.world.board, self.distance_of(direction));
         while self.m.state.movers[id].body.len == 1 && !self.is_dead {
             let start = self.m.state.movers[id].body.first;
             let (mut cell, mut halt) = (start, None);
-            if let Some(distance) = distance.filter(|_| slides) {
-                cell = self
-                    .m
-                    .state
-                    .free_run(start, distance, |face| manner.grounds[face as usize] == Ground::Barrier);
-                self.meter.work += (cell - start).unsigned_abs().min(64) / 8;
-            }
             while halt.is_none() && (slides || cell == start) {
                 let ahead = distance.map_or_else(|| board.shift(cell, by), |distance| cell + distance);
                 let is_barred = self.ground(manner, ahead) == Ground::Barrier
@@ -317,18 +344,18 @@ impl<'r> Run<'r> {
     }
 
     /// Whether some rule's guard may hold for a gliding mover that meets another.
+    #[inline(always)]
     fn may_fire(&mut self, id: MoverId, other: MoverId) -> bool {
         let Some(meetings) = &self.manner(id).guarded_meetings else { return true };
-        meetings.iter().map(|&at| &self.rules.rules[at]).any(|rule| {
+        for rule in meetings.iter().map(|&at| &self.rules.rules[at]) {
             let (Target::Movers(local, met), Some(guard)) = (&rule.target, &rule.guard) else { return true };
-            let (who, other) = (id as i64, other as i64);
-            (self.m.singles[rule.subject], self.m.singles[*local]) = (who, other);
-            // Of a gliding mover, both sets are just kinds.
-            self.is_present_of(who, rule.subjects.ty.kinds())
-                && self.is_present_of(other, met.ty.kinds())
-                && self.scope(|s| s.scalar(guard)) != 0
-                && !self.is_dead
-        })
+            (self.m.singles[rule.subject], self.m.singles[*local]) = (id as i64, other as i64);
+            // Of a gliding mover, the set is just kinds.
+            if met.ty.kinds().has(self.m.state.movers[other].kind) && self.scope(|s| s.scalar(guard)) != 0 {
+                return !self.is_dead;
+            }
+        }
+        false
     }
 
     /// Those of some movers that no barrier holds back, whether directly or through movers that must stay too.

@@ -240,13 +240,15 @@ impl State {
         }
     }
 
-    /// How far a mover can go from a cell, by steps of so many places, before it meets another or a barred face.
+    /// Where a mover comes to by steps of so many places, before it meets another or a barred face, and in how many.
     #[inline(always)]
-    pub fn free_run(&self, mut cell: Cell, step: i64, is_barred: impl Fn(FaceId) -> bool) -> Cell {
-        while self.occupants[(cell + step) as usize].count == 0 && !is_barred(self.face(cell + step)) {
-            cell += step;
+    pub fn free_run(&self, mut cell: Cell, step: i64, is_barred: impl Fn(FaceId) -> bool) -> (Cell, u64) {
+        let (faces, mut steps) = (&self.faces[..], 0);
+        let occupants = &self.occupants[..faces.len()];
+        while occupants[(cell + step) as usize].count == 0 && !is_barred(faces[(cell + step) as usize]) {
+            (cell, steps) = (cell + step, steps + 1);
         }
-        cell
+        (cell, steps)
     }
 
     /// Adds a mover that is not yet on the board.
@@ -257,7 +259,7 @@ impl State {
             self.present.resize(self.present.len() + self.kinds, 0);
         }
         self.movers.push(Mover { kind, class, ..Mover::default() });
-        fields.for_each(|value| self.fields.push(value));
+        self.fields.extend(fields);
         id
     }
 

@@ -31,6 +31,10 @@ const WON: u64 = 3;
 pub fn are_of_positions(rules: &Rules, summary: &EffectSummary) -> Result<(), Reason> {
     let chooses =
         |kind: &StmtKind| matches!(kind, StmtKind::Choose(..) | StmtKind::May(_) | StmtKind::RepeatAny(_));
+    check(
+        !(rules.after_move.is_empty() && rules.wins.is_empty() && rules.losses.is_empty()),
+        "nothing follows a move",
+    )?;
     check(summary.watched.is_empty(), "the rules ask who has moved")?;
     let mut turn = rules.rules.iter().flat_map(|rule| &rule.body).chain(&rules.after_move);
     check(!turn.any(|stmt| stmt.does(chooses)), "the player may choose after a move")

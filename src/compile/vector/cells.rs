@@ -9,7 +9,8 @@ use crate::rules::{FaceId, KindSet, OFF_BOARD, Offset, Owner, Piece, TileId, Til
 use crate::world::{self, Board, EDGE};
 
 /// So many faces don't fit the nearer caches.
-const MANY_FACES: usize = 1 << 13;
+const MANY_FACES: usize = 1 << 8;
+const RECENT_BY_FACES: usize = 4;
 
 /// The codes of all directions.
 pub const DIRECTIONS: Range = Range::new(
@@ -78,13 +79,28 @@ impl PartialEvaluator<'_, '_> {
 
     fn drawn_face(&mut self, place: ValueId) -> ValueId {
         let world = self.cx.world;
-        match (self.state.faces.get(&place), world.board.terrain()) {
+        match (self.state.faces.get(&place).or(self.memo.wide_faces.get(&place)), world.board.terrain()) {
             (Some(&face), _) => face,
             (_, world::Terrain::Narrow(faces)) => {
                 self.b.byte(Bytes::Borrowed(faces), (world.rules.faces.len() - 1) as u8, place)
             }
-            (_, world::Terrain::Wide(_)) => self.b.map(place, &|place| world.board.face(place).into()),
+            (_, world::Terrain::Wide(faces)) => {
+                let face =
+                    self.b.map(place, &|place| faces.get(place as usize).map_or(0, |&face| face.into()));
+                *self.memo.wide_faces.entry(place).or_insert(face)
+            }
         }
+    }
+
+    /// Going through the faces in the board's order would miss the cache each time, and rules ask the same again and again.
+    fn by_many_faces(&mut self, face: ValueId, values: Vec<i64>) -> ValueId {
+        let known = self.memo.by_faces.iter().find(|each| each.0 == face && each.1 == values);
+        known.map(|each| each.2).unwrap_or_else(|| {
+            let value = self.b.map(face, &|face| values.get(face as usize).copied().unwrap_or(values[0]));
+            self.memo.by_faces.truncate(RECENT_BY_FACES - 1);
+            self.memo.by_faces.push_front((face, values, value));
+            value
+        })
     }
 
     /// A cell's entry in one of the clock's tables.
@@ -255,9 +271,7 @@ impl Terrain for PartialEvaluator<'_, '_> {
         let drawn = if last < MANY_FACES || self.b.is_small(face) {
             self.b.map(face, &function)
         } else {
-            // Going through the faces in the board's order would miss the cache each time.
-            let values = Vec::from_iter((0..=last as i64).map(function));
-            self.b.map(face, &|face| values[face.clamp(0, last as i64) as usize])
+            self.by_many_faces(face, Vec::from_iter((0..=last as i64).map(function)))
         };
         if let Some((spread, time)) =
             layout.clock.as_ref().and_then(|(clock, time)| clock.spread.as_ref().zip(Some(*time)))

@@ -135,6 +135,9 @@ struct Frame {
 struct Memo {
     constants: FxHashMap<*const Expr, Option<Rc<Value>>>,
     casts: FxHashMap<crate::rules::KindSet, motion::Cast>,
+    /// On a board of many faces: the face of a place, and the latest functions of a face, each with its values.
+    wide_faces: FxHashMap<ValueId, ValueId>,
+    by_faces: std::collections::VecDeque<(ValueId, Vec<i64>, ValueId)>,
     slides: FxHashMap<(usize, i64), Option<Rc<slides::Slides>>>,
     replays: std::collections::VecDeque<memoized::MemoizedBlock>,
     /// How many successors have been given.

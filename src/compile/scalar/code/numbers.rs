@@ -4,7 +4,7 @@ use super::{Compiler, Node, Number};
 use crate::compile::scalar::Run;
 use crate::compile::semantics::*;
 use crate::diagnostic::Span;
-use crate::rules::{Binary, Expr, ExprKind, LocalId, Owner, Sort, Type, Unary, VariableId};
+use crate::rules::{Binary, Expr, ExprKind, KindSet, LocalId, Owner, Sort, Type, Unary, VariableId};
 use crate::world::{Cause, MoverId};
 
 fn closure(work_out: impl Fn(&mut Run) -> i64 + Send + Sync + 'static) -> Number {
@@ -165,14 +165,14 @@ impl Compiler<'_> {
                 run.read(id, &cell, &span)
             });
         };
-        closure(move |run| {
-            let who = owner.of(run);
-            if run.is_present_of(who, kinds) {
-                run.m.state.field(who as MoverId, id)
-            } else {
-                run.read_lacking(id, who, &span)
-            }
-        })
+        match owner {
+            // With no call in it, the usual read needs no frame.
+            Number::Local(local) => closure(move |run| run.field_of(run.m.singles[local], kinds, id, &span)),
+            _ => closure(move |run| {
+                let who = owner.of(run);
+                run.field_of(who, kinds, id, &span)
+            }),
+        }
     }
 
     fn of_set(&mut self, op: Unary, set: &Expr, span: Span) -> Number {
@@ -244,8 +244,18 @@ impl Compiler<'_> {
 }
 
 impl Run<'_> {
-    /// Of a mover that is gone or has no such variable.
+    /// Of a variable that some kinds have.
+    #[inline(always)]
+    fn field_of(&mut self, who: i64, kinds: KindSet, id: VariableId, span: &Span) -> i64 {
+        if self.is_present_of(who, kinds) {
+            self.m.state.field(who as MoverId, id)
+        } else {
+            self.read_lacking(id, who, span)
+        }
+    }
+
     #[cold]
+    #[inline(never)]
     fn read_lacking(&mut self, id: VariableId, who: i64, span: &Span) -> i64 {
         self.read(id, &who, span)
     }
