@@ -26,6 +26,10 @@ const STATES_IN_A_WALK: u64 = 6;
 /// A state takes the scalar executor at least so many times as long.
 const SCALAR_HASTE: u64 = 16;
 
+/// A search that follows the newest states may soon win, and symmetry saves little there. So it is first given so many
+/// times the first search.
+const UNREDUCED_EFFORT: u64 = 16;
+
 /// Where things are pushed many states are dead, so the first bound is sure to pay.
 const PUSHER_HASTE: u64 = 8;
 
@@ -148,7 +152,10 @@ impl<'a, 'j> Portfolio<'a, 'j> {
         // A head count is the same for a position and its images, and a table need not be.
         let only_counts = guided.reduction.is_none() && estimate.terms().next().is_none();
         let maps = only_counts.then(|| reductions::automorphisms(machine, &self.problem.starts)).flatten();
-        guided.reduction = guided.reduction.or(maps.as_deref().map(Reduction::Orbits));
+        if let Some(maps) = &maps {
+            self.try_for(UNREDUCED_EFFORT * options.first_effort, guided)?;
+            guided.reduction = Some(Reduction::Orbits(&**maps));
+        }
         self.see_through(guided)
     }
 
