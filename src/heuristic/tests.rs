@@ -139,7 +139,11 @@ fn bounds_hold_on_variables_and_cells() {
 fn cells_of_two_faces_give_a_bound() {
     let text = "tile floor '.'\ntile gem '*'\nmover hero '@'\nmove walk(d: direction) { step hero toward d }
         when hero enters gem { paint gem as floor }\nwin when no gem\nlevel \"\" \"*..@.*.*\"";
-    assert!(check(&levels_of(text).unwrap()[0], 100, 0, text).is_some_and(|(positive, _)| positive > 10));
+    let (level, budget) = (&levels_of(text).unwrap()[0], Budget::default());
+    let machine = vector_of(level);
+    let task = machine.task_with_variables(&budget).unwrap();
+    let estimate = saturated(&task, &machine, &budget).unwrap().unwrap();
+    assert_eq!(estimate.least_of(&start_keys(level, &machine, &budget).unwrap().concat()), 10);
 }
 
 #[test]

@@ -43,8 +43,11 @@ impl PartialEvaluator<'_, '_> {
             self.state.words.push(if word + 1 < layout.width { input } else { self.b.narrow(input, last) });
         }
         for part in &layout.parts {
-            let word = self.state.words[part.word];
-            let field = self.b.field(word, part.shift, part.domain.bits());
+            // Tests of single bits of one word are merged, and a projection could then not keep one of them.
+            let field = match part.domain.bits() {
+                1 if self.cx.plan.splits_planes => self.b.input(layout.width + self.state.codes.len()),
+                bits => self.b.field(self.state.words[part.word], part.shift, bits),
+            };
             let code = self.b.narrow(field, Range::new(0, part.domain.last_code() as i64));
             let value = self.value_of(&part.domain, code);
             self.state.codes.push(code);
