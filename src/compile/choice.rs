@@ -107,20 +107,18 @@ impl<'w> Machine<'w> {
             ))
         };
         let scalar = || fitting(prepared.scalar(world, budget));
+        let fit_for_trial = |scalar: &Machine| scalar.layout().is_some_and(is_fit_for_trial);
 
         let first = match preferred {
             None if world.board.places() + world.rules.faces.len() <= BRIEF_TABLES => {
                 match vector(BRIEF_TRIAL)? {
-                    Err(TRIAL_ENDED) => match scalar()? {
-                        Ok(scalar) if scalar.layout().is_some_and(is_fit_for_trial) && settings.is_brief => {
+                    Err(TRIAL_ENDED) => match scalar()?.ok().filter(fit_for_trial) {
+                        Some(scalar) if settings.is_brief => {
                             let (states, work) = sample(&scalar, starts, SAMPLE, budget)?;
                             let probation = PROBATION * (states.len() / scalar.width()) as u64 / work.max(1);
                             return Ok(Self { choice: SHORT_SEARCH, probation: Some(probation), ..scalar });
                         }
-                        Ok(scalar)
-                            if scalar.layout().is_some_and(is_fit_for_trial)
-                                && is_tiny(&scalar, starts, budget)? =>
-                        {
+                        Some(scalar) if is_tiny(&scalar, starts, budget)? => {
                             return Ok(Self { choice: SHORT_SEARCH, ..scalar });
                         }
                         _ => vector(TRIAL)?,

@@ -83,6 +83,10 @@ impl Chunk {
     pub fn mask(&self) -> u64 {
         ((1 << self.bits) - 1) << self.shift
     }
+
+    pub fn field(&self) -> Field {
+        Field { word: self.word, shift: self.shift, bits: self.bits }
+    }
 }
 
 /// Records with the same parts, kept in sorted order. So interchangeable movers make one state however
@@ -263,6 +267,18 @@ impl Layout {
     pub fn field(&self, part: PartId) -> Field {
         let StateVariable { domain, word, shift } = &self.parts[part];
         Field { word: *word, shift: *shift, bits: domain.bits() }
+    }
+
+    /// The slot of a class's first record. `None` if the class is not one of movers.
+    pub fn first_slot(&self, class: &Class) -> Option<usize> {
+        let record = class.records.first()?;
+        self.slots.iter().position(|slot| record.iter().any(|chunk| chunk.parts.contains(&slot.cells[0])))
+    }
+
+    /// Those of the layers, the terrain and the cells' variables.
+    pub fn planes(&self) -> impl Iterator<Item = &Plane> {
+        let layers = self.layers.iter().map(|layer| &layer.plane);
+        layers.chain(&self.terrain).chain(self.cell_variables.iter().flatten())
     }
 
     /// Each part of a plane, with its cells.

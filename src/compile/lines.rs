@@ -3,7 +3,7 @@
 use itertools::Itertools;
 use smallvec::SmallVec;
 
-use super::layout::{Domain, Layout, Plane};
+use super::layout::{Chunk, Domain, Layout, Plane};
 use super::scalarset::{self, Axis};
 use super::{Executor, Machine, Reason, check};
 use crate::budget::{Budget, Limit};
@@ -135,10 +135,10 @@ impl<'w> Machine<'w> {
 fn classes(layout: &Layout, lines: &[Vec<Cell>]) -> Option<Vec<Class>> {
     let mut classes = Vec::new();
     for class in &layout.classes {
-        let Some(first) = class.records.first() else { continue };
-        let holds = |part| first.iter().any(|chunk| chunk.parts.contains(part));
-        let Some(slot) = layout.slots.iter().find(|slot| holds(&slot.cells[0])) else { continue };
-        let ([chunk], place) = (&first[..], &layout.parts[slot.cells[0]]) else { return None };
+        let Some(first) = layout.first_slot(class) else { continue };
+        let ([chunk], place) = (&class.records[0][..], &layout.parts[layout.slots[first].cells[0]]) else {
+            return None;
+        };
         let (Domain::List(cells), field_bits @ ..=FIELD_BITS) = (&place.domain, place.shift - chunk.shift)
         else {
             return None;
@@ -151,11 +151,7 @@ fn classes(layout: &Layout, lines: &[Vec<Cell>]) -> Option<Vec<Class>> {
                 code.inspect(|&code| places[code as usize] = Some((line, along)));
             }
         }
-        let records = class.records.iter().flatten().map(|chunk| Field {
-            word: chunk.word,
-            shift: chunk.shift,
-            bits: chunk.bits,
-        });
+        let records = class.records.iter().flatten().map(Chunk::field);
         classes.push(Class { records: records.collect(), field_bits, places, codes });
     }
     Some(classes)

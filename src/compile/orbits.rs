@@ -4,7 +4,7 @@ use itertools::Itertools;
 use smallvec::SmallVec;
 
 use super::equivariance::{Equivariance, Isometry, is_only_compared};
-use super::layout::{Class, Layout, Plane, Slot, Source};
+use super::layout::{Chunk, Class, Layout, Plane, Slot, Source};
 use super::{Machine, Prepared, Reason, Tier, check};
 use crate::rules::KindSet;
 use crate::search::{Automorphisms, Field};
@@ -38,14 +38,9 @@ pub struct Colours {
 /// Each class of movers, with its first slot and its records. `None` if a record is longer than a word.
 fn classes(layout: &Layout) -> Option<Vec<(&Slot, Vec<Field>)>> {
     let with_slot = |class: &Class| {
-        let holds =
-            |slot: &&Slot| class.records.iter().flatten().any(|chunk| chunk.parts.contains(&slot.cells[0]));
-        let field = |record: &Vec<_>| {
-            let [super::layout::Chunk { word, shift, bits, .. }] = record[..] else { return None };
-            Some(Field { word, shift, bits })
-        };
-        let slot = layout.slots.iter().find(holds)?;
-        Some(class.records.iter().map(field).collect::<Option<_>>().map(|records| (slot, records)))
+        let slot = &layout.slots[layout.first_slot(class)?];
+        let records = class.records.iter().map(|record| record.iter().exactly_one().ok().map(Chunk::field));
+        Some(records.collect::<Option<_>>().map(|records| (slot, records)))
     };
     layout.classes.iter().filter_map(with_slot).collect()
 }
@@ -173,8 +168,7 @@ impl Reflections {
             }
             sorted.extend((records.len() > 1).then_some(records));
         }
-        let planes = layout.layers.iter().map(|layer| &layer.plane).chain(&layout.terrain);
-        for plane in planes.chain(layout.cell_planes().map(|(_, plane)| plane)) {
+        for plane in layout.planes() {
             digits.extend(Self::digits(layout, plane, image)?);
         }
         let mut fixed = vec![u64::MAX; width];
@@ -249,7 +243,7 @@ impl Automorphisms for Colours {
     fn canonicalise(&self, keys: &mut [u64]) {
         for key in keys.chunks_mut(self.width) {
             for group in &self.groups {
-                // An insertion sort, since a move seldom changes the order.
+                // An insertion sort, as a sorting network.
                 for at in (1..group.len()).flat_map(|newest| (0..newest).rev()) {
                     let pairs = || group[at].iter().zip(&group[at + 1]);
                     if pairs()

@@ -196,9 +196,16 @@ impl Passes {
                 Some(found)
             }
             Err(reason) => {
-                self.lock()[pass as usize].get_or_insert(Err(reason));
+                self.refuse(pass, reason);
                 None
             }
+        }
+    }
+
+    /// Records why a pass does not apply, unless it is off or has a verdict.
+    pub fn refuse(&self, pass: Pass, reason: Reason) {
+        if self.allows(pass) {
+            self.lock()[pass as usize].get_or_insert(Err(reason));
         }
     }
 

@@ -85,8 +85,7 @@ impl Machine<'_> {
     /// The parts of a state but for its counts of time, with planes in small pieces.
     pub fn small_fields(&self) -> Vec<Field> {
         let Some(layout) = self.layout() else { return Vec::new() };
-        let planes = layout.layers.iter().map(|layer| &layer.plane).chain(&layout.terrain);
-        let planes = planes.chain(layout.cell_planes().map(|(_, plane)| plane)).collect_vec();
+        let planes = layout.planes().collect_vec();
         let is_time = |part: &usize| {
             layout.counters.iter().any(|counter| counter.1 == *part)
                 || layout.clock.iter().any(|clock| clock.1 == *part)

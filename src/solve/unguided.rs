@@ -35,7 +35,7 @@ impl Portfolio<'_, '_> {
     fn by_variables(&mut self) -> Step {
         let (machine, &Job { options, budget, .. }) = (&self.graph.machine, &*self.job);
         let refuse = |reason| {
-            machine.passes.decide(Pass::CostPartitioning, || Err::<((), fn() -> String), _>(reason));
+            machine.passes.refuse(Pass::CostPartitioning, reason);
             Ok(())
         };
         if let Err(reason) = machine.has_projectable_variables() {

@@ -129,9 +129,9 @@ fn varying(sources: &[Source]) -> impl Iterator<Item = (VariableId, usize)> {
 impl Class {
     /// `None` if the layout's class is not one of movers.
     fn of_slots(world: &World, layout: &Layout, class: usize) -> Option<Self> {
-        let record = layout.classes[class].records.first()?;
+        let first = layout.first_slot(&layout.classes[class])?;
+        let record = &layout.classes[class].records[0];
         let chunk_of = |part: usize| record.iter().position(|chunk| chunk.parts.contains(&part));
-        let first = layout.slots.iter().position(|slot| chunk_of(slot.cells[0]).is_some())?;
         let (Slot { model, cells, fields, .. }, mut codes) = (&layout.slots[first], Vec::new());
         let place = |part: usize| {
             let (chunk, StateVariable { domain, shift, .. }) =

@@ -8,7 +8,7 @@ use crate::ir::{Bytes, FALSE, Op, Range, TRUE, ValueId};
 use crate::rules::{FaceId, KindSet, OFF_BOARD, Offset, Owner, Piece, TileId, TileSet, VariableId, Ways};
 use crate::world::{self, Board, EDGE};
 
-/// So many faces don't fit the nearer caches.
+/// With so many faces, a table over them takes long enough to make that the recent ones are kept.
 const MANY_FACES: usize = 1 << 8;
 const RECENT_BY_FACES: usize = 4;
 

@@ -35,7 +35,10 @@ pub struct Cast {
 
 impl PartialEvaluator<'_, '_> {
     pub fn cast(&mut self, kinds: KindSet) -> Cast {
-        let cast = self.memo.casts.get(&kinds).copied().unwrap_or_else(|| self.find_cast(kinds));
+        if let Some(&cast) = self.memo.casts.get(&kinds) {
+            return cast;
+        }
+        let cast = self.find_cast(kinds);
         self.memo.casts.insert(kinds, cast);
         cast
     }
