@@ -100,7 +100,7 @@ impl Equivariance<'_> {
     fn is_one(&self, movers: &Expr) -> bool {
         let kinds = Vec::from_iter(movers.ty.kinds().ids(self.rules.kinds.len()));
         !movers.ty.is_set()
-            || matches!(&movers.kind, ExprKind::List(members) if members.len() == 1)
+            || movers.only_member().is_some()
             || matches!(kinds[..], [only] if self.lone.has(only))
     }
 

@@ -57,6 +57,12 @@ impl Expr {
         matches!(self.kind, ExprKind::Local(id) if id == local)
     }
 
+    /// The member of a list that names just one.
+    pub fn only_member(&self) -> Option<&Self> {
+        let ExprKind::List(members) = &self.kind else { return None };
+        members.first().filter(|_| members.len() == 1)
+    }
+
     /// Whether cells with a face are in a set that is `Tiles` or `Faces`.
     pub fn shows(&self, rules: &Rules, face: FaceId) -> bool {
         matches!(self.kind, ExprKind::Tiles(tiles) if face != OFF_BOARD && tiles.has(rules.faces[face as usize].tile))

@@ -49,13 +49,7 @@ impl Compiler<'_> {
     }
 
     fn gather(&mut self, local: LocalId, members: &Expr, body: &Expr) -> Node {
-        let only = if let ExprKind::List(only) = &body.kind
-            && let [only] = &only[..]
-        {
-            Some(only)
-        } else {
-            None
-        };
+        let only = body.only_member();
         if let Some(Expr { kind: ExprKind::Binary(Binary::Shift, cell, way), .. }) = only
             && matches!(way.kind, ExprKind::Literal(_) | ExprKind::Local(_))
             && cell.is_local(local)

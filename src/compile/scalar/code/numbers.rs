@@ -179,8 +179,8 @@ impl Compiler<'_> {
         let sort = set.ty.sort();
         if let (Unary::First | Unary::Last, Sort::Int, ExprKind::Gather(local, members, body)) =
             (op, sort, &set.kind)
-            && let ExprKind::List(only) = &body.kind
-            && let ([only], None) = (&only[..], &self.binders[*local].inputs)
+            && let Some(only) = body.only_member()
+            && self.binders[*local].inputs.is_none()
         {
             return self.extreme(op == Unary::Last, *local, members, only, span);
         }

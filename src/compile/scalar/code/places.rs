@@ -11,20 +11,9 @@ use crate::world::{Cell, MoverId};
 /// The most movers whose cells are worth listing for a flood.
 const FEW_MOVERS: usize = 32;
 
-/// The mover of a set that names just one.
-fn only_mover(movers: &Expr) -> Option<&Expr> {
-    if let ExprKind::List(members) = &movers.kind
-        && let [only] = &members[..]
-    {
-        Some(only)
-    } else {
-        None
-    }
-}
-
 impl Compiler<'_> {
     pub(super) fn cover(&mut self, movers: &Expr) -> Node {
-        match only_mover(movers) {
+        match movers.only_member() {
             Some(only) => Box::new(Under(self.number(only))),
             None => Box::new(Cover(self.set(movers))),
         }
@@ -36,7 +25,7 @@ impl Compiler<'_> {
 
     pub(super) fn dilated(&mut self, cells: &Expr) -> Node {
         let mover = match &cells.kind {
-            ExprKind::Unary(Unary::Cover, movers) => only_mover(movers).map(|only| &only.kind),
+            ExprKind::Unary(Unary::Cover, movers) => movers.only_member().map(|only| &only.kind),
             _ => None,
         };
         let mover = if let Some(&ExprKind::Local(local)) = mover { Some(local) } else { None };
